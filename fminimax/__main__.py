@@ -1,0 +1,5 @@
+"""`python -m fminimax` is the command line."""
+
+from fminimax.cli import main
+
+main()

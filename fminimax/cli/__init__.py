@@ -1,0 +1,48 @@
+"""The `fminimax` command."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from fminimax.errors import FminimaxError
+
+# Each command is the function `command` of the module of its name, loaded when it is asked for.
+_COMMANDS = ("games", "solve", "value", "search", "play", "check", "export", "grade", "explain", "serve")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"fminimax.cli.{cmd_name}").command if cmd_name in _COMMANDS else None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="fminimax")
+def commands() -> None:
+    """Solve two-player games exactly, from pure Python rules.
+
+    GAME is a bundled name with optional arguments (connect-four:width=5,height=4), a Python file or module
+    (rules.py for its `game`, or rules.py:NAME), or a tree or graph file (tree.json).
+    """
+
+
+def main() -> None:
+    """Run a command. A user's mistake ends in one message and status 2, and Ctrl-C in status 130."""
+    try:
+        sys.exit(commands.main(prog_name="fminimax", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(2)
+    except FminimaxError as error:
+        click.echo(f"{type(error).__name__}: {error}", err=True)
+        sys.exit(2)
+    except (click.Abort, KeyboardInterrupt) as interrupt:
+        click.echo("Stopped.", err=True)
+        sys.stdout.flush()
+        if isinstance(interrupt.__cause__, EOFError):
+            sys.exit(130)
+        os._exit(130)  # freeing a large table, object by object, can take many seconds

@@ -1,0 +1,119 @@
+"""Turn the GAME and POSITION arguments into a game and a state."""
+
+import importlib
+import importlib.util
+import inspect
+import re
+import sys
+import traceback
+from collections.abc import Callable
+from difflib import get_close_matches
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from fminimax import Game, InputError, naming, rules
+from fminimax.games import BUNDLED
+
+_SPECIFICATION = re.compile(
+    r"(?P<source>(?:[A-Za-z]:[\\/])?[^:]*)(?::(?P<name>[^\W\d]\w*)(?=:|$))?(?::(?P<arguments>.*))?"
+)
+_WORDS = {"true": True, "yes": True, "false": False, "no": False, "none": None}
+
+
+def load_game(specification: str) -> Game[Any, Any]:
+    """The game that a GAME argument names."""
+    parts = _SPECIFICATION.fullmatch(specification.strip())
+    if not parts or not parts["source"]:
+        raise InputError("GAME is empty. Name a bundled game (see `fminimax games`) or a Python file.")
+    source, name, arguments = parts["source"], parts["name"], parts["arguments"]
+    bundled = source.lower().replace("_", "-")
+    if bundled in BUNDLED:
+        return _made(BUNDLED[bundled], bundled, ",".join(filter(None, (name, arguments))))
+    module = _from_file(Path(source)) if source.endswith(".py") or Path(source).is_file() else _imported(source)
+    if not hasattr(module, name or "game"):
+        games = [key for key, item in vars(module).items() if isinstance(item, Game)]
+        fix = f"Try {source}:{games[0]}." if games else f"Add `game = Game(...)`, or name it as in {source}:NAME."
+        raise InputError(f"{source} has no `{name or 'game'}`. {fix}")
+    found = getattr(module, name or "game")
+    if isinstance(found, Game) and arguments:
+        raise InputError(
+            f"`{name or 'game'}` in {source} is a Game, which takes no arguments. Name a function instead."
+        )
+    return _made(found, name or "game", arguments or "") if callable(found) else _a_game(found, name or "game")
+
+
+def load_state(game: Game[Any, Any], position: str | None, moves: str | None = None) -> Any:
+    """The state at POSITION, or at the start, after the moves of --moves."""
+    state = rules.start(game) if position is None else naming.read_position(game, position)
+    for word in naming.move_words(moves or ""):
+        state = rules.edge(game, state, naming.read_move(game, state, word, rules.legal_moves(game, state))).after
+    return state
+
+
+def _made(factory: Callable[..., object], name: str, arguments: str) -> Game[Any, Any]:
+    options = {}
+    for argument in filter(None, re.split(r",\s*(?=[^\W\d][\w-]*\s*(?:=|,|$))", arguments)):
+        key, given, text = argument.partition("=")
+        options[key.strip().replace("-", "_")] = _argument(text.strip()) if given else True
+    signature = inspect.signature(factory)
+    try:
+        signature.bind(**options)
+    except TypeError as error:
+        known = ", ".join(signature.parameters) or "none"
+        raise InputError(f"{name} {error}. Write its arguments as name=value; they are: {known}.") from None
+    return _a_game(_running(name, lambda: factory(**options)), name)
+
+
+def _argument(text: str) -> object:
+    """A bool, a number, a tuple of numbers, or else the text itself."""
+    if text.lower() in _WORDS:
+        return _WORDS[text.lower()]
+    if re.fullmatch(r"[-+]?[0-9]{1,100}", text):
+        return int(text)
+    if re.fullmatch(r"[-+]?[0-9]*\.[0-9]+", text):
+        return float(text)
+    if re.fullmatch(r"[(\[]?(-?[0-9]{1,100}([\s,/]+|(?=[)\]]|$)))+[)\]]?", text):
+        return tuple(map(int, re.findall(r"-?[0-9]+", text)))
+    return text
+
+
+def _a_game(found: object, name: str) -> Game[Any, Any]:
+    if not isinstance(found, Game):
+        raise InputError(f"`{name}` gives {type(found).__name__}, not a fminimax.Game.")
+    return found
+
+
+def _from_file(path: Path) -> ModuleType:
+    if not path.is_file() or path.suffix != ".py":
+        raise InputError(f"{path} is not a Python file." if path.exists() else f"There is no file {path}.")
+    name = path.stem if path.stem not in sys.modules else f"{path.stem}_rules"
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path.resolve())
+    sys.path.append(str(path.resolve().parent))
+    # Compiled from the text each time: a .pyc can miss an edit made within the same second.
+    _running(str(path), lambda: exec(compile(path.read_bytes(), str(path.resolve()), "exec"), vars(module)))
+    return module
+
+
+def _imported(name: str) -> ModuleType:
+    sys.path.append(str(Path.cwd()))
+    if not all(part.isidentifier() for part in name.split(".")) or not importlib.util.find_spec(name.split(".")[0]):
+        close = get_close_matches(name.lower(), BUNDLED, n=1)
+        hint = f"Did you mean {close[0]}?" if close else "`fminimax games` lists the bundled ones."
+        raise InputError(f"{name} is not a bundled game, a file or a module. {hint}")
+    module: ModuleType = _running(name, lambda: importlib.import_module(name))
+    return module
+
+
+def _running(name: str, work: Callable[[], Any]) -> Any:
+    """Run the user's own code, and report its failure by the line."""
+    try:
+        return work()
+    except InputError:
+        raise
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)[2:]
+        own = [frame for frame in frames if frame.filename == frames[0].filename and "<frozen" not in frame.filename]
+        where = f"\n  at {own[-1].filename}, line {own[-1].lineno}: {own[-1].line}" if own else ""
+        raise InputError(f"Loading {name} raised {type(error).__name__}: {error}{where}") from error

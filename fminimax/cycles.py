@@ -1,0 +1,76 @@
+"""Solve a game whose positions repeat, in Python: list its graph, then analyse it backwards."""
+
+from array import array
+from bisect import bisect_right
+from collections.abc import MutableMapping, Sequence
+from typing import Any
+
+from fminimax import retrograde, rules
+from fminimax.errors import CycleError, RuleError
+from fminimax.game import Game
+from fminimax.naming import move_text, position_text
+from fminimax.notation import State
+from fminimax.scores import Score, score_of
+from fminimax.watch import Watch
+
+
+def solve_into(
+    table: MutableMapping[State, Score], game: Game[State, Any], roots: Sequence[State], watch: Watch
+) -> None:
+    """Add to `table` all that is reachable from `roots` and not yet in it."""
+    states, graph = _explore(table, game, roots, watch)
+    nodes, edges = graph.nodes, len(graph.target)
+    watch.reserve(8 * edges + 150 * nodes, nodes)
+    scratch = (array("q", bytes(8 * size)) for size in (1, nodes + 2, edges, nodes, nodes, nodes, nodes, nodes))
+    culprit = retrograde.analyse(graph, retrograde.Work(*scratch))
+    if culprit >= 0:
+        node = bisect_right(graph.first, culprit) - 1
+        raise endless_reward(game, states[node], culprit - graph.first[node])
+    for state, value, plies in zip(states, graph.value, graph.plies, strict=True):
+        if state not in table:
+            table[state] = score_of(value, plies)
+
+
+def endless_reward(game: Game[State, Any], state: State, index: int) -> CycleError:
+    """The error for a cycle on which the move at `index` earns points."""
+    edge = rules.edges(game, state)[index]
+    return CycleError(
+        f"The move {move_text(game, state, edge.move)} in {position_text(game, state)} earns {edge.reward} and can be "
+        "repeated for ever, so the game has no value. Put what limits it in the state, or give that move no reward."
+    )
+
+
+def _explore(
+    table: MutableMapping[State, Score], game: Game[State, Any], roots: Sequence[State], watch: Watch
+) -> tuple[list[State], retrograde.Graph]:
+    """Number the positions breadth first. Finished and already solved ones get no edges."""
+    starts = {rules.representative(game, root): root for root in roots}
+    states, parents = list(starts), array("q", [-1] * len(starts))
+    numbers = {state: node for node, state in enumerate(states)}
+    first, target = array("q", [0]), array("q")
+    rewards, values, plies = [], [], []
+    positions = len(table)
+    for node, state in enumerate(states):
+        positions += state not in table
+        watch.tick(positions)
+        try:
+            value, haste = table[state] if state in table else (rules.outcome(game, state), 0)
+            edges = rules.edges(game, state, canonical=True) if value is None else []
+        except RuleError as error:
+            trail = [state]
+            while (node := parents[node]) >= 0:
+                trail.append(states[node])
+            rules.located(error, game, starts[trail[-1]], trail[::-1])
+            raise
+        for edge in edges:
+            after = numbers.setdefault(edge.after, len(states))
+            if after == len(states):
+                states.append(edge.after)
+                parents.append(node)
+            target.append(2 * after + edge.again)
+            if game.reward:
+                rewards.append(edge.reward)
+        first.append(len(target))
+        values.append(0 if value is None else value)
+        plies.append(abs(haste))
+    return states, retrograde.Graph(len(states), game.reward is not None, first, target, rewards, values, plies)

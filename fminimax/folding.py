@@ -1,0 +1,76 @@
+"""The definition: a memoized recursive fold over a game, and negamax as one such fold."""
+
+from collections.abc import Callable, Generator, Mapping, MutableMapping
+from typing import Any, TypeAlias, TypeVar
+
+from fminimax import rules
+from fminimax.errors import CycleError, RuleError
+from fminimax.game import INITIAL, Game, Value
+from fminimax.naming import position_text
+from fminimax.notation import State
+from fminimax.positions import Positions
+from fminimax.recursion import Circular, memoized
+from fminimax.rules import Edge
+from fminimax.scores import Score, backed_up
+from fminimax.watch import Watch
+
+R = TypeVar("R")
+Leaf: TypeAlias = Callable[[Value], R]
+Branch: TypeAlias = Callable[[list[tuple[Edge, R]]], R]
+
+
+def fold(game: Game[State, Any], leaf: Leaf[R], branch: Branch[R], state: State = INITIAL) -> Mapping[State, R]:
+    """One result for every position reachable from `state`, each computed once.
+
+    A finished game gives `leaf(outcome)`. Any other gives `branch([(edge, result), ...])`, with a pair for each move;
+    an edge has `move`, `after`, `again` and `reward`. A position that can repeat raises CycleError.
+
+    >>> from fminimax.games import tic_tac_toe
+    >>> game = tic_tac_toe()
+    >>> games = fold(game, lambda outcome: 1, lambda results: sum(count for _, count in results))
+    >>> games[game.initial]
+    255168
+    """
+    table: dict[State, R] = {}
+    try:
+        fold_into(table, game, leaf, branch, rules.start(game, state), Watch())
+    except Circular as repeated:
+        position = position_text(game, repeated.args[0])
+        raise CycleError(f"{position} can repeat, so a fold over it has no end. `solve` takes such games.") from None
+    return Positions(game, table)
+
+
+def fold_into(
+    table: MutableMapping[State, R], game: Game[State, Any], leaf: Leaf[R], branch: Branch[R], root: State, watch: Watch
+) -> None:
+    """Add to `table`, the transposition table, all that is reachable from `root` and not yet in it."""
+
+    def result(state: State) -> Generator[State, R, R]:
+        watch.tick(len(table), len(trail))
+        outcome = rules.outcome(game, state)
+        if outcome is not None:
+            return leaf(outcome)
+        results = []
+        for edge in rules.edges(game, state, canonical=True):
+            results.append((edge, (yield edge.after)))  # `yield` is the recursive call
+        return branch(results)
+
+    trail: list[State] = []
+    try:
+        memoized(result, rules.representative(game, root), table, trail)
+    except RuleError as error:
+        rules.located(error, game, root, trail)
+        raise
+
+
+def negamax(game: Game[Any, Any]) -> tuple[Leaf[Score], Branch[Score]]:
+    """The fold that solves a game: a position is worth what its best move is worth."""
+    timed = game.reward is None
+
+    def leaf(outcome: Value) -> Score:
+        return outcome, 0
+
+    def branch(results: list[tuple[Edge, Score]]) -> Score:
+        return max([backed_up(score, edge.again, edge.reward, timed) for edge, score in results])
+
+    return leaf, branch

@@ -1,0 +1,122 @@
+"""Positions and moves to and from text, for any game, with or without a notation."""
+
+import ast
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from fminimax.errors import FminimaxError, InputError, RuleError
+from fminimax.game import Game
+from fminimax.notation import Move, Notation, State
+
+_NO_NOTATION: Notation[Any, Any] = Notation()
+_MOVE_WORD = re.compile(r"(?:\([^()]*\)|[^\s])+")
+_LOOSE_READINGS: tuple[Callable[[str], str], ...] = (
+    str,
+    lambda name: re.sub(r"[\s()+#!?='\"]", "", name),
+    lambda name: re.sub(r"[\s()+#!?='\"]", "", name).casefold(),
+)
+
+
+def position_text(game: Game[State, Any], state: State) -> str:
+    """A state on one line."""
+    return _written("write", (game.notation or _NO_NOTATION).write or repr, state)
+
+
+def move_text(game: Game[State, Move], state: State, move: Move) -> str:
+    """The name of a move."""
+    if game.notation and game.notation.move:
+        return _written("move", game.notation.move, state, move)
+    return str(move).replace(", ", ",")
+
+
+def line_text(game: Game[State, Move], state: State, moves: Iterable[Move]) -> list[str]:
+    """The names of moves played one after another from `state`."""
+    names = []
+    for move in moves:
+        names.append(move_text(game, state, move))
+        state = game.play(state, move)
+    return names
+
+
+def board_text(game: Game[State, Any], state: State) -> str:
+    """A state drawn for a terminal."""
+    draw = (game.notation or _NO_NOTATION).draw
+    return _written("draw", draw, state) if draw else position_text(game, state)
+
+
+def player_text(game: Game[State, Any], state: State) -> str | None:
+    """The name of the player to move, if the game has names."""
+    player = (game.notation or _NO_NOTATION).player
+    return _written("player", player, state) if player else None
+
+
+def read_position(game: Game[State, Any], text: str) -> State:
+    """The state that `text` describes, or InputError."""
+    read = (game.notation or _NO_NOTATION).read
+    try:
+        return read(text.strip()) if read else _literal(game.initial, text.strip())
+    except ValueError as error:
+        raise InputError(f"{_quoted(text)} is not a position of this game: {error}") from error
+    except FminimaxError:
+        raise
+    except Exception as error:
+        raise InputError(f"The notation cannot read {_quoted(text)}: {type(error).__name__}: {error}") from error
+
+
+def read_move(game: Game[State, Move], state: State, text: str, legal: Iterable[Move]) -> Move:
+    """The one of the `legal` moves that `text` names. Case and marks such as + count only where they must."""
+    named = [(move_text(game, state, move), move) for move in legal]
+    for reading in _LOOSE_READINGS:
+        found = [(name, move) for name, move in named if reading(name) == reading(text.strip())]
+        if len(found) == 1 or (found and reading is str):
+            return found[0][1]
+        if found:
+            raise InputError(f"{_quoted(text)} could be {' or '.join(name for name, _ in found)}. Write it exactly.")
+    choices = f"The legal moves are {shortened([name for name, _ in named])}" if named else "The game is over"
+    raise InputError(f"{_quoted(text)} is not a legal move in {position_text(game, state) or 'the start'}. {choices}.")
+
+
+def move_words(text: str) -> list[str]:
+    """Split a list of moves at the spaces outside brackets.
+
+    >>> move_words("a1, (2, 3) b2")
+    ['a1', '(2, 3)', 'b2']
+    """
+    return [word.rstrip(",;") for word in _MOVE_WORD.findall(text) if word.rstrip(",;")]
+
+
+def shortened(words: list[str], most: int = 60) -> str:
+    """Words joined by spaces, without the middle of a very long list."""
+    if len(words) > most:
+        words = [*words[: most // 2], f"... {len(words) - most:,} more ...", *words[-most // 2 :]]
+    return " ".join(words)
+
+
+def _quoted(text: str) -> str:
+    return repr(text if len(text) <= 120 else text[:117] + "...")
+
+
+def _written(field: str, write: Callable[..., object], *arguments: Any) -> str:
+    try:
+        return str(write(*arguments))
+    except Exception as error:
+        problem = f"The notation's `{field}` raised {type(error).__name__}: {error}"
+        raise RuleError(f"{problem}\n  state: {arguments[0]!r}", arguments[0]) from error
+
+
+def _literal(example: State, text: str) -> State:
+    """Read a state that is a plain Python value of the same type as `example`."""
+    try:
+        state = ast.literal_eval(text)
+        hash(state)
+    except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+        state = text
+    if isinstance(example, str) and not isinstance(state, str):
+        state = text
+    if type(state) is not type(example):
+        raise ValueError(
+            f"it has no notation, and this is not a plain value like its first state, {example!r}. "
+            'Reach the position with --moves "a b c", or give the game a Notation.'
+        )
+    return state

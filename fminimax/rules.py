@@ -1,0 +1,189 @@
+"""Calls to a game's rules, with their contracts checked and their failures explained."""
+
+import reprlib
+import traceback
+from collections.abc import Callable, Iterable, Sequence
+from math import inf
+from numbers import Integral, Real
+from typing import Any, NamedTuple, TypeVar
+
+from fminimax.errors import FminimaxError, RuleError
+from fminimax.game import INITIAL, Game, Value
+from fminimax.naming import line_text, position_text, shortened
+from fminimax.notation import Move, State
+
+T = TypeVar("T")
+
+_brief = reprlib.Repr()
+_brief.maxother = _brief.maxstring = _brief.maxlong = 400
+_brief.maxtuple = _brief.maxlist = _brief.maxfrozenset = 100
+
+
+class Edge(NamedTuple):
+    """One move, the state after it, whether its player moves again, and the points it earns them."""
+
+    move: Any
+    after: Any
+    again: bool
+    reward: Value
+
+
+def start(game: Game[State, Any], state: State = INITIAL) -> State:
+    """The state that a caller asked about."""
+    if not isinstance(game, Game):
+        raise TypeError(f"Expected a Game, not {game!r}." + (" Call it to make one." if callable(game) else ""))
+    state = game.initial if state is INITIAL else state
+    return _hashable(state, "The starting state is", state)
+
+
+def outcome(game: Game[State, Any], state: State) -> Value | None:
+    """The value of a finished game for the player to move, or None."""
+    try:
+        result = game.outcome(state)
+    except Exception as error:
+        raise _raised("outcome", error, state) from error
+    return result if result is None or type(result) is int else number("outcome", result, state)
+
+
+def legal_moves(game: Game[State, Move], state: State) -> list[Move]:
+    """The moves of a state: none once the game is over."""
+    return [] if outcome(game, state) is not None else listed(game.moves, "moves", state)
+
+
+def listed(rule: Callable[[State], Iterable[Move]], name: str, state: State) -> list[Move]:
+    """What `moves` or `candidates` gives for an unfinished state."""
+    try:
+        moves = list(rule(state))
+    except Exception as error:
+        raise _raised(name, error, state) from error
+    if moves:
+        return moves
+    if name == "candidates":
+        raise broken("`candidates` gave no move. It must keep at least one best move, even when all lose.", state)
+    raise broken(
+        "`moves` gave no move, but `outcome` is None. End the game here in `outcome`, or offer a move that passes.",
+        state,
+    )
+
+
+def edge(game: Game[State, Move], state: State, move: Move, canonical: bool = False) -> Edge:
+    """Play a move. With `canonical`, the edge ends at the state that stands for the one reached."""
+    rule, again = "play", False
+    reward: Value = 0
+    try:
+        after = game.play(state, move)
+        if game.again:
+            rule = "again"
+            again = bool(game.again(state, move, after))
+        if game.reward:
+            rule = "reward"
+            reward = game.reward(state, move, after)
+    except Exception as error:
+        raise _raised(rule, error, state, f" for the move {_brief.repr(move)}") from error
+    if type(reward) is not int:
+        reward = number("reward", reward, state)
+        if reward in (inf, -inf):
+            raise broken(f"`reward` returned {reward}. Points on the way must be finite.", state)
+    if type(after) is not int:
+        _hashable(after, "`play` returned", state)
+    if canonical and game.canonical:
+        after = representative(game, after, state)
+    return tuple.__new__(Edge, (move, after, again, reward))  # twice as fast as Edge(...)
+
+
+def edges(game: Game[State, Any], state: State, canonical: bool = False) -> list[Edge]:
+    """Every move of an unfinished state, played."""
+    return [edge(game, state, move, canonical) for move in listed(game.moves, "moves", state)]
+
+
+def representative(game: Game[State, Any], state: State, parent: State = INITIAL) -> State:
+    """The state that stands for `state` and its symmetric images. A failure is reported at `parent`, if given."""
+    if game.canonical is None:
+        return state
+    place = state if parent is INITIAL else parent
+    try:
+        image = game.canonical(state)
+    except Exception as error:
+        raise _raised("canonical", error, place, f" for {_brief.repr(state)}") from error
+    return _hashable(image, "`canonical` returned", place)
+
+
+def ask(name: str, rule: Callable[..., T], state: Any, *arguments: Any) -> T:
+    """Call a claim or a piece of advice."""
+    try:
+        return rule(state, *arguments)
+    except Exception as error:
+        raise _raised(name, error, state) from error
+
+
+def numbers(name: str, rule: Callable[[State], Any], state: State, count: int) -> list[Value]:
+    """Call a claim that answers with `count` numbers."""
+    answer = ask(name, rule, state)
+    if not isinstance(answer, tuple | list) or len(answer) != count:
+        raise broken(f"`{name}` returned {_brief.repr(answer)}. It must return {count} numbers in a tuple.", state)
+    return [number(name, item, state) for item in answer]
+
+
+def number(name: str, result: Any, state: Any) -> Value:
+    """A rule's result as a value."""
+    if isinstance(result, Real) and not isinstance(result, bool) and result == result:
+        return int(result) if isinstance(result, Integral) else result  # type: ignore[return-value]
+    wanted = "an int, float or Fraction"
+    if name == "outcome":
+        wanted = "None while the game goes on, and then a number for the player to move, such as WIN, DRAW or LOSS"
+    raise broken(f"`{name}` returned {_brief.repr(result)}. It must return {wanted}.", state)
+
+
+def broken(problem: str, state: Any) -> RuleError:
+    """The error for a contract broken at `state`."""
+    return RuleError(f"{problem}\n  state: {_brief.repr(state)}", state)
+
+
+def located(error: RuleError, game: Game[State, Any], root: State, trail: Sequence[State]) -> RuleError:
+    """Add to `error` the moves that reach it. `trail` is the states from `root` on, or their representatives."""
+    if error.moves is not None:
+        return error
+    try:
+        moves, state = route(game, root, trail)
+        message = f"{error}\n  reached by: {shortened(line_text(game, root, moves)) or 'no move: it is the start'}"
+        if state != error.state:
+            message += f"\n  which gives its symmetric image: {_brief.repr(state)}"
+        if game.notation and game.notation.write:
+            message += f"\n  position: {position_text(game, state)}"
+    except (FminimaxError, LookupError):
+        return error
+    error.args, error.moves = (message,), tuple(moves)
+    return error
+
+
+def route(game: Game[State, Move], state: State, trail: Sequence[State]) -> tuple[list[Move], State]:
+    """The moves that follow `trail` from `state`, its first member or an image of it, and where they end."""
+    moves = []
+    for goal in trail[1:]:
+        for move in listed(game.moves, "moves", state):
+            after = edge(game, state, move).after
+            if after == goal or representative(game, after) == goal:
+                break
+        else:
+            raise LookupError(goal)
+        moves.append(move)
+        state = after
+    return moves, state
+
+
+def _hashable(state: T, subject: str, place: Any) -> T:
+    try:
+        hash(state)
+    except TypeError as error:
+        fix = "States must be immutable: use a tuple or pvector for a list, a pmap for a dict, a frozenset for a set."
+        raise broken(f"{subject} {_brief.repr(state)}, which is unhashable ({error}). {fix}", place) from error
+    return state
+
+
+def _raised(name: str, error: Exception, state: Any, detail: str = "") -> BaseException:
+    if isinstance(error, MemoryError):
+        return MemoryError()
+    frames = traceback.extract_tb(error.__traceback__)[1:]
+    own = [frame for frame in frames if frame.filename == frames[0].filename]
+    where = f"\n  at {own[-1].filename}, line {own[-1].lineno}: {own[-1].line}".rstrip(": ") if own else ""
+    return broken(f"`{name}` raised {type(error).__name__}{detail}: {error}{where}", state)

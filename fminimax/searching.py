@@ -1,0 +1,151 @@
+"""`search` and `deepen`: minimax to a depth, for games too big to prove."""
+
+import sys
+import time
+from collections.abc import Iterator
+from itertools import count
+from numbers import Real
+from typing import Generic
+
+from toolz import last
+
+from fminimax import rules, windows
+from fminimax.alphabeta import AlphaBeta, Found, estimate
+from fminimax.errors import EngineError, InputError
+from fminimax.game import INITIAL, Game
+from fminimax.notation import Move, State
+from fminimax.results import Engine, Estimate, Stats
+from fminimax.scores import BEST, WORST
+from fminimax.watch import SMALL_JOB, TRIAL_POSITIONS, TRIAL_SECONDS, Outgrown, TimeUp, Watch, check_options
+from fminimax.windows import Searcher
+
+_PYTHON_ENTRIES = 200_000
+_NO_TIME = "Compiling would eat into the time budget. Ask for the compiled engine to compile before the clock starts."
+
+
+def search(
+    game: Game[State, Move],
+    state: State = INITIAL,
+    *,
+    depth: int | None = None,
+    seconds: float | None = None,
+    engine: Engine = "auto",
+) -> Estimate[Move]:
+    """The minimax value of `state` at `depth`, or the last and deepest answer of `deepen` when time is what counts.
+
+    With neither limit it goes on until the answer is exact, which a game that can repeat may never allow.
+
+    >>> from fminimax.games import tic_tac_toe
+    >>> game = tic_tac_toe()
+    >>> found = search(game, game.notation.read("xo......."), depth=5)
+    >>> found.value, found.move, found.exact
+    (1, 3, True)
+    """
+    job = _Search(game, state, depth, seconds, engine)
+    if depth is not None and seconds is None:
+        return job.round(depth)
+    return last(job.rounds())  # type: ignore[no-any-return]
+
+
+def deepen(
+    game: Game[State, Move],
+    state: State = INITIAL,
+    *,
+    depth: int | None = None,
+    seconds: float | None = None,
+    engine: Engine = "auto",
+) -> Iterator[Estimate[Move]]:
+    """An estimate for each depth from 1, until one is exact or `depth` or `seconds` is reached.
+
+    There is always at least one, and an unfinished position always gets a move: if no round ends in time, it is a
+    guess at depth 0. The clock starts with the first estimate asked for. Under a time budget "auto" compiles
+    nothing, but uses what an earlier search of this game compiled; "compiled" does it before the clock starts.
+
+    >>> from fminimax.games import nim
+    >>> [(found.depth, found.value, found.exact) for found in deepen(nim(heaps=(1, 2)))]
+    [(1, 0, False), (2, 0, False), (3, 1, True)]
+    """
+    return _Search(game, state, depth, seconds, engine).rounds()
+
+
+class _Search(Generic[State, Move]):
+    """The rounds of one search, and the engine that runs them."""
+
+    def __init__(
+        self, game: Game[State, Move], state: State, depth: int | None, seconds: float | None, engine: Engine
+    ) -> None:
+        check_options(engine)
+        if depth is not None and (isinstance(depth, bool) or not isinstance(depth, int) or depth < 0):
+            raise InputError(f"`depth` must be a whole number of plies, 0 or more, not {depth!r}.")
+        if seconds is not None and not (isinstance(seconds, Real) and seconds >= 0):
+            raise InputError(f"`seconds` must be a number, 0 or more, not {seconds!r}.")
+        self.game, self.state, self.depth, self.seconds = game, rules.start(game, state), depth, seconds
+        self.engine, self.timed = engine, game.reward is None
+        self.watch = Watch()
+        self.meter: windows.Meter | None = None
+        self.reason = None if engine != "auto" else SMALL_JOB if seconds is None else _NO_TIME
+
+    def rounds(self) -> Iterator[Estimate[Move]]:
+        self.watch = Watch()
+        if self.seconds is not None:
+            self.watch.deadline = time.perf_counter() + 0.99 * self.seconds  # the rest is for freeing the table
+        for depth in count(1 if self.depth != 0 else 0):
+            try:
+                found = self.round(depth)
+            except TimeUp:
+                if depth == 1:
+                    yield self.round(0)
+                return
+            yield found
+            if found.exact or depth == self.depth:
+                return
+
+    def round(self, depth: int) -> Estimate[Move]:
+        outcome = rules.outcome(self.game, self.state)
+        if outcome is not None or depth == 0:
+            line = tuple(rules.legal_moves(self.game, self.state)[:1])
+            value = estimate(self.game, self.state) if outcome is None else outcome
+            stats = Stats("python", 1, self.watch.seconds, self.watch.compile_seconds)
+            return Estimate(value, line[0] if line else None, line, 0, outcome is not None, stats)
+        while True:
+            try:
+                self.meter = self.meter or windows.Meter(self._new_searcher(), self.watch)
+                return self._estimate(self.meter, depth)
+            except Outgrown:
+                self.reason = None
+            except EngineError as error:
+                if self.engine != "auto":
+                    raise
+                self.reason = str(error)
+            self.meter = self.watch.trial = None
+
+    def _estimate(self, meter: windows.Meter, depth: int) -> Estimate[Move]:
+        found = meter.searcher.search(self.state, depth, WORST, BEST)
+        line: list[Move] = []
+        state, score = self.state, found.score
+        while len(line) < depth and rules.outcome(self.game, state) is None:
+            edge, score = windows.first_best(meter.searcher, self.game, state, score, self.timed, depth - len(line))
+            line.append(edge.move)
+            state = edge.after
+        stats = meter.stats(self.reason)
+        return Estimate(found.score[0] + 0, line[0], tuple(line), depth, self._is_exact(found), stats)
+
+    def _is_exact(self, found: Found) -> bool:
+        """Both sides of the value must be sure, by the search itself or by meeting the game's `bounds`."""
+        bounds = self.game.bounds
+        low, high = rules.numbers("bounds", bounds, self.state, 2) if bounds else (WORST[0], BEST[0])
+        at_least = found.score[0] if found.sure_low else low
+        at_most = found.score[0] if found.sure_high else high
+        return bool(at_least == found.score[0] == at_most and (found.sure_low or found.sure_high))
+
+    def _new_searcher(self) -> Searcher:
+        may_reuse = self.reason == _NO_TIME and "fminimax.compiled" in sys.modules
+        if may_reuse or (self.engine != "python" and self.reason is None):
+            from fminimax import compiled
+
+            if searcher := compiled.searcher(self.game, self.state, self.watch, may_compile=not may_reuse):
+                self.reason = None
+                return searcher
+        if self.reason == SMALL_JOB:
+            self.watch.trial = TRIAL_POSITIONS, TRIAL_SECONDS
+        return AlphaBeta(self.game, self.timed, capacity=_PYTHON_ENTRIES)

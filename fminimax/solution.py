@@ -1,0 +1,113 @@
+"""A solved game: the verdict of every position, and the moves that keep it."""
+
+from collections.abc import ItemsView, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic
+
+from fminimax import rules
+from fminimax.game import INITIAL, Game
+from fminimax.notation import Move, State
+from fminimax.positions import Positions
+from fminimax.results import Stats, Verdict
+from fminimax.rules import Edge
+from fminimax.scores import Score, backed_up, verdict_of
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Solution(Mapping[State, Verdict], Generic[State, Move]):
+    """A read-only mapping from every position reachable from `roots` to its verdict for the player to move.
+
+    Under `canonical` it holds one state of each class, but answers for any image, in that image's own moves.
+    A `state` argument defaults to the first root.
+
+    >>> from fminimax import solve
+    >>> from fminimax.games import nim
+    >>> solution = solve(nim(heaps=(1, 2)))
+    >>> solution.verdict, solution.best_moves(), solution.line()
+    (Verdict(value=1, plies=3), ((1, 1),), ((1, 1), (0, 1), (1, 1)))
+    >>> solution.options((0, 2))
+    {(1, 1): Verdict(value=-1, plies=2), (1, 2): Verdict(value=1, plies=1)}
+    """
+
+    game: Game[State, Move]
+    roots: Sequence[State]
+    stats: Stats
+    # With `reward`, a score's haste is 0 except on a cycle, where it counts down to the way out.
+    _scores: Mapping[State, Score]
+
+    @property
+    def verdict(self) -> Verdict:
+        """The verdict of the first root."""
+        return self[self.roots[0]]
+
+    def options(self, state: State = INITIAL) -> dict[Move, Verdict]:
+        """Each legal move with its verdict for the player who makes it. Its plies include the move itself."""
+        return {edge.move: verdict_of(worth, self._timed) for edge, worth, _ in self._choices(state)}
+
+    def best_moves(self, state: State = INITIAL) -> tuple[Move, ...]:
+        """The moves that keep both the value and the plies, in the order of `moves`."""
+        return tuple(edge.move for edge in self._best(state))
+
+    def line(self, state: State = INITIAL) -> tuple[Move, ...]:
+        """The first best move of each player in turn, until the game ends or a position comes round again."""
+        state = self._or_root(state)
+        moves, seen = [], set()
+        while state not in seen and (best := self._best(state)):
+            seen.add(state)
+            moves.append(best[0].move)
+            state = best[0].after
+        return tuple(moves)
+
+    def items(self) -> ItemsView[State, Verdict]:
+        return _Items(self)
+
+    def __getitem__(self, state: State) -> Verdict:
+        return verdict_of(self._score(state), self._timed)
+
+    def __iter__(self) -> Iterator[State]:
+        return iter(self._scores)
+
+    def __len__(self) -> int:
+        return len(self._scores)
+
+    def __repr__(self) -> str:
+        return f"<Solution of {len(self):,} positions: {self.verdict}>"
+
+    @property
+    def _timed(self) -> bool:
+        return self.game.reward is None
+
+    def _or_root(self, state: State) -> State:
+        return self.roots[0] if state is INITIAL else state
+
+    def _score(self, state: State) -> Score:
+        return Positions(self.game, self._scores)[state]
+
+    def _choices(self, state: State) -> Iterator[tuple[Edge, Score, Score]]:
+        """Each edge, its worth to the mover, and the score after it."""
+        state = self._or_root(state)
+        self._score(state)
+        if rules.outcome(self.game, state) is None:
+            for edge in rules.edges(self.game, state):
+                after = self._score(edge.after)
+                yield edge, backed_up(after, edge.again, edge.reward, self._timed), after
+
+    def _best(self, state: State) -> list[Edge]:
+        value, haste = score = self._score(self._or_root(state))
+        if self._timed:
+            return [edge for edge, worth, _ in self._choices(state) if worth == score]
+        return [
+            edge
+            for edge, worth, after in self._choices(state)
+            if worth[0] == value and (haste >= 0 or abs(after[1]) < -haste)
+        ]
+
+
+class _Items(ItemsView[Any, Verdict]):
+    """Pairs read straight off the table, without a look-up for each."""
+
+    _mapping: Solution[Any, Any]
+
+    def __iter__(self) -> Iterator[tuple[Any, Verdict]]:
+        timed = self._mapping._timed
+        return ((state, verdict_of(score, timed)) for state, score in self._mapping._scores.items())

@@ -1,0 +1,113 @@
+"""`solve`: the verdict of every position, by whichever engine suits the job."""
+
+from collections.abc import Callable, Mapping, MutableMapping, Sequence
+from typing import Any
+
+from fminimax import cycles, rules
+from fminimax.errors import EngineError, InputError
+from fminimax.fingerprints import fingerprint
+from fminimax.folding import fold_into, negamax
+from fminimax.game import INITIAL, Game
+from fminimax.notation import Move, State
+from fminimax.positions import Extended
+from fminimax.recursion import Circular
+from fminimax.results import Engine, Progress, Stats, Verdict
+from fminimax.scores import Score, score_of
+from fminimax.solution import Solution
+from fminimax.watch import SMALL_JOB, TRIAL_POSITIONS, TRIAL_SECONDS, Outgrown, Watch, check_options
+
+
+def solve(
+    game: Game[State, Move],
+    *states: State,
+    known: Mapping[State, Verdict] | None = None,
+    limit: int | None = None,
+    engine: Engine = "auto",
+    threads: int | None = None,
+    progress: Callable[[Progress], object] | None = None,
+    memory: int | None = None,
+) -> Solution[State, Move]:
+    """The exact verdict of every position reachable from `states`, or from `game.initial`. Endless play is worth 0.
+
+    known:    verdicts to take on trust, such as an earlier solution. The result includes them.
+    limit:    raise LimitError rather than hold more positions than this.
+    engine:   "python" runs any game, "compiled" runs it natively or raises EngineError, and "auto" chooses.
+    threads:  for the compiled engine; one for each core by default. The result does not depend on it.
+    progress: called with a Progress about ten times a second. An exception from it ends the job.
+    memory:   the bytes that the job may take; 70% of what is free by default.
+
+    >>> from fminimax.games import tic_tac_toe
+    >>> solution = solve(tic_tac_toe())
+    >>> solution.verdict, len(solution)
+    (Verdict(value=0, plies=None), 765)
+    """
+    check_options(engine, limit=limit, threads=threads, memory=memory)
+    roots = tuple(rules.start(game, state) for state in states or [INITIAL])
+    watch = Watch(limit, memory, progress)
+    try:
+        scores, used, reason = _scores(game, roots, _trusted(game, known), engine, threads, watch)
+    except MemoryError:
+        raise watch.out_of_memory(watch.positions) from None
+    stats = Stats(used, len(scores), watch.seconds, watch.compile_seconds, reason=reason)
+    return Solution(game, roots, stats, scores)
+
+
+def _scores(
+    game: Game[State, Any],
+    roots: Sequence[State],
+    known: Mapping[State, Score],
+    engine: Engine,
+    threads: int | None,
+    watch: Watch,
+) -> tuple[Mapping[State, Score], str, str | None]:
+    """The table, the engine that filled it, and why that was Python."""
+    reason = None
+    if engine == "auto":
+        try:
+            watch.trial = len(known) + TRIAL_POSITIONS, TRIAL_SECONDS
+            return _in_python(game, roots, known, watch), "python", SMALL_JOB
+        except Outgrown:
+            watch.trial = None
+    if engine != "python":
+        from fminimax import compiled
+
+        try:
+            return compiled.solve(game, roots, known, threads, watch), "compiled", None
+        except EngineError as error:
+            if engine == "compiled":
+                raise
+            reason = str(error)
+    return _in_python(game, roots, known, watch), "python", reason
+
+
+def _in_python(
+    game: Game[State, Any], roots: Sequence[State], known: Mapping[State, Score], watch: Watch
+) -> Mapping[State, Score]:
+    table: MutableMapping[State, Score] = Extended(known) if known else {}
+    try:
+        for root in roots:
+            fold_into(table, game, *negamax(game), root, watch)
+        return table
+    except Circular:
+        pass
+    cycles.solve_into(table, game, roots, watch)
+    return table
+
+
+def _trusted(game: Game[State, Any], known: Mapping[State, Verdict] | None) -> Mapping[State, Score]:
+    """Known verdicts as scores, under this game's own representatives."""
+    if known is None:
+        return {}
+    if isinstance(known, Solution):
+        if known.game is not game and fingerprint(known.game) != fingerprint(game):
+            raise InputError(
+                "`known` is a solution of other rules, or under another `canonical`. "
+                "If its verdicts do hold in this game, pass dict(known)."
+            )
+        return known._scores
+    scores = {}
+    for state, (value, plies) in known.items():
+        if value and plies is None and game.reward is None:
+            raise InputError(f"The known verdict of {state!r} needs its plies, since its value is not 0.")
+        scores[rules.representative(game, state)] = score_of(value, None if game.reward else plies)
+    return scores

@@ -1,0 +1,107 @@
+"""Exact scores and best moves from yes-or-no searches. Both engines are driven from here."""
+
+from math import inf
+from operator import sub
+from typing import Any, Protocol
+
+from fminimax import rules
+from fminimax.alphabeta import Found
+from fminimax.game import Game
+from fminimax.notation import State
+from fminimax.results import Stats
+from fminimax.rules import Edge
+from fminimax.scores import BEST, WORST, Score, backed_up, handed_down
+from fminimax.watch import Watch
+
+FAR = 1 << 28  # more plies than any game has
+
+
+class Searcher(Protocol):
+    """An alpha-beta search with its table and its running totals."""
+
+    engine: str
+    watch: Watch | None
+    positions: int
+    cutoffs: int
+    table_hits: int
+    deepest: int
+
+    def search(self, state: Any, depth: float, alpha: Score, beta: Score) -> Found: ...
+
+
+class Meter:
+    """Puts a searcher under `watch`, and measures its work from now on."""
+
+    def __init__(self, searcher: Searcher, watch: Watch) -> None:
+        searcher.watch, searcher.deepest = watch, 0
+        self.searcher, self._watch = searcher, watch
+        self._before = searcher.positions, searcher.cutoffs, searcher.table_hits
+
+    def stats(self, reason: str | None) -> Stats:
+        """The work so far."""
+        now, watch = self.searcher, self._watch
+        positions, cutoffs, hits = map(sub, (now.positions, now.cutoffs, now.table_hits), self._before)
+        return Stats(now.engine, positions, watch.seconds, watch.compile_seconds, cutoffs, hits, now.deepest, reason)
+
+
+def at_least(searcher: Searcher, state: Any, goal: Score, depth: float = inf) -> Score:
+    """Search a null window: a lower bound that reaches `goal`, or else an upper bound below it."""
+    return searcher.search(state, depth, (goal[0], goal[1] - 1), goal).score
+
+
+def narrowed(searcher: Searcher, state: Any, low: Score, high: Score, timed: bool) -> Score:
+    """The score of `state`, which lies between `low` and `high`."""
+    stride = 0
+    while low < high:
+        goal = _goal_in_plies(low, high) if low[0] == high[0] else _goal_in_value(low[0], high[0], stride)
+        bound = at_least(searcher, state, goal)
+        low, high = (bound, high) if bound >= goal else (low, bound)
+        stride = 2 * stride + 1
+        if low[0] == high[0] and not (timed and low[0]):
+            return low[0], 0
+        if low[0] == high[0]:  # a stand-in for "no bound" has no real plies
+            low, high = max(low, (low[0], -FAR if low[0] > 0 else 0)), min(high, (low[0], 0 if low[0] > 0 else FAR))
+    return low
+
+
+def first_best(
+    searcher: Searcher, game: Game[State, Any], state: State, score: Score, timed: bool, depth: float = inf
+) -> tuple[Edge, Score]:
+    """The first move of `state` that is worth its `score`, and the score after it."""
+    for edge in rules.edges(game, state):
+        terms = edge.again, edge.reward, timed
+        after = handed_down(score, *terms)
+        if edge.reward and isinstance(after[0], float):  # the subtraction may have rounded, so search around it
+            slack = 1e-9 * (abs(score[0]) + abs(edge.reward)) if abs(score[0]) < inf else 0
+            after = searcher.search(edge.after, depth - 1, (after[0] - slack, -1), (after[0] + slack, 1)).score
+            keeps = backed_up(after, *terms) == score
+        elif edge.again:
+            keeps = at_least(searcher, edge.after, after, depth - 1) >= after
+        else:
+            keeps = at_least(searcher, edge.after, (after[0], after[1] + 1), depth - 1) <= after
+        if keeps:
+            return edge, after
+    raise rules.broken("No move keeps this position's value: a claim is false or a rule is impure. Run `check`.", state)
+
+
+def _goal_in_value(low: Any, high: Any, stride: int) -> Score:
+    """Bisect between known values, and stride away from a known one towards an unknown one."""
+    if (low, high) == (WORST[0], BEST[0]):
+        value = 0
+    elif high == inf:
+        value = low + stride // 2
+    elif low == -inf:
+        value = high - stride // 2
+    else:
+        value = (low + high + 1) // 2 if isinstance(low + high, int) else low / 2 + high / 2
+    return (min(value, high), -FAR) if value > low else (low, FAR)
+
+
+def _goal_in_plies(low: Score, high: Score) -> Score:
+    """Bisect the plies, but try short games first: they are the cheapest to settle."""
+    value = low[0]
+    if value > 0:
+        fewest, most = -high[1], -low[1]
+        return value, -min((fewest + most - 1) // 2, 2 * fewest + 8)
+    fewest, most = low[1], high[1]
+    return value, min((fewest + most + 1) // 2, 2 * fewest + 8)

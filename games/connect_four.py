@@ -1,0 +1,181 @@
+"""Connect Four on any board.
+
+A state is one int, with height + 1 bits to a column. The highest bit of a column is its bottom cell. Going up, each
+disc is 1 if it is the mover's and 0 if not; then a 1 marks the cell where the next disc lands, and the rest are 0.
+Bit 0 is a spare cell above the board, which keeps the columns apart and holds the mark of a full one.
+
+    bit 0   . . . .       0 0 0 0
+        1   . . . .       0 1 0 0
+        2   . O . .       1 0 0 0        X is to move.
+        3   O X . .       0 1 1 0
+        4   X O X .       1 0 1 1
+"""
+
+import re
+from collections.abc import Iterator
+
+from fminimax import DRAW, LOSS, WIN, Game, Notation
+from fminimax.games._boards import require, whole_numbers
+
+
+def connect_four(width: int = 7, height: int = 6) -> Game[int, int]:
+    """The players take turns to drop a disc into a column. The first with four in a straight line wins.
+
+    A position is the columns played, from 1, as in 4453. A move is a column; in Python, columns count from 0.
+    """
+    require("width", width, 1, 30)
+    require("height", height, 1, 30)
+    tall = height + 1
+    columns = tuple(((1 << tall) - 1) << column * tall for column in range(width))
+    centre_first = tuple(sorted(range(width), key=lambda column: abs(2 * column + 1 - width)))
+    spare = sum(1 << column * tall for column in range(width))
+    board = sum(columns) - spare
+    odd_cells = spare * sum(1 << bit for bit in range(1, tall, 2))  # the top cell and every second one below it
+
+    def taken(state: int) -> int:
+        return board & ~(state ^ (state - spare))
+
+    def landings(state: int) -> int:
+        return state & ~(state - spare) & board
+
+    def mine(state: int) -> int:
+        return state & taken(state)
+
+    def theirs(state: int) -> int:
+        return ~state & taken(state)
+
+    def has_four(discs: int) -> bool:
+        fours = 0
+        for step in 1, tall - 1, tall, tall + 1:
+            pairs = discs & discs >> step
+            fours |= pairs & pairs >> 2 * step
+        return fours != 0
+
+    def moves(state: int) -> Iterator[int]:
+        return columns_of(landings(state))
+
+    def columns_of(cells: int) -> Iterator[int]:
+        return (column for column in centre_first if cells & columns[column])
+
+    def play(state: int, column: int) -> int:
+        return (state ^ taken(state)) - ((landings(state) & columns[column]) >> 1)
+
+    def outcome(state: int) -> int | None:
+        if has_four(theirs(state)):
+            return LOSS
+        return None if landings(state) else DRAW
+
+    def canonical(state: int) -> int:
+        mirror = sum((state >> column * tall & columns[0]) << (width - 1 - column) * tall for column in range(width))
+        return min(state, mirror)
+
+    # What a strong player knows, as claims and advice.
+
+    def threats(discs: int, empty: int) -> int:
+        """The empty cells that would give these discs a four."""
+        cells = discs >> 1 & discs >> 2 & discs >> 3
+        for step in tall - 1, tall, tall + 1:
+            after_two, before_two = (discs & discs << step) << step, (discs & discs >> step) >> step
+            cells |= after_two & discs >> step | (after_two & discs) << step
+            cells |= before_two & discs << step | (before_two & discs) >> step
+        return cells & empty
+
+    def winning(state: int) -> int:
+        return threats(mine(state), landings(state))
+
+    def safe(state: int) -> int:
+        """The landings after which the opponent cannot win at once."""
+        danger = threats(theirs(state), board ^ taken(state))
+        forced = landings(state) & danger
+        return 0 if forced & forced - 1 else (forced or landings(state)) & ~(danger << 1)
+
+    def bounds(state: int) -> tuple[int, int]:
+        if winning(state):
+            return WIN, WIN
+        if not safe(state):
+            return LOSS, LOSS
+        empty = board ^ taken(state)
+        if empty.bit_count() % 2:
+            return LOSS, WIN
+        # The opponent can answer each disc on top of it, and a disc on an odd cell with another such disc.
+        # That wins them every odd cell that is not a landing now.
+        replies = empty & odd_cells & ~landings(state)
+        if has_four(mine(state) | empty ^ replies):
+            return LOSS, WIN
+        return LOSS, LOSS if has_four(theirs(state) | replies) else DRAW
+
+    def pace(state: int) -> tuple[int, int, int]:
+        if winning(state):
+            return 1, 2, 1
+        return (3, 4, width * height - taken(state).bit_count()) if safe(state) else (3, 2, 2)
+
+    def priority(state: int, column: int) -> int:
+        disc = landings(state) & columns[column]
+        return threats(mine(state) | disc, board ^ taken(state) ^ disc).bit_count()
+
+    def heuristic(state: int) -> float:
+        """Threats count most, and then discs near the centre."""
+        empty = board ^ taken(state)
+        lead = 6 * (threats(mine(state), empty).bit_count() - threats(theirs(state), empty).bit_count())
+        for column in range(width):
+            discs = (mine(state) & columns[column]).bit_count() - (theirs(state) & columns[column]).bit_count()
+            lead += discs * min(column, width - 1 - column)
+        return lead / (abs(lead) + 40)
+
+    # Notation.
+
+    def read(text: str) -> int:
+        state = spare << height
+        if text in ("", "-"):
+            return state
+        packed = re.fullmatch(r"[0-9]+", text) and width < 10
+        for ply, column in enumerate(map(int, text) if packed else whole_numbers(text, "4453 or 4,4,5,3"), 1):
+            if not 1 <= column <= width:
+                raise ValueError(f"move {ply} is column {column}, but the columns are 1 to {width}.")
+            if outcome(state) is not None:
+                raise ValueError(f"the game is over before move {ply}.")
+            if column - 1 not in moves(state):
+                raise ValueError(f"column {column} is full at move {ply}.")
+            state = play(state, column - 1)
+        return state
+
+    def write(state: int) -> str:
+        """Some order of moves that gives the state, found by taking discs back."""
+        pending, seen = [(state, tuple[int, ...]())], set()
+        while pending:
+            later, played = pending.pop()
+            if not taken(later):
+                return ("" if width < 10 else ",").join(str(column + 1) for column in played) or "-"
+            tops = theirs(later) & (later & ~(later - spare)) << 1
+            for column in columns_of(tops):
+                disc = tops & columns[column]
+                earlier = (later + (disc >> 1)) ^ taken(later) ^ disc
+                if earlier not in seen and not has_four(mine(earlier)):
+                    seen.add(earlier)
+                    pending.append((earlier, (column, *played)))
+        raise ValueError("no game reaches this state")
+
+    def player(state: int) -> str:
+        return "XO"[taken(state).bit_count() % 2]
+
+    def draw(state: int) -> str:
+        own, other = ("X", "O") if player(state) == "X" else ("O", "X")
+        cells = [[1 << column * tall + bit for column in range(width)] for bit in range(1, tall)]
+        rows = [[own if cell & mine(state) else other if cell & taken(state) else "." for cell in row] for row in cells]
+        rows.append([str(column + 1) for column in range(width)])
+        return "\n".join(" ".join(mark.rjust(len(str(width))) for mark in row) for row in rows)
+
+    return Game(
+        initial=spare << height,
+        moves=moves,
+        play=play,
+        outcome=outcome,
+        canonical=canonical,
+        bounds=bounds,
+        pace=pace,
+        candidates=lambda state: columns_of(winning(state) or safe(state) or landings(state)),
+        stage=lambda state: taken(state).bit_count(),
+        priority=priority,
+        heuristic=heuristic,
+        notation=Notation(read=read, write=write, move=lambda state, column: str(column + 1), draw=draw, player=player),
+    )

@@ -1,0 +1,113 @@
+"""Tic-tac-toe, and k in a row on any board."""
+
+import re
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+
+from fminimax import DRAW, LOSS, WIN, Game, Notation
+from fminimax.games._boards import cell_name, drawn, require, symmetries
+
+Board: TypeAlias = PVector[int]
+
+EMPTY, X, O = 0, 1, 2  # noqa: E741
+MARKS = ".xo"
+
+
+def tic_tac_toe(width: int = 3, height: int = 3, k: int = 3) -> Game[Board, int]:
+    """X and O take turns to mark an empty cell. The first with k marks in a straight line wins.
+
+    A position is the cells by rows, as in xo......., and a move is a cell such as b2.
+    """
+    require("width", width, 1, 26)
+    require("height", height, 1, 26)
+    require("k", k, 1, 26)
+    cells = width * height
+    images = symmetries(width, height)
+    lines = tuple(
+        tuple((y + step * down) * width + x + step * across for step in range(k))
+        for y in range(height)
+        for x in range(width)
+        for across, down in ((1, 0), (0, 1), (1, 1), (-1, 1))
+        if 0 <= x + (k - 1) * across < width and y + (k - 1) * down < height
+    )
+    lines_through = tuple(tuple(line for line in lines if cell in line) for cell in range(cells))
+
+    def mover(board: Board) -> int:
+        return X if (cells - board.count(EMPTY)) % 2 == 0 else O
+
+    def has_line(board: Board, mark: int) -> bool:
+        return any(all(board[cell] == mark for cell in line) for line in lines)
+
+    def moves(board: Board) -> Iterator[int]:
+        return (cell for cell in range(cells) if board[cell] == EMPTY)
+
+    def play(board: Board, cell: int) -> Board:
+        return board.set(cell, mover(board))
+
+    def outcome(board: Board) -> int | None:
+        if has_line(board, X + O - mover(board)):
+            return LOSS
+        return None if EMPTY in board else DRAW
+
+    def canonical(board: Board) -> Board:
+        return pvector(min(tuple(board[cell] for cell in image) for image in images))
+
+    def bounds(board: Board) -> tuple[int, int]:
+        """A player can win only while some line is free of the other's marks."""
+        mark = mover(board)
+        may_win = any(all(board[cell] != X + O - mark for cell in line) for line in lines)
+        may_lose = any(all(board[cell] != mark for cell in line) for line in lines)
+        return LOSS if may_lose else DRAW, WIN if may_win else DRAW
+
+    def candidates(board: Board) -> list[int]:
+        """Complete a line if you can, and otherwise block one if you must."""
+        for mark in mover(board), X + O - mover(board):
+            for line in lines:
+                if sum(board[cell] == mark for cell in line) == k - 1:
+                    for cell in line:
+                        if board[cell] == EMPTY:
+                            return [cell]
+        return list(moves(board))
+
+    def priority(board: Board, cell: int) -> int:
+        """Favour the cells on many lines that one player is well on the way to filling."""
+        promise = 0
+        for line in lines_through[cell]:
+            xs, os = sum(board[other] == X for other in line), sum(board[other] == O for other in line)
+            promise += (0 if os else 1 << xs) + (0 if xs else 1 << os)
+        return promise
+
+    def read(text: str) -> Board:
+        marks = re.sub(r"[\s/|,]", "", text.lower()).replace("-", ".").replace("_", ".")
+        if len(marks) != cells or set(marks) - set(MARKS):
+            raise ValueError(f"write {cells} cells by rows, each x, o or a dot, as in {'xo'.ljust(cells, '.')[:cells]}")
+        if marks.count("x") - marks.count("o") not in (0, 1):
+            raise ValueError(f"x moves first, so it cannot have {marks.count('x')} marks to o's {marks.count('o')}.")
+        board = pvector(MARKS.index(mark) for mark in marks)
+        last = X + O - mover(board)
+        won = [set(line) for line in lines if all(board[cell] == last for cell in line)]
+        if has_line(board, mover(board)) or (won and not set.intersection(*won)):
+            raise ValueError("a move was made after the game had been won.")
+        return board
+
+    return Game(
+        initial=pvector([EMPTY] * cells),
+        moves=moves,
+        play=play,
+        outcome=outcome,
+        canonical=canonical,
+        bounds=bounds,
+        candidates=candidates,
+        stage=lambda board: cells - board.count(EMPTY),
+        priority=priority,
+        notation=Notation(
+            read=read,
+            write=lambda board: "".join(MARKS[mark] for mark in board),
+            move=lambda board, cell: cell_name(cell, width),
+            draw=lambda board: drawn([MARKS[mark].upper() for mark in board], width),
+            player=lambda board: MARKS[mover(board)].upper(),
+        ),
+    )

@@ -1,0 +1,56 @@
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+def pytest_configure(config):
+    """Compile into a folder of this run's own, which its workers and subprocesses inherit."""
+    if "FMINIMAX_CACHE" not in os.environ:
+        folder = tempfile.TemporaryDirectory(prefix="fminimax-tests-")
+        os.environ["FMINIMAX_CACHE"] = folder.name
+        config.add_cleanup(folder.cleanup)
+
+
+@pytest.fixture(scope="session")
+def missing():
+    """Skip for want of something, except in CI, where everything must be there."""
+    return lambda reason: (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def data(missing):
+    """The folder of published data, which is other people's and is kept outside the repository."""
+    if not SHARED.is_dir():
+        missing("the published data is not in ../shared/data")
+    return SHARED
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Run the command line in a scratch folder. Fails unless it ends with `status`."""
+
+    def run(*arguments, status=0, stdin=None, env=None):
+        done = subprocess.run(
+            [sys.executable, "-m", "fminimax", *map(str, arguments)],
+            input=stdin,
+            capture_output=True,
+            text=True,
+            cwd=tmp_path,
+            env=os.environ | (env or {}),
+            timeout=240,
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run

@@ -1,0 +1,50 @@
+"""Games made from generated graphs."""
+
+from fractions import Fraction
+
+from hypothesis import strategies as st
+
+from fminimax import Game
+
+INTS = st.integers(-3, 3)
+REALS = INTS | st.sampled_from([0.1, 0.2, -0.3, 1e-9, 2.5, Fraction(1, 3), -(2**63), 2**53 + 1, 2**53])
+
+
+def graph_game(outcomes, edges, rewarded=False, **fields):
+    """States are node numbers. outcomes[n] is None or a number, and edges[n] holds (after, again, reward)."""
+    return Game(
+        initial=0,
+        moves=lambda node: range(len(edges[node])),
+        play=lambda node, move: edges[node][move][0],
+        outcome=lambda node: outcomes[node],
+        again=lambda node, move, after: edges[node][move][1],
+        reward=(lambda node, move, after: edges[node][move][2]) if rewarded else None,
+        **fields,
+    )
+
+
+@st.composite
+def graphs(draw, *, cycles=False, values=INTS, rewards=None, most_nodes=12):
+    """(outcomes, edges). Without `cycles`, every edge leads to a higher node."""
+    nodes = draw(st.integers(1, most_nodes))
+    outcomes, edges = [], []
+    for node in range(nodes):
+        if (node == nodes - 1 and not cycles) or draw(st.integers(0, 3)) == 3:
+            outcomes.append(draw(values))
+            edges.append(())
+            continue
+        after = st.integers(0 if cycles else node + 1, nodes - 1)
+        edge = st.tuples(after, st.sampled_from([False, False, True]), st.just(0) if rewards is None else rewards)
+        outcomes.append(None)
+        edges.append(tuple(draw(st.lists(edge, min_size=1, max_size=4))))
+    return tuple(outcomes), tuple(edges)
+
+
+def side_by_side(many):
+    """One graph that holds all of `many`, so that a single compilation serves them all."""
+    outcomes, edges = [], []
+    for own_outcomes, own_edges in many:
+        offset = len(outcomes)
+        outcomes += own_outcomes
+        edges += [tuple((after + offset, again, reward) for after, again, reward in row) for row in own_edges]
+    return tuple(outcomes), tuple(edges)
