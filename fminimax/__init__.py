@@ -1,5 +1,8 @@
 """Solve two-player, zero-sum games of perfect information exactly, from pure Python rules."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from fminimax.errors import (
     CycleError,
     EngineError,
@@ -20,6 +23,27 @@ from fminimax.searching import deepen, search
 from fminimax.solution import Solution
 from fminimax.solving import solve
 
+if TYPE_CHECKING:
+    from fminimax.checking import Problem, Report, check
+    from fminimax.exporting import export
+    from fminimax.grading import grade
+    from fminimax.loading import load
+else:
+    _ON_DEMAND = {
+        "Problem": "checking",
+        "Report": "checking",
+        "check": "checking",
+        "export": "exporting",
+        "grade": "grading",
+        "load": "loading",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in _ON_DEMAND:
+            raise AttributeError(f"module 'fminimax' has no attribute {name!r}")
+        return getattr(import_module(f"fminimax.{_ON_DEMAND[name]}"), name)
+
+
 __all__ = [
     "DRAW",
     "LOSS",
@@ -33,17 +57,23 @@ __all__ = [
     "InputError",
     "LimitError",
     "Notation",
+    "Problem",
     "Progress",
     "Proof",
     "Prover",
+    "Report",
     "RuleError",
     "Solution",
     "Stats",
     "StorageError",
     "Unsolved",
     "Verdict",
+    "check",
     "deepen",
+    "export",
     "fold",
+    "grade",
+    "load",
     "prove",
     "search",
     "solve",
