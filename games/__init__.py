@@ -10,6 +10,7 @@ from fminimax.games.dots_and_boxes import dots_and_boxes
 from fminimax.games.kalah import kalah
 from fminimax.games.nim import nim
 from fminimax.games.tic_tac_toe import tic_tac_toe
+from fminimax.games.trees import read_tree, tree
 
 BUNDLED: Mapping[str, Callable[..., Game[Any, Any]]] = MappingProxyType(
     {
@@ -21,4 +22,4 @@ BUNDLED: Mapping[str, Callable[..., Game[Any, Any]]] = MappingProxyType(
     }
 )
 
-__all__ = ["BUNDLED", "connect_four", "dots_and_boxes", "kalah", "nim", "tic_tac_toe"]
+__all__ = ["BUNDLED", "connect_four", "dots_and_boxes", "kalah", "nim", "read_tree", "tic_tac_toe", "tree"]
