@@ -5,14 +5,13 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from fractions import Fraction
-from math import inf
 from typing import Any
 
 import click
 
 from fminimax import Game, Progress, Stats, Verdict, memory, naming, rules
-from fminimax.game import Value
 from fminimax.watch import SMALL_JOB
+from fminimax.wording import in_words, json_number
 
 _QUIET_SECONDS = 0.5
 
@@ -22,34 +21,12 @@ def print_json(record: Mapping[str, Any]) -> None:
     click.echo(json.dumps(_plain(record)))
 
 
-def json_number(value: Value) -> int | float | str:
-    """A value as JSON holds it exactly: a fraction or an infinity becomes text, as in "1/3" and "-inf"."""
-    if isinstance(value, Fraction):
-        return int(value) if value.denominator == 1 else str(value)
-    return str(value) if value in (inf, -inf) else value
-
-
 def _plain(item: Any) -> Any:
     if isinstance(item, Mapping):
         return {key: _plain(part) for key, part in item.items()}
     if isinstance(item, list | tuple):
         return [_plain(part) for part in item]
     return json_number(item) if isinstance(item, Fraction | float) else item
-
-
-def in_words(verdict: Verdict) -> str:
-    """A verdict for the player to move, as in "a win in 5 plies" and "a loss by 2"."""
-    value, plies = verdict
-    if value == 0:
-        return "a draw"
-    margin = "" if abs(value) == 1 and plies is not None else f" by {abs(value)}"
-    length = f" in {counted(plies, 'ply', 'plies')}" if plies else ""
-    return f"a {'win' if value > 0 else 'loss'}{margin}{length}"
-
-
-def counted(count: int, one: str, many: str | None = None) -> str:
-    """A number and its noun."""
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 def print_verdict(game: Game[Any, Any], state: Any, verdict: Verdict) -> None:

@@ -9,6 +9,7 @@ from fminimax.cli import display, options
 from fminimax.cli.loading import load_game, load_state
 from fminimax.results import Engine
 from fminimax.scores import score_of
+from fminimax.wording import in_words
 
 
 @click.command("value")
@@ -45,4 +46,4 @@ def _answer_one(game: Game[Any, Any], state: Any, engine: Engine, threads: int |
     width = max(map(len, verdicts), default=0)
     for name, verdict in sorted(verdicts.items(), key=lambda item: score_of(*item[1]), reverse=True):
         mark = "  (best)" if verdict == proof.verdict else ""
-        click.echo(f"  {name:<{width}}  {display.in_words(verdict).removeprefix('a ')}{mark}")
+        click.echo(f"  {name:<{width}}  {in_words(verdict).removeprefix('a ')}{mark}")

@@ -1,0 +1,1 @@
+"""States as whole numbers, and tables of them. Nothing here needs a compiler."""

@@ -1,0 +1,103 @@
+"""The containers that states are made of, and how to take each apart and put it together."""
+
+import dataclasses
+from collections.abc import Sequence
+from enum import Enum
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from pyrsistent import PClass, PMap, PRecord, PSet, PVector, pmap, pset, pvector
+
+
+class Kind(NamedTuple):
+    """A container's class, and the names of its parts if they have any."""
+
+    cls: type
+    names: tuple[Any, ...] | None = None
+
+    def parts(self, value: Any) -> Sequence[Any]:
+        """The parts of a container of this kind, in order."""
+        if self.names is None or issubclass(self.cls, tuple):
+            return tuple(value)
+        if issubclass(self.cls, PMap):
+            return [value[name] for name in self.names]
+        return [getattr(value, name) for name in self.names]
+
+    def build(self, parts: Sequence[Any]) -> Any:
+        """The container with these parts."""
+        if self.names is None:
+            return _BUILDERS.get(self.cls, self.cls)(parts)
+        named = dict(zip(self.names, parts, strict=True))
+        return pmap(named) if self.cls is PMap else self.cls(**named)
+
+    @property
+    def is_set(self) -> bool:
+        return self.cls in (frozenset, set, PSet)
+
+
+TUPLE, LIST, STRING, VECTOR = Kind(tuple), Kind(list), Kind(str), Kind(PVector)
+FROZENSET, SET, PSET = Kind(frozenset), Kind(set), Kind(PSet)
+
+_BUILDERS: dict[type, Any] = {str: "".join, PVector: pvector, PSet: pset}
+_PLAIN = {kind.cls: kind for kind in (TUPLE, LIST, STRING, FROZENSET, SET, PSET)} | {type(pvector()): VECTOR}
+
+
+def kind_of(value: object) -> Kind | None:
+    """The kind of a container that is nothing more than its parts, or None."""
+    if type(value) is PMap or isinstance(value, PRecord):
+        kind = class_kind(type(value))
+        if kind is None:
+            return Kind(PMap, tuple(sorted(value, key=repr))) if type(value) is PMap else None
+        return kind if len(value) == len(kind.names or ()) else None
+    kind = class_kind(type(value))
+    if isinstance(value, PClass) and kind and not all(hasattr(value, name) for name in kind.names or ()):
+        return None
+    return kind
+
+
+@lru_cache(maxsize=256)
+def class_kind(cls: type) -> Kind | None:
+    """The kind of a class whose instances are made from their parts alone, and are equal when those are."""
+    if cls in _PLAIN:
+        return _PLAIN[cls]
+    if any(_is_customised(cls, name) for name in _HOOKS):
+        return None
+    if issubclass(cls, tuple) and hasattr(cls, "_fields"):
+        return Kind(cls, cls._fields)
+    if dataclasses.is_dataclass(cls):
+        fields, options = dataclasses.fields(cls), cls.__dataclass_params__  # type: ignore[attr-defined]
+        plain = options.frozen and options.eq and all(field.init and field.compare for field in fields)
+        return Kind(cls, tuple(field.name for field in fields)) if plain else None
+    if issubclass(cls, PClass | PRecord):
+        declared = declared_fields(cls)
+        return Kind(cls, tuple(declared)) if all(map(_is_plain_field, declared.values())) else None
+    return None
+
+
+def declared_fields(cls: Any) -> dict[str, Any]:
+    """The `field()` declarations of a PClass or PRecord."""
+    return cls._pclass_fields if issubclass(cls, PClass) else cls._precord_fields  # type: ignore[no-any-return]
+
+
+def is_symbol(value: object) -> bool:
+    """Whether a value is an atom that states may hold beside ints."""
+    return value is None or isinstance(value, bool | Enum) or type(value) in (str, float, bytes)
+
+
+_HOOKS = (
+    *("__new__", "__init__", "__post_init__", "__invariant__", "__eq__", "__ne__", "__lt__", "__le__", "__gt__"),
+    *("__ge__", "__getattr__", "__getattribute__", "__getitem__", "__iter__", "__len__", "__bool__", "__contains__"),
+)
+
+
+def _is_customised(cls: type, name: str) -> bool:
+    """Whether the user wrote this method. Generated ones come from no file, and inherited ones from a library."""
+    code = getattr(getattr(cls, name, None), "__code__", None)
+    module = getattr(getattr(cls, name, None), "__module__", None) or ""
+    return code is not None and not module.startswith("pyrsistent") and code.co_filename != "<string>"
+
+
+def _is_plain_field(field: Any) -> bool:
+    """A field with a factory or an invariant runs code on every change."""
+    hooks = field._factory, field.invariant
+    return all(getattr(hook, "__module__", "") == "pyrsistent._field_common" and not hook.__closure__ for hook in hooks)
