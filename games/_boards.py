@@ -1,10 +1,16 @@
 """What games on a rectangular board share. Cells are numbered by rows, from 0 at the top left."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from string import ascii_lowercase
+from typing import NamedTuple
 
 from fminimax import InputError
+
+# Directions, as (across, down).
+STRAIGHT = (1, 0), (-1, 0), (0, 1), (0, -1)
+DIAGONAL = (-1, -1), (1, -1), (-1, 1), (1, 1)
+COMPASS = STRAIGHT + DIAGONAL
 
 
 def require(name: str, size: object, least: int, most: int) -> None:
@@ -40,3 +46,72 @@ def whole_numbers(text: str, example: str) -> tuple[int, ...]:
     if not words or not all(word.isascii() and word.isdigit() for word in words):
         raise ValueError(f"write whole numbers, as in {example}.")
     return tuple(map(int, words))
+
+
+def ray(cell: int, width: int, height: int, direction: tuple[int, int]) -> tuple[int, ...]:
+    """The cells from `cell` to the edge of the board in one direction, without `cell` itself."""
+    (y, x), (across, down) = divmod(cell, width), direction
+    places = ((x + step * across, y + step * down) for step in range(1, max(width, height)))
+    return tuple(y * width + x for x, y in places if 0 <= x < width and 0 <= y < height)
+
+
+class Sides(NamedTuple):
+    """The cells of the player to move and those of the other, a bit for each, and whose turn it is: 0 for X's."""
+
+    own: int
+    other: int
+    turn: int
+
+
+def cells_of(bits: int) -> Iterator[int]:
+    """The cells whose bits are set, lowest first."""
+    while bits:
+        yield (bits & -bits).bit_length() - 1
+        bits &= bits - 1
+
+
+def bit_mover(images: Sequence[Sequence[int]]) -> Callable[[int, int], int]:
+    """The function of (index, bits) that takes each set bit to the cell that images[index] lists for it."""
+
+    def byte_table(cells: Sequence[int]) -> tuple[int, ...]:
+        table = [0]
+        for cell in cells:
+            table += [bits | 1 << cell for bits in table]
+        return tuple(table)
+
+    size = (len(images[0]) + 7) // 8
+    tables = tuple(byte_table(image[8 * byte : 8 * byte + 8]) for image in images for byte in range(size))
+    return lambda index, bits: sum(tables[index * size + byte][bits >> 8 * byte & 255] for byte in range(size))
+
+
+def least_sides(images: Sequence[Sequence[int]]) -> Callable[[Sides], Sides]:
+    """`canonical` for a game with these symmetries, whose rules are the same for both players."""
+    moved, count = bit_mover(images), len(images)
+
+    def canonical(sides: Sides) -> Sides:
+        own, other = min((moved(index, sides.own), moved(index, sides.other)) for index in range(count))
+        return Sides(own, other, 0)
+
+    return canonical
+
+
+def marks_of(sides: Sides, cells: int) -> str:
+    """An x, an o or a dot for each cell."""
+    own, other = "xo"[sides.turn], "ox"[sides.turn]
+    return "".join(own if sides.own >> cell & 1 else other if sides.other >> cell & 1 else "." for cell in range(cells))
+
+
+def write_sides(sides: Sides, cells: int, width: int) -> str:
+    """The marks in rows of `width`, and then the player to move."""
+    marks = marks_of(sides, cells)
+    return "/".join(marks[top : top + width] for top in range(0, cells, width)) + " " + "xo"[sides.turn]
+
+
+def read_sides(text: str, cells: int, example: str) -> Sides:
+    """The reverse of `write_sides`, in either case and with any separators."""
+    marks = re.sub(r"[\s/|,;]", "", text.lower()).replace("-", ".").replace("_", ".")
+    if not re.fullmatch(f"[xo.]{{{cells}}}[xo]", marks):
+        raise ValueError(f"write {cells} cells, each x, o or a dot, and then the player to move, as in {example}")
+    own = sum(1 << cell for cell in range(cells) if marks[cell] == marks[-1])
+    taken = sum(1 << cell for cell in range(cells) if marks[cell] != ".")
+    return Sides(own, taken - own, "xo".index(marks[-1]))

@@ -69,7 +69,7 @@ def tree(nested: Leaf | Sequence[Any] | str) -> Game[int, int]:
                 text += item if isinstance(item, str) else str(leaves[item])
                 continue
             children = [part for child in moves(item)[:_MOST_DRAWN] for part in (", ", firsts[item] + child)]
-            pending += ["]", *children[:0:-1], "["]  # type: ignore[list-item]
+            pending += ["]", *children[:0:-1], "["]
         return text + " ..." * bool(pending)
 
     return Game(
@@ -120,7 +120,7 @@ def read_tree(text: str) -> Tree:
                 opened[-1][1].append(tuple(children))
                 wants_node = False
             else:
-                leaf = None if token in _CLOSERS else _leaf(token)
+                leaf = None if token in _CLOSERS else _leaf(token, is_root=len(opened) == 1)
                 nodes += 1
                 if not wants_node:
                     raise ValueError("a comma is missing before this.")
@@ -153,12 +153,13 @@ def _stray(token: str, finished: bool) -> str:
     return "a tree starts with a bracket, as in [[3,5],[2,9]]."
 
 
-def _leaf(token: str) -> int | float:
+def _leaf(token: str, is_root: bool) -> int | float:
     word = token.replace(" ", "").lower()
     if _INFINITY.fullmatch(word):
         return -inf if word.startswith("-") else inf
     if not _NUMERAL.fullmatch(word):
-        raise ValueError(f"{reprlib.repr(token)} is not a number. Write leaves such as 3, -2.5 or inf, between commas.")
+        fix = "Remove any text before the first bracket" if is_root else "Write leaves such as 3, -2.5 or inf"
+        raise ValueError(f"{reprlib.repr(token)} is not a number. {fix}, as in [[3,5],[2,9]].")
     return read_number(word)
 
 

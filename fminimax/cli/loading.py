@@ -3,6 +3,8 @@
 import importlib
 import importlib.util
 import inspect
+import json
+import os
 import re
 import sys
 import traceback
@@ -13,7 +15,8 @@ from types import ModuleType
 from typing import Any
 
 from fminimax import Game, InputError, naming, rules
-from fminimax.games import BUNDLED
+from fminimax.games import BUNDLED, graph, tree
+from fminimax.games._text import MOST_CHARACTERS
 
 _SPECIFICATION = re.compile(
     r"(?P<source>(?:[A-Za-z]:[\\/])?[^:]*)(?::(?P<name>[^\W\d]\w*)(?=:|$))?(?::(?P<arguments>.*))?"
@@ -23,14 +26,16 @@ _WORDS = {"true": True, "yes": True, "false": False, "no": False, "none": None}
 
 def load_game(specification: str) -> Game[Any, Any]:
     """The game that a GAME argument names."""
+    if (data := _from_data(specification.strip())) is not None:
+        return data
     parts = _SPECIFICATION.fullmatch(specification.strip())
     if not parts or not parts["source"]:
-        raise InputError("GAME is empty. Name a bundled game (see `fminimax games`) or a Python file.")
+        raise InputError("GAME is empty. Name a bundled game (see `fminimax games`), a Python file or a tree.")
     source, name, arguments = parts["source"], parts["name"], parts["arguments"]
     bundled = source.lower().replace("_", "-")
     if bundled in BUNDLED:
         return _made(BUNDLED[bundled], bundled, ",".join(filter(None, (name, arguments))))
-    module = _from_file(Path(source)) if source.endswith(".py") or Path(source).is_file() else _imported(source)
+    module = _from_file(Path(source)) if source.endswith(".py") or os.path.isfile(source) else _imported(source)
     if not hasattr(module, name or "game"):
         games = [key for key, item in vars(module).items() if isinstance(item, Game)]
         fix = f"Try {source}:{games[0]}." if games else f"Add `game = Game(...)`, or name it as in {source}:NAME."
@@ -51,12 +56,49 @@ def load_state(game: Game[Any, Any], position: str | None, moves: str | None = N
     return state
 
 
+def _from_data(specification: str) -> Game[int, int] | None:
+    """The game of a typed tree or graph, or of a file that holds one. None if GAME names something else."""
+    if specification.lower().replace("_", "-") in BUNDLED or ".py:" in specification + ":":
+        return None
+    if os.path.exists(specification) and not os.path.isdir(specification):
+        try:
+            return _tree_or_graph(_file_text(specification))
+        except InputError as error:
+            raise InputError(f"{specification}: {error}") from None
+    if specification.startswith(("[", "(", "{")):
+        return _tree_or_graph(specification)
+    if specification.lower().endswith((".json", ".txt")):
+        raise InputError(f"There is no file {specification}.")
+    return None
+
+
+def _tree_or_graph(text: str) -> Game[int, int]:
+    bracket = re.search(r"[\[({]", text)
+    return graph(text) if bracket and bracket[0] == "{" else tree(text)
+
+
+def _file_text(path: str) -> str:
+    """A file in UTF-8, UTF-16 or UTF-32, told apart as JSON does it."""
+    try:
+        with open(path, "rb") as file:
+            raw = file.read(MOST_CHARACTERS + 1)
+        if len(raw) > MOST_CHARACTERS:
+            raise InputError(f"A tree or graph file may have at most {MOST_CHARACTERS:,} bytes.")
+        return raw.decode(json.detect_encoding(raw))
+    except OSError as error:
+        raise InputError(f"It cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise InputError(f"Line {line} is not Unicode text. If this is a tree or graph, save it as UTF-8.") from None
+
+
 def _made(factory: Callable[..., object], name: str, arguments: str) -> Game[Any, Any]:
-    options = {}
-    for argument in filter(None, re.split(r",\s*(?=[^\W\d][\w-]*\s*(?:=|,|$))", arguments)):
+    options, signature = {}, inspect.signature(factory)
+    # A bare word with a digit, such as K12 in a position, belongs to the value before it unless it is an argument.
+    flags = "|".join([r"[^\W\d](?:[^\W\d]|-)*", *(key.replace("_", "[_-]") for key in signature.parameters)])
+    for argument in filter(None, re.split(rf",\s*(?=[^\W\d][\w-]*\s*=|(?:{flags})\s*(?:,|$))", arguments)):
         key, given, text = argument.partition("=")
         options[key.strip().replace("-", "_")] = _argument(text.strip()) if given else True
-    signature = inspect.signature(factory)
     try:
         signature.bind(**options)
     except TypeError as error:

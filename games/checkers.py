@@ -1,0 +1,203 @@
+"""Checkers, by the rules of English draughts.
+
+The dark squares count from 0 here and from 1 in the notation. Black starts at the top and moves first.
+
+     .  0  .  1  .  2  .  3        A move is an int:
+     4  .  5  .  6  .  7  .          bits 0 to 4   the square that the piece leaves
+     .  8  .  9  . 10  . 11          bits 5 to 8   how many jumps it makes: 0 for a plain step
+           and so on                 from bit 9    the direction of each leg in turn, two bits to each
+    28  . 29  . 30  . 31  .
+"""
+
+import re
+from typing import NamedTuple
+
+from fminimax import LOSS, WIN, Game, InputError, Notation
+from fminimax.games._boards import DIAGONAL, bit_mover, cells_of, ray, symmetries
+
+BLACK, WHITE, KING = 0, 1, 2  # the kinds of piece: a man of either colour, or a king
+COLOURS = "Black", "White"
+SQUARES, MOST_PIECES = 32, 12
+DIRECTIONS = (2, 3), (0, 1), (0, 1, 2, 3)  # for each kind, as indexes into DIAGONAL
+CROWNING = 0xF0000000, 0x0000000F  # for each colour, the far row
+FAR_HALF = 0xFFFF0000, 0x0000FFFF
+MIDDLE = 0x00666600
+
+_FEN = re.compile(r"([BW]):([BW])([^:]*):([BW])([^:]*?)(?::[HF][0-9]+)*\.?")
+_PIECES = re.compile(r"(K?)([0-9]{1,9})(?:-K?([0-9]{1,9}))?")
+
+
+class Position(NamedTuple):
+    """The squares of the mover's pieces, of the other's and of all kings, a bit for each, and the mover's colour."""
+
+    own: int
+    other: int
+    kings: int
+    turn: int
+
+
+def checkers(fen: str = "B:W21-32:B1-12") -> Game[Position, int]:
+    """English draughts. Men step and jump diagonally forward, and kings also back. A player with no move loses.
+
+    Captures are forced, and a multiple jump is one move. A position is PDN's FEN: the player to move and each side's
+    squares, as in W:WK10,K14:B1,K32. A move is 11-15, or every square of a capture, as in 22x15x8.
+    """
+    cells = [cell for cell in range(64) if (cell + cell // 8) % 2]  # a square's cell is twice its number, or one more
+    rays = [[[far // 2 for far in ray(cell, 8, 8, way)] for way in DIAGONAL] for cell in cells]
+    neighbours = tuple(tuple(line[0] if line else -1 for line in lines) for lines in rays)
+    # For each kind and square: (direction, square reached), and (direction, square jumped, square reached).
+    steps = tuple(tuple(tuple((d, lines[d][0]) for d in ds if lines[d]) for lines in rays) for ds in DIRECTIONS)
+    jumps = tuple(tuple(tuple((d, *lines[d][:2]) for d in ds if lines[d][1:]) for lines in rays) for ds in DIRECTIONS)
+    # The symmetries that keep the dark squares dark: none, half a turn, and a reflection in each long diagonal.
+    moved = bit_mover([[image[cell] // 2 for cell in cells] for image in symmetries(8, 8) if image[1] in cells])
+
+    def kind_at(position: Position, square: int) -> int:
+        return KING if position.kings >> square & 1 else position.turn
+
+    def captures(position: Position) -> list[int]:
+        """Every series of jumps that cannot go on. A man on the far row has no jump, so crowning ends a move."""
+        finished = []
+        for start in cells_of(position.own):
+            kind, blocked = kind_at(position, start), (position.own | position.other) ^ 1 << start
+            pending = [(start, start, position.other)]
+            while pending:
+                move, square, prey = pending.pop()
+                made, ended = move >> 5 & 15, True
+                for direction, over, landing in jumps[kind][square]:
+                    if prey >> over & 1 and not blocked >> landing & 1:
+                        pending.append((move + (1 << 5) + (direction << 9 + 2 * made), landing, prey ^ 1 << over))
+                        ended = False
+                if ended and made:
+                    finished.append(move)
+        return finished
+
+    def moves(position: Position) -> list[int]:
+        found = captures(position)
+        if not found:
+            for start in cells_of(position.own):
+                for direction, end in steps[kind_at(position, start)][start]:
+                    if not (position.own | position.other) >> end & 1:
+                        found.append(start | direction << 9)
+        return found
+
+    def play(position: Position, move: int) -> Position:
+        start, made = move & 31, move >> 5 & 15
+        end, taken = start if made else neighbours[start][move >> 9], 0
+        for leg in range(made):
+            direction = move >> 9 + 2 * leg & 3
+            over = neighbours[end][direction]
+            end, taken = neighbours[over][direction], taken | 1 << over
+        crown = 1 << end if position.kings >> start & 1 else 1 << end & CROWNING[position.turn]
+        kings = position.kings & ~(taken | 1 << start) | crown
+        return Position(position.other ^ taken, position.own ^ 1 << start | 1 << end, kings, 1 - position.turn)
+
+    def outcome(position: Position) -> int | None:
+        for start in cells_of(position.own):
+            for _, end in steps[kind_at(position, start)][start]:
+                if not (position.own | position.other) >> end & 1:
+                    return None
+        return None if captures(position) else LOSS
+
+    def image(position: Position, index: int) -> Position:
+        return Position(moved(index, position.own), moved(index, position.other), moved(index, position.kings), BLACK)
+
+    def canonical(position: Position) -> Position:
+        """Half a turn swaps the colours. With only kings left, no direction is forward."""
+        if position.kings == position.own | position.other:
+            return min(image(position, index) for index in range(4))
+        return image(position, 1) if position.turn == WHITE else position
+
+    # What a strong player knows, as advice.
+
+    def strength(pieces: int, kings: int, colour: int) -> int:
+        """Material counts most, then men that guard the home row or have crossed the board, and the middle."""
+        men = pieces & ~kings
+        placed = (men & (CROWNING[1 - colour] | FAR_HALF[colour])).bit_count() + (pieces & MIDDLE).bit_count()
+        return 20 * men.bit_count() + 28 * (pieces & kings).bit_count() + placed
+
+    def heuristic(position: Position) -> float:
+        """The same lead is worth more among fewer pieces, so the side ahead trades."""
+        own = strength(position.own, position.kings, position.turn)
+        other = strength(position.other, position.kings, 1 - position.turn)
+        return 4 * (own - other) / (4 * abs(own - other) + own + other + 1)
+
+    def priority(position: Position, move: int) -> int:
+        after = play(position, move)
+        return strength(after.other, after.kings, position.turn) - strength(after.own, after.kings, after.turn)
+
+    def name(position: Position, move: int) -> str:
+        route, made = [move & 31], move >> 5 & 15
+        for leg in range(made or 1):
+            route.append(rays[route[-1]][move >> 9 + 2 * leg & 3][1 if made else 0])
+        return ("x" if made else "-").join(str(square + 1) for square in route)
+
+    try:
+        initial = _read(str(fen))
+    except ValueError as error:
+        raise InputError(f"`fen` is not a checkers position: {error}") from None
+    return Game(
+        initial=initial,
+        moves=moves,
+        play=play,
+        outcome=outcome,
+        canonical=canonical,
+        bounds=lambda position: (LOSS, WIN),
+        priority=priority,
+        heuristic=heuristic,
+        notation=Notation(read=_read, write=_write, move=name, draw=_draw, player=lambda state: COLOURS[state.turn]),
+    )
+
+
+def _read(text: str) -> Position:
+    fields = _FEN.fullmatch(re.sub(r'^\[FEN"(.*)"\]$', r"\1", re.sub(r"\s", "", text.upper())))
+    if not fields or fields[2] == fields[4]:
+        raise ValueError("write the player to move and each side's squares, as in W:WK10,K14:B1,K32 or B:W21-32:B1-12.")
+    turn, pieces, kings = "BW".index(fields[1]), [0, 0], 0
+    for letter, listed in fields.group(2, 3), fields.group(4, 5):
+        colour = "BW".index(letter)
+        for square, crowned in (piece for word in listed.split(",") if word for piece in _pieces(word)):
+            if (pieces[BLACK] | pieces[WHITE]) >> square & 1:
+                raise ValueError(f"square {square + 1} is given twice.")
+            if not crowned and CROWNING[colour] >> square & 1:
+                raise ValueError(f"{COLOURS[colour]}'s man on {square + 1} would be a king. Write K{square + 1}.")
+            pieces[colour] |= 1 << square
+            kings |= crowned << square
+        if pieces[colour].bit_count() > MOST_PIECES:
+            raise ValueError(f"{COLOURS[colour]} has more than {MOST_PIECES} pieces.")
+    if not pieces[1 - turn]:
+        raise ValueError(f"{COLOURS[1 - turn]} has no pieces, and so cannot have made the last move.")
+    return Position(pieces[turn], pieces[1 - turn], kings, turn)
+
+
+def _pieces(word: str) -> list[tuple[int, bool]]:
+    """The squares of a word such as 7, K7 or 1-12, and whether each holds a king."""
+    parts = _PIECES.fullmatch(word)
+    if not parts or not 1 <= int(parts[2]) <= int(parts[3] or parts[2]) <= SQUARES:
+        raise ValueError(f"{word[:20]} is not a square from 1 to {SQUARES}, a king such as K7 or a range such as 1-12.")
+    return [(square, bool(parts[1])) for square in range(int(parts[2]) - 1, int(parts[3] or parts[2]))]
+
+
+def _pieces_of(position: Position, colour: int) -> int:
+    return position.own if colour == position.turn else position.other
+
+
+def _write(position: Position) -> str:
+    def listed(colour: int) -> str:
+        squares = cells_of(_pieces_of(position, colour))
+        return ",".join("K" * (position.kings >> square & 1) + str(square + 1) for square in squares)
+
+    return f"{'BW'[position.turn]}:W{listed(WHITE)}:B{listed(BLACK)}"
+
+
+def _draw(position: Position) -> str:
+    """The board, with kings in capitals, beside a key to the numbers of its squares."""
+    marks = ["."] * SQUARES
+    for colour, letters in (BLACK, "bB"), (WHITE, "wW"):
+        for square in cells_of(_pieces_of(position, colour)):
+            marks[square] = letters[position.kings >> square & 1]
+    rows = []
+    for row in range(8):
+        indent, squares = "" if row % 2 else "  ", range(4 * row, 4 * row + 4)
+        pieces = indent + "   ".join(marks[square] for square in squares)
+        rows.append(f"{pieces:<20}{indent}" + "  ".join(f"{square + 1:>2}" for square in squares))
+    return "\n".join(rows)

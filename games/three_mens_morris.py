@@ -1,0 +1,86 @@
+"""Three men's morris."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from fminimax import LOSS, WIN, Game, Notation
+from fminimax.games._boards import (
+    Sides,
+    cell_name,
+    cells_of,
+    drawn,
+    least_sides,
+    marks_of,
+    read_sides,
+    symmetries,
+    write_sides,
+)
+
+POINTS, MEN = 9, 3
+HAND = POINTS  # where a man that is placed comes from
+LINES = (0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)
+
+
+def three_mens_morris() -> Game[Sides, tuple[int, int]]:
+    """X and O place three men each, then slide one a step along a row, column or long diagonal. Three in a line wins.
+
+    A position is the points by rows and the player to move, as in o../.x./... x. A move is b2 or a1-b2.
+    """
+    board = (1 << POINTS) - 1
+    mills = tuple(sum(1 << point for point in line) for line in LINES)
+    steps = {step for line in LINES for step in (*pairwise(line), *pairwise(line[::-1]))}
+    beside = tuple(sum(1 << end for start, end in steps if start == point) for point in range(POINTS))
+    least = least_sides(symmetries(3, 3))
+
+    def has_mill(men: int) -> bool:
+        return any(men == mill for mill in mills)
+
+    def moves(sides: Sides) -> Iterator[tuple[int, int]]:
+        """Three men can be shut in only by a line, so an unfinished game always has a move."""
+        empty = board ^ sides.own ^ sides.other
+        if sides.own.bit_count() < MEN:
+            for end in cells_of(empty):
+                yield HAND, end
+        else:
+            for start in cells_of(sides.own):
+                for end in cells_of(beside[start] & empty):
+                    yield start, end
+
+    def play(sides: Sides, move: tuple[int, int]) -> Sides:
+        start, end = move
+        return Sides(sides.other, sides.own & ~(1 << start) | 1 << end, 1 - sides.turn)
+
+    def canonical(sides: Sides) -> Sides:
+        """Once all the men are placed, it no longer matters which player is X."""
+        image = least(sides)
+        return Sides(image.own, image.other, sides.other.bit_count() - sides.own.bit_count())
+
+    def read(text: str) -> Sides:
+        sides = read_sides(text, POINTS, "o../.x./... x")
+        own, other = sides.own.bit_count(), sides.other.bit_count()
+        if max(own, other) > MEN:
+            raise ValueError(f"each player has only {MEN} men.")
+        if own + other < 2 * MEN and other - own != sides.turn:
+            raise ValueError("while men are placed, x moves when both have as many, and o when x has one more.")
+        if has_mill(sides.own):
+            raise ValueError("a move was made after the game had been won.")
+        return sides
+
+    def name(sides: Sides, move: tuple[int, int]) -> str:
+        return "-".join(cell_name(point, 3) for point in move if point != HAND)
+
+    return Game(
+        initial=Sides(0, 0, 0),
+        moves=moves,
+        play=play,
+        outcome=lambda sides: LOSS if has_mill(sides.other) else None,
+        canonical=canonical,
+        bounds=lambda sides: (LOSS, WIN),
+        notation=Notation(
+            read=read,
+            write=lambda sides: write_sides(sides, POINTS, 3),
+            move=name,
+            draw=lambda sides: drawn(marks_of(sides, POINTS).upper(), 3),
+            player=lambda sides: "XO"[sides.turn],
+        ),
+    )
