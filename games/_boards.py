@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from string import ascii_lowercase
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from fminimax import InputError
+
+State = TypeVar("State")
 
 # Directions, as (across, down).
 STRAIGHT = (1, 0), (-1, 0), (0, 1), (0, -1)
@@ -46,6 +48,14 @@ def whole_numbers(text: str, example: str) -> tuple[int, ...]:
     if not words or not all(word.isascii() and word.isdigit() for word in words):
         raise ValueError(f"write whole numbers, as in {example}.")
     return tuple(map(int, words))
+
+
+def read_argument(name: str, text: object, read: Callable[[str], State]) -> State:
+    """The state that a game's argument describes, or InputError."""
+    try:
+        return read(str(text))
+    except ValueError as error:
+        raise InputError(f"`{name}` is not a position of this game: {error}") from None
 
 
 def ray(cell: int, width: int, height: int, direction: tuple[int, int]) -> tuple[int, ...]:

@@ -42,6 +42,8 @@ def read_number(digits: str) -> int | float:
 
 def as_value(item: Any) -> Any:
     """The item as the value of a finished game, or None if it cannot be one."""
+    if type(item) is int:
+        return item
     if isinstance(item, bool) or not isinstance(item, Real) or item != item:
         return None
     return int(item) if isinstance(item, Integral) else item

@@ -12,8 +12,8 @@ The dark squares count from 0 here and from 1 in the notation. Black starts at t
 import re
 from typing import NamedTuple
 
-from fminimax import LOSS, WIN, Game, InputError, Notation
-from fminimax.games._boards import DIAGONAL, bit_mover, cells_of, ray, symmetries
+from fminimax import LOSS, WIN, Game, Notation
+from fminimax.games._boards import DIAGONAL, bit_mover, cells_of, ray, read_argument, symmetries
 
 BLACK, WHITE, KING = 0, 1, 2  # the kinds of piece: a man of either colour, or a king
 COLOURS = "Black", "White"
@@ -131,12 +131,8 @@ def checkers(fen: str = "B:W21-32:B1-12") -> Game[Position, int]:
             route.append(rays[route[-1]][move >> 9 + 2 * leg & 3][1 if made else 0])
         return ("x" if made else "-").join(str(square + 1) for square in route)
 
-    try:
-        initial = _read(str(fen))
-    except ValueError as error:
-        raise InputError(f"`fen` is not a checkers position: {error}") from None
     return Game(
-        initial=initial,
+        initial=read_argument("fen", fen, _read),
         moves=moves,
         play=play,
         outcome=outcome,

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fminimax import DRAW, LOSS, WIN, Game, InputError, Notation
-from fminimax.games._boards import COMPASS, DIAGONAL, STRAIGHT, ray, symmetries
+from fminimax import DRAW, LOSS, WIN, Game, Notation
+from fminimax.games._boards import COMPASS, DIAGONAL, STRAIGHT, ray, read_argument, symmetries
 
 WHITE, BLACK = 0, 1
 PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = 1, 2, 3, 4, 5, 6
@@ -152,12 +152,8 @@ def chess_endgame(fen: str = "8/8/8/8/8/2k5/1R6/K7 w") -> Game[Position, int]:
             raise ValueError(f"{COLOURS[1 - position.turn]} is in check, but it is {COLOURS[position.turn]}'s move.")
         return position
 
-    try:
-        initial = read(str(fen))
-    except ValueError as error:
-        raise InputError(f"`fen` is not a position of a chess ending: {error}") from None
     return Game(
-        initial=initial,
+        initial=read_argument("fen", fen, read),
         moves=moves,
         play=_play,
         outcome=outcome,

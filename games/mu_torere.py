@@ -19,10 +19,10 @@ _STAR = r"""
 
 
 def mu_torere() -> Game[Sides, int]:
-    """Slide one of your four pieces to the empty point, round the ring or to or from the centre. No move loses.
+    """Slide one of your four pieces to the empty point, round the ring or to or from the centre.
 
-    Only a piece beside an enemy on the ring may enter the centre. A position is the eight points of the ring, the
-    centre and the player to move, as in xxxxoooo/. x. A move names two points, from 1 or c for the centre, as in 1-c.
+    Only a piece beside an enemy on the ring may enter the centre, and a player who cannot move loses. A position is
+    the ring, the centre and the player to move, as in xxxxoooo/. x. A move names two points, 1 to 8 or c, as in 1-c.
     """
     board = (1 << RING + 1) - 1
     beside = tuple(1 << (point + 1) % RING | 1 << (point - 1) % RING for point in range(RING))

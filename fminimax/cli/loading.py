@@ -73,6 +73,8 @@ def _from_data(specification: str) -> Game[int, int] | None:
 
 
 def _tree_or_graph(text: str) -> Game[int, int]:
+    if not text.strip():
+        raise InputError("It is empty. Write a tree such as [[3,5],[2,9]], or a graph in JSON.")
     bracket = re.search(r"[\[({]", text)
     return graph(text) if bracket and bracket[0] == "{" else tree(text)
 
