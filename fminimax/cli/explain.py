@@ -1,0 +1,80 @@
+"""`fminimax explain`."""
+
+import io
+import sys
+from pathlib import Path
+from typing import Literal
+
+import click
+
+from fminimax import InputError
+from fminimax.cli import display, options
+from fminimax.cli.loading import load_game, load_state
+from fminimax.explain import explain, outline
+from fminimax.explain.narration import Order
+
+
+@click.command("explain")
+@click.argument("specification", metavar="TREE|GAME")
+@options.position
+@options.moves
+@click.option("--depth", type=click.IntRange(min=0), metavar="N", help="Look this many plies ahead, not to the end.")
+@click.option("--minimax", is_flag=True, help="Plain minimax, without pruning.")
+@click.option(
+    "--root", type=click.Choice(["max", "min"], case_sensitive=False), help="Who moves first; MAX by default."
+)
+@click.option(
+    "--order",
+    type=click.Choice(["left", "right", "best"], case_sensitive=False),
+    default="left",
+    help="Search from left to right (the default), from right to left, or best first.",
+)
+@click.option("--steps", is_flag=True, help="Tell every step in a sentence.")
+@click.option("--svg", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Draw the tree in FILE.")
+@click.option("--limit", type=options.Quantity(), default="200k", metavar="N", help="The most nodes; 200k by default.")
+@options.as_json
+def command(
+    specification: str,
+    position: str | None,
+    moves: str | None,
+    depth: int | None,
+    minimax: bool,
+    root: Literal["max", "min"] | None,
+    order: Order,
+    steps: bool,
+    svg: Path | None,
+    limit: int,
+    as_json: bool,
+) -> None:
+    """Show alpha-beta or minimax at work, step by step.
+
+    TREE is typed, as in "[[3,5],[2,9]]", or is a file. Values are MAX's, as in textbooks.
+    """
+    game = load_game(specification)
+    state = load_state(game, position, moves)
+    trace = explain(game, state, depth=depth, pruning=not minimax, root=root, order=order, limit=limit)
+    if svg:
+        _save(svg, trace.svg())
+    if as_json:
+        display.print_json(trace.as_json())
+        return
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a legacy code page has neither Greek letters nor box drawing
+    if steps:
+        width = len(str(len(trace.steps)))
+        click.echo("".join(f"{number:>{width}}. {step.text}\n" for number, step in enumerate(trace.steps, 1)))
+    for text, look in outline.lines(trace):
+        click.echo(click.style(text, fg="green" if look == "best" else None, dim=look == "pruned"))
+    cuts = [step.text for step in trace.steps if step.kind == "cut"]
+    if not steps and 0 < len(cuts) <= 20:
+        click.echo("\n" + "\n".join(cuts))
+    click.echo("\n" + "\n".join(outline.summary(trace)))
+
+
+def _save(path: Path, picture: str) -> None:
+    if path.suffix.lower() != ".svg" and path.is_file():
+        raise InputError(f"{path} exists and its name does not end in .svg, so it is left alone. Choose another name.")
+    try:
+        path.write_text(picture + "\n", encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from None

@@ -1,0 +1,51 @@
+"""`explain`: minimax and alpha-beta step by step, as a textbook shows them."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from fminimax import rules
+from fminimax.errors import InputError
+from fminimax.explain.narration import Order, Step, narrate
+from fminimax.explain.nodes import Node, expand
+from fminimax.explain.numerals import numerals
+from fminimax.explain.trace import Trace
+from fminimax.game import INITIAL, Game, Value
+from fminimax.games import tree
+from fminimax.watch import check_options
+
+__all__ = ["Node", "Step", "Trace", "explain"]
+
+
+def explain(
+    source: Game[Any, Any] | str | Sequence[Any] | Value,
+    state: Any = INITIAL,
+    *,
+    depth: int | None = None,
+    pruning: bool = True,
+    root: Literal["max", "min"] | None = None,
+    order: Order = "left",
+    limit: int = 200_000,
+) -> Trace:
+    """Search a typed tree, nested lists or a game's position, and record every step. Values are MAX's.
+
+    depth:   the plies to look ahead, where `heuristic` values an unfinished position. By default, to the end.
+    pruning: False gives plain minimax.
+    root:    who moves first; MAX, unless the game's notation says MIN. A tree's leaves are MAX's either way.
+    order:   "left" to right, "right" to left, or "best" first.
+    limit:   raise LimitError if the whole tree, pruned branches included, has more nodes than this.
+
+    >>> trace = explain("[[3,5],[2,9]]")
+    >>> trace.value, trace.move, trace.pruned
+    (3, 0, ((1, 1),))
+    """
+    check_options("python", limit=limit)
+    if depth is not None and (type(depth) is not int or depth < 0):
+        raise InputError(f"`depth` must be a whole number of plies, 0 or more, not {depth!r}.")
+    if root not in (None, "max", "min"):
+        raise InputError(f'`root` must be "max" or "min", not {root!r}.')
+    if order not in ("left", "right", "best"):
+        raise InputError(f'`order` must be "left", "right" or "best", not {order!r}.')
+    game: Any = source if isinstance(source, Game) or callable(source) else tree(source)
+    nodes = expand(game, rules.start(game, state), depth, root and ("MAX" if root == "max" else "MIN"), limit)
+    shown = numerals(node.leaf for node in nodes if node.leaf is not None)
+    return Trace(nodes, *narrate(nodes, shown, pruning, order), bool(pruning), order)

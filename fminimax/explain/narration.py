@@ -1,0 +1,227 @@
+"""Watch the library's alpha-beta search a tree, and tell each step in words, from MAX's view."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from math import inf
+from typing import Any, Literal, TypeAlias
+
+from fminimax.alphabeta import AlphaBeta, Found, Observer, moves_of
+from fminimax.explain.nodes import Node
+from fminimax.explain.numerals import ALPHA, BETA
+from fminimax.game import Game, Value
+from fminimax.naming import shortened
+from fminimax.rules import Edge
+from fminimax.scores import Score
+
+Order: TypeAlias = Literal["left", "right", "best"]
+Kind: TypeAlias = Literal["visit", "read", "backup", "alpha", "beta", "cut", "return"]
+Relation: TypeAlias = Literal["=", "≤", "≥", ""]
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One event at `node`, an index into the trace's `nodes`. Every number is MAX's, as it stands after the step.
+
+    kind:     "visit" enters an inner node, and "read" a leaf. "backup" brings the value of `child` up, "alpha" and
+              "beta" narrow the window, "cut" prunes the children in `skipped`, and "return" ends an inner node.
+    value:    the node's best so far; None on a visit.
+    relation: how the node's true value compares with `value`, by the leaves read so far; "" where they do not say.
+    alpha, beta: None under plain minimax.
+    """
+
+    kind: Kind
+    node: int
+    value: Value | None
+    relation: Relation
+    alpha: Value | None
+    beta: Value | None
+    text: str
+    child: int | None = None
+    skipped: tuple[int, ...] = ()
+
+
+def narrate(
+    nodes: tuple[Node, ...], shown: Mapping[Value, str], pruning: bool, order: Order
+) -> tuple[tuple[Step, ...], tuple[int, ...]]:
+    """The steps of the search, and the nodes of its best line from the root on."""
+    narrator = _Narrator(nodes, shown, pruning)
+    found = _search(nodes, narrator, pruning, _ordering(nodes, order))
+    return tuple(narrator.steps), (0, *moves_of(found.line))
+
+
+def _search(
+    nodes: tuple[Node, ...],
+    observer: Observer,
+    pruning: bool,
+    order: Callable[[int, list[int]], Iterable[int]] | None = None,
+) -> Found:
+    """A state is a node's index, and so is the move that leads to it."""
+    outcomes = [None if node.leaf is None else _seen_by(node, node.leaf) for node in nodes]
+    game: Game[int, int] = Game(
+        initial=0,
+        moves=lambda index: nodes[index].children,
+        play=lambda index, child: child,
+        outcome=outcomes.__getitem__,
+        again=lambda index, child, after: nodes[index].player == nodes[child].player,
+    )
+    search = AlphaBeta(game, timed=False, capacity=0, order=order, pruning=pruning, observer=observer)
+    return search.search(0, inf, (-inf, 0), (inf, 0))
+
+
+def _ordering(nodes: tuple[Node, ...], order: Order) -> Callable[[int, list[int]], Iterable[int]]:
+    if order != "best":
+        return lambda index, children: children if order == "left" else reversed(children)
+    true = _Values(nodes)
+    _search(nodes, true, pruning=False)
+    return lambda index, children: sorted(children, key=lambda child: -_seen_by(nodes[index], true.values[child]))
+
+
+def _seen_by(node: Node, value: Value) -> Value:
+    """Turn MAX's value into that of the node's player, or back."""
+    return value + 0 if node.player == "MAX" else 0 - value
+
+
+class _Values(Observer):
+    """Collects what each node returns."""
+
+    def __init__(self, nodes: tuple[Node, ...]) -> None:
+        self.nodes = nodes
+        self.values: dict[int, Value] = {}
+        self.open: list[int] = []
+
+    def entered(self, state: Any, edge: Edge | None, alpha: Score, beta: Score) -> None:
+        self.open.append(state)
+
+    def left(self, found: Found) -> None:
+        index = self.open.pop()
+        self.values[index] = _seen_by(self.nodes[index], found.score[0])
+
+
+@dataclass
+class _Frame:
+    """A node being searched. `alpha_at` and `beta_at` name the nodes that set its window."""
+
+    index: int
+    alpha: Value
+    beta: Value
+    alpha_at: str
+    beta_at: str
+    unsearched: int
+    value: Value | None = None
+    # What the leaves read so far say of the best searched child.
+    low: Value = -inf
+    high: Value = inf
+
+
+class _Narrator(Observer):
+    def __init__(self, nodes: tuple[Node, ...], shown: Mapping[Value, str], pruning: bool) -> None:
+        self.nodes, self.shown, self.pruning = nodes, shown, pruning
+        self.steps: list[Step] = []
+        self.open: list[_Frame] = []
+        self.closed: _Frame
+
+    def entered(self, state: Any, edge: Edge | None, alpha: Score, beta: Score) -> None:
+        node = self.nodes[state]
+        low, high = sorted(_seen_by(node, bound[0]) for bound in (alpha, beta))
+        setters = (self.open[-1].alpha_at, self.open[-1].beta_at) if self.open else ("", "")
+        self.open.append(_Frame(state, low, high, *setters, len(node.children)))
+        if not node.children:
+            return
+        window = f"{ALPHA} = {self.shown[low]} and {BETA} = {self.shown[high]}"
+        if node.parent is None:
+            text = f"Start at the root {node.name}, where {node.player} moves"
+            self._tell("visit", f"{text}, with {window}." if self.pruning else f"{text}.")
+            return
+        parent = self.nodes[node.parent]
+        text = f"Go down{_by_move(node)} to {node.name}, where {node.player} moves"
+        text += " again." if node.player == parent.player else "."
+        self._tell("visit", f"{text} It takes {window} from {parent.name}." if self.pruning else text)
+
+    def returned(self, worth: Score, best: Score, alpha: Score) -> None:
+        frame, child = self.open[-1], self.closed
+        node, before = self.nodes[frame.index], frame.value
+        offered, frame.value = _seen_by(node, worth[0]), _seen_by(node, best[0])
+        choose, better, extreme = (max, "higher", "highest") if node.player == "MAX" else (min, "lower", "lowest")
+        frame.low = child.low if before is None else choose(frame.low, child.low)
+        frame.high = child.high if before is None else choose(frame.high, child.high)
+        frame.unsearched -= 1
+        text = f"{self.nodes[child.index].name} passes {self.shown[offered]} up to {node.name}. "
+        if before is None:
+            text += f"It is the first value there, so it is {node.player}'s {extreme} so far."
+        elif frame.value != before:
+            text += f"That is {better} than {self.shown[before]}, so {node.player} prefers it."
+        else:
+            text += f"That is no {better} than {self.shown[before]}, so {node.player} keeps {self.shown[before]}."
+        self._tell("backup", text, child=child.index)
+        if self.pruning:
+            self._narrow(frame, _seen_by(node, alpha[0]))
+
+    def cut(self, skipped: list[Any]) -> None:
+        frame = self.open[-1]
+        node = self.nodes[frame.index]
+        alpha, beta = self.shown[frame.alpha], self.shown[frame.beta]
+        if node.player == "MIN" and frame.alpha_at:
+            why = f"MAX is already sure of {alpha} at {frame.alpha_at}, and would get at most {beta} here"
+        elif node.player == "MAX" and frame.beta_at:
+            why = f"MIN can already hold MAX to {beta} at {frame.beta_at}, and would give up at least {alpha} here"
+        else:
+            why = f"Nothing is better for {node.player} than {alpha if node.player == 'MAX' else beta}"
+        names = shortened([f"{self.nodes[child].name}," for child in skipped], 8).rstrip(",")
+        text = f"Cut at {node.name}, because {ALPHA} = {alpha} ≥ {BETA} = {beta}. {why}. "
+        self._tell("cut", f"{text}The rest cannot matter, so prune {names}.", skipped=tuple(skipped))
+
+    def left(self, found: Found) -> None:
+        frame = self.open[-1]
+        node = self.nodes[frame.index]
+        frame.value = _seen_by(node, found.score[0])
+        value = self.shown[frame.value]
+        if node.children:
+            frame.low, frame.high = self._known(frame)
+            self._tell("return", self._conclusion(frame, value))
+        else:
+            frame.low = frame.high = frame.value
+            worth = "The depth limit is reached, so it is only estimated at" if node.estimated else "It is worth"
+            self._tell("read", f"Read the leaf {node.name}{_by_move(node, ', after')}. {worth} {value}.")
+        self.closed = self.open.pop()
+
+    def _narrow(self, frame: _Frame, bound: Value) -> None:
+        """Tell of a change in the player's own end of the window."""
+        node, now = self.nodes[frame.index], self.shown[bound]
+        if node.player == "MAX" and bound != frame.alpha:
+            text = f"{ALPHA} at {node.name} rises from {self.shown[frame.alpha]} to {now}: "
+            frame.alpha, frame.alpha_at = bound, node.name
+            self._tell("alpha", f"{text}MAX can get at least {now} here.")
+        elif node.player == "MIN" and bound != frame.beta:
+            text = f"{BETA} at {node.name} falls from {self.shown[frame.beta]} to {now}: "
+            frame.beta, frame.beta_at = bound, node.name
+            self._tell("beta", f"{text}MIN can hold MAX to at most {now} here.")
+
+    def _conclusion(self, frame: _Frame, value: str) -> str:
+        node = self.nodes[frame.index]
+        if node.parent is None:
+            return f"The search is over: the root {node.name} is worth {value}."
+        text = f"{node.name} is finished, and returns {value}."
+        if self.pruning and frame.alpha >= frame.beta and not frame.unsearched:
+            text += f" Although {ALPHA} ≥ {BETA}, it has no child left to prune."
+        if frame.low != frame.high:
+            side = "at most" if frame.value == frame.high else "at least"
+            text += f" With leaves unread, that is a bound: its true value is {side} {value}."
+        return text
+
+    def _known(self, frame: _Frame) -> tuple[Value, Value]:
+        """The least and the most that the node can be worth, whatever its unread leaves hold."""
+        if not frame.unsearched:
+            return frame.low, frame.high
+        return (frame.low, inf) if self.nodes[frame.index].player == "MAX" else (-inf, frame.high)
+
+    def _tell(self, kind: Kind, text: str, child: int | None = None, skipped: tuple[int, ...] = ()) -> None:
+        frame = self.open[-1]
+        low, high = self._known(frame)
+        at_least, at_most = frame.value == low, frame.value == high
+        relation: Relation = "=" if at_least and at_most else "≥" if at_least else "≤" if at_most else ""
+        alpha, beta = (frame.alpha, frame.beta) if self.pruning else (None, None)
+        self.steps.append(Step(kind, frame.index, frame.value, relation, alpha, beta, text, child, skipped))
+
+
+def _by_move(node: Node, word: str = " by") -> str:
+    return f"{word} the move {node.label}" if node.label else ""

@@ -1,0 +1,156 @@
+"""The record of one explained search."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from types import MappingProxyType
+from typing import Any
+
+from fminimax.explain import drawing, outline
+from fminimax.explain.narration import Order, Step
+from fminimax.explain.nodes import Node, ancestors, fewest_leaves
+from fminimax.game import Value
+from fminimax.wording import counted, json_number
+
+_MOST_IN_A_NOTEBOOK = 5_000  # nodes
+
+
+@dataclass(frozen=True, repr=False)
+class Trace:
+    """A tree, and every step of its search. Values are MAX's, as in textbooks. `print` it for a terminal.
+
+    nodes: the whole tree, level by level, from the root at index 0.
+    steps: what the search did, in order.
+    best:  the indexes of the nodes on the best line, from the root to a leaf.
+
+    >>> from fminimax.explain import explain
+    >>> trace = explain("[[3,5],[2,9]]")
+    >>> trace.leaves, len(trace.read), trace.best_case
+    (4, 3, 3)
+    >>> [step.kind for step in trace.steps if trace.nodes[step.node].name == "C"]
+    ['visit', 'backup', 'beta', 'cut', 'return']
+    """
+
+    nodes: tuple[Node, ...]
+    steps: tuple[Step, ...]
+    best: tuple[int, ...]
+    pruning: bool
+    order: Order
+
+    @property
+    def value(self) -> Value:
+        """The root's value for MAX."""
+        value = self.steps[-1].value
+        assert value is not None
+        return value
+
+    @property
+    def line(self) -> tuple[Any, ...]:
+        """The moves of the best line. Of equal moves, it takes the first one searched."""
+        return tuple(self.nodes[index].move for index in self.best[1:])
+
+    @property
+    def move(self) -> Any:
+        """The best move at the root, or None if the root is a leaf. In a typed tree it is a child's index."""
+        return next(iter(self.line), None)
+
+    @cached_property
+    def read(self) -> tuple[tuple[int, ...], ...]:
+        """The path of each leaf that was read, in the order of reading."""
+        return tuple(self.path(step.node) for step in self.steps if step.kind == "read")
+
+    @cached_property
+    def pruned(self) -> tuple[tuple[int, ...], ...]:
+        """The path of each leaf that was not read, from left to right."""
+        unread = (index for index, node in enumerate(self.nodes) if not node.children and index not in self.results)
+        return tuple(sorted(map(self.path, unread)))
+
+    @cached_property
+    def leaves(self) -> int:
+        """The leaves in the tree. Plain minimax reads them all."""
+        return sum(not node.children for node in self.nodes)
+
+    @cached_property
+    def best_case(self) -> int:
+        """The fewest leaves that alpha-beta could read, under any order of the moves."""
+        return fewest_leaves(self.nodes, self.value)
+
+    @property
+    def results(self) -> Mapping[int, Step]:
+        """The last step at each node that the search reached, by the node's index."""
+        return MappingProxyType(self._results)
+
+    def path(self, index: int) -> tuple[int, ...]:
+        """The child to take at each level, counted from 0, to reach a node.
+
+        >>> from fminimax.explain import explain
+        >>> explain("[[3,5],[2,9]]").path(5)
+        (1, 0)
+        """
+        line = ancestors(self.nodes, index)[::-1]
+        return tuple(self.nodes[above].children.index(below) for above, below in pairwise(line))
+
+    def svg(self) -> str:
+        """The finished search as a standalone picture.
+
+        >>> from fminimax.explain import explain
+        >>> explain("[[3,5],[2,9]]").svg()[:39]
+        '<svg xmlns="http://www.w3.org/2000/svg"'
+        """
+        return drawing.svg(self)
+
+    def as_json(self) -> dict[str, Any]:
+        """The trace in types that `json.dumps` takes. An infinity or a fraction becomes text, and so does a move.
+
+        >>> from fminimax.explain import explain
+        >>> record = explain("[[3,5],[2,9]]").as_json()
+        >>> record["value"], record["move"], record["pruned"]
+        (3, '0', [[1, 1]])
+        """
+        line = [self.nodes[index].label or str(self.nodes[index].move) for index in self.best[1:]]
+        return {
+            "value": json_number(self.value),
+            "move": next(iter(line), None),
+            "line": line,
+            "read": list(map(list, self.read)),
+            "pruned": list(map(list, self.pruned)),
+            "leaves": self.leaves,
+            "best_case": self.best_case,
+            "algorithm": "alpha-beta" if self.pruning else "minimax",
+            "root": self.nodes[0].player.lower(),
+            "order": self.order,
+            "nodes": [
+                {
+                    **{key: getattr(node, key) for key in ("name", "player", "parent", "label", "estimated")},
+                    "leaf": _number(node.leaf),
+                }
+                for node in self.nodes
+            ],
+            "steps": [
+                {
+                    **{key: getattr(step, key) for key in ("kind", "node", "relation", "child", "text")},
+                    **{key: _number(getattr(step, key)) for key in ("value", "alpha", "beta")},
+                    "skipped": list(step.skipped),
+                }
+                for step in self.steps
+            ],
+        }
+
+    def __str__(self) -> str:
+        return "\n".join([*(text for text, _ in outline.lines(self)), "", *outline.summary(self)])
+
+    def __repr__(self) -> str:
+        read = sum(step.kind == "read" for step in self.steps)
+        return f"<Trace worth {self.value}: {read:,} of {counted(self.leaves, 'leaf', 'leaves')} read>"
+
+    def _repr_svg_(self) -> str | None:
+        return self.svg() if len(self.nodes) <= _MOST_IN_A_NOTEBOOK else None
+
+    @cached_property
+    def _results(self) -> dict[int, Step]:
+        return {step.node: step for step in self.steps}
+
+
+def _number(value: Value | None) -> int | float | str | None:
+    return None if value is None else json_number(value)
