@@ -1,0 +1,29 @@
+"""`fminimax check`."""
+
+import click
+
+from fminimax.checking import check
+from fminimax.cli import options
+from fminimax.cli.display import print_json
+from fminimax.cli.loading import load_game
+
+
+@click.command("check")
+@options.game
+@click.option("--playouts", type=options.Quantity(), default=200, metavar="N", help="Random games; 200 by default.")
+@click.option("--seed", type=int, default=0, help="Another seed plays other games.")
+@options.as_json
+def command(specification: str, playouts: int, seed: int, as_json: bool) -> None:
+    """Look for mistakes in a game's rules, claims and notation. Ends with status 1 if it finds any."""
+    report = check(load_game(specification), playouts=playouts, seed=seed)
+    if as_json:
+        problems = [
+            {"kind": problem.kind, "message": problem.message, "position": problem.position, "moves": problem.line}
+            for problem in report.problems
+        ]
+        rest = {key: getattr(report, key) for key in ("notes", "example", "playouts", "positions", "solved", "refusal")}
+        print_json({"ok": report.ok, "problems": problems, "compiles": report.refusal is None, **rest})
+    else:
+        click.echo(report)
+    if not report.ok:
+        click.get_current_context().exit(1)

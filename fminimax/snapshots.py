@@ -1,0 +1,70 @@
+"""What a mutable object holds, as a value that can be hashed and compared."""
+
+from collections.abc import Collection, Hashable, Iterable
+from types import BuiltinFunctionType, FunctionType, ModuleType
+from typing import Any
+
+_DEEPEST = 60
+_ATOMS = frozenset({int, str, bytes, type(None)})
+_CONSTANTS = type, FunctionType, BuiltinFunctionType, ModuleType
+
+
+class _Opaque(Exception):
+    """The object is too large or too deep, or will not say what it holds."""
+
+
+def overrides(item: object, method: str) -> bool:
+    """Whether the class of `item` has a `method` other than the one that every object has."""
+    return getattr(type(item), method) is not getattr(object, method)
+
+
+def snapshot(item: object, most: int, ignored: Collection[int] = ()) -> Hashable | None:
+    """Equal for objects of the same types and contents. None if `item` has over `most` parts, or hides them.
+
+    Instances are read as `copy` reads them. One that holds nothing is a marker, and equals only itself. Parts whose
+    `id` is in `ignored` are left out.
+
+    >>> snapshot([1, {2}], 10) == snapshot([1, {2}], 10) != snapshot([1, {3}], 10)
+    True
+    """
+    instances: dict[int, tuple[int, object]] = {}  # each is kept alive, so that its id stays its own
+
+    def each(parts: Iterable[Any], depth: int) -> tuple[Hashable, ...]:
+        nonlocal most
+        parts = tuple(parts)
+        most -= len(parts)
+        if most < 0 or depth > _DEEPEST:
+            raise _Opaque
+        return tuple([part if type(part) in _ATOMS else frozen(part, depth + 1) for part in parts])
+
+    def frozen(part: Any, depth: int) -> Any:
+        kind = type(part)
+        if kind in (bool, float, complex):
+            return kind, repr(part)
+        if id(part) in ignored:
+            return None
+        if kind in (list, tuple):
+            return kind, each(part, depth)
+        if kind in (set, frozenset):
+            return kind, frozenset(each(part, depth))
+        if kind is dict:
+            return kind, each(part, depth), each(part.values(), depth)
+        if isinstance(part, _CONSTANTS):
+            return part
+        if id(part) in instances:
+            return object, instances[id(part)][0]
+        instances[id(part)] = len(instances), part
+        try:
+            recipe = part.__reduce_ex__(4)
+        except Exception as error:
+            raise _Opaque from error
+        if isinstance(recipe, str):
+            return kind, recipe
+        if depth > 1 and not overrides(part, "__eq__") and recipe[1:] == ((kind,), None, None, None):
+            return kind, part
+        return kind, each([*recipe[1:3], *(list(items or ()) for items in recipe[3:5])], depth)
+
+    try:
+        return each([item], 0)
+    except _Opaque:
+        return None
