@@ -1,8 +1,9 @@
 """A solved game: the verdict of every position, and the moves that keep it."""
 
-from collections.abc import ItemsView, Iterator, Mapping, Sequence
+from collections.abc import ItemsView, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Generic
 
 from fminimax import rules
 from fminimax.game import INITIAL, Game
@@ -11,6 +12,9 @@ from fminimax.positions import Positions
 from fminimax.results import Stats, Verdict
 from fminimax.rules import Edge
 from fminimax.scores import Score, backed_up, verdict_of
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,6 +62,28 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
             state = best[0].after
         return tuple(moves)
 
+    def lookup(self, states: Iterable[Any]) -> tuple["NDArray[Any]", "NDArray[Any]"]:
+        """Two NumPy arrays: the value of each state for the player to move, and its plies, with -1 for None.
+
+        `states` is any iterable of states, or an array with one in each row: a number, or the cells of a board.
+        Values are int64 or float64 where that is exact, and otherwise objects. A missing state raises Unsolved.
+
+        >>> import numpy as np
+        >>> from fminimax import solve
+        >>> from fminimax.games import nim
+        >>> solve(nim()).lookup(np.array([[1, 2, 3], [0, 4, 0]]))
+        (array([-1,  1]), array([6, 1]))
+        """
+        from fminimax.batches import look_up
+
+        return look_up(self.game, self._scores, self.roots[0], states)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a file for `fminimax.load`, whose example shows both. A failure leaves what was at `path` as it was."""
+        from fminimax.storage.writing import write_table
+
+        write_table(path, self.game, self.roots, self.stats, self._scores)
+
     def items(self) -> ItemsView[State, Verdict]:
         return _Items(self)
 
@@ -72,6 +98,11 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
 
     def __repr__(self) -> str:
         return f"<Solution of {len(self):,} positions: {self.verdict}>"
+
+    def _repr_html_(self) -> str:
+        from fminimax.notebook import solution_html
+
+        return solution_html(self.game, self.roots[0], self.verdict, self.options(), len(self))
 
     @property
     def _timed(self) -> bool:

@@ -1,0 +1,81 @@
+"""Files that are written whole or not at all."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO, TypeAlias
+
+from fminimax.errors import StorageError
+
+AnyPath: TypeAlias = str | os.PathLike[str]
+
+
+def check_writable(path: AnyPath) -> None:
+    """Raise StorageError now if `atomic(path)` would be refused later. Nothing is left behind."""
+    with _explained(path):
+        draft = _draft(_target(path))
+        draft.touch(exist_ok=False)
+        draft.unlink()
+
+
+@contextmanager
+def atomic(path: AnyPath) -> Iterator[BinaryIO]:
+    """A new binary file that takes the place of `path` once the block ends well. An OSError becomes a StorageError.
+
+    Until then `path` stays as it was, even if the process is killed, which leaves NAME.XXXXXXXX.part beside it.
+
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     with atomic(Path(folder, "notes")) as file:
+    ...         file.write(b"whole"), Path(folder, "notes").exists()
+    ...     Path(folder, "notes").read_bytes()
+    (5, False)
+    b'whole'
+    """
+    with _explained(path):
+        target = _target(path)
+        draft = _draft(target)
+        try:
+            with open(draft, "xb") as file:
+                with suppress(OSError):
+                    shutil.copymode(target, draft)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(draft, target)
+        finally:
+            draft.unlink(missing_ok=True)
+    with suppress(OSError):  # not every system can flush a folder
+        folder = os.open(target.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def _target(path: AnyPath) -> Path:
+    """The file itself, and not a link to it."""
+    target = Path(os.path.realpath(path))
+    if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
+        raise StorageError(f"Cannot write {os.fspath(path)!r}: it is a folder. Name a file in it.")
+    if os.path.exists(path) and not target.is_file():
+        raise StorageError(f"Cannot write {path}: it is not an ordinary file.")
+    if not target.parent.is_dir():
+        raise StorageError(f"Cannot write {path}: there is no folder {target.parent}. Make it first.")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise StorageError(f"Cannot write {path}: it is read-only.")
+    return target
+
+
+def _draft(target: Path) -> Path:
+    return target.with_name(f"{target.name[:50]}.{os.urandom(4).hex()}.part")
+
+
+@contextmanager
+def _explained(path: AnyPath) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(f"Cannot write {path}: {error.strerror or error}. Nothing there was changed.") from error

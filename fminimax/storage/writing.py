@@ -1,0 +1,168 @@
+"""Write a solution: a ZIP archive of packed segments, listed states and a manifest."""
+
+import dataclasses
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryFile
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+
+import numpy as np
+
+from fminimax.game import Game
+from fminimax.packing.entries import Words
+from fminimax.packing.layouts import Layout
+from fminimax.packing.tables import Chunk, PackedScores
+from fminimax.positions import Extended
+from fminimax.results import Stats
+from fminimax.scores import Score
+from fminimax.storage.files import AnyPath, atomic
+from fminimax.storage.forms import Forms, value_json
+from fminimax.storage.identity import checked, identity
+from fminimax.storage.segments import Segment, Values, write_segment
+from fminimax.storage.tables import Labelled, StoredScores, groups, key_words, partitions_of
+
+FORMAT, VERSION = "fminimax solution", 1
+MANIFEST, PACKED, LISTED = "manifest.json", "packed.bin", "listed.jsonl"
+PARTITION_POSITIONS = 1 << 21  # bounds the memory of a save
+
+_LINE_STATES = 1000
+_PROBES, _ROOT_PROBES = 48, 8
+
+
+def write_segments(
+    path: AnyPath,
+    game: Game[Any, Any],
+    roots: Sequence[Any],
+    stats: Stats,
+    layout: Layout,
+    segments: Iterable[Labelled],
+) -> None:
+    """Write a whole solution atomically from its (stage, partition, partitions, chunk)s, holding one at a time.
+
+    Either every stage is None or none is. Segments may come in any order, and empty ones may be left out. A chunk
+    whose keys already rise, as whole numbers, is recognised in one pass and is not sorted again.
+    """
+    _write(path, game, roots, stats, layout, segments, {}, lambda states: states)
+
+
+def write_table(
+    path: AnyPath, game: Game[Any, Any], roots: Sequence[Any], stats: Stats, scores: Mapping[Any, Score]
+) -> None:
+    """Write a whole solution atomically from any table."""
+    base, added = (scores.base, scores.added) if isinstance(scores, Extended) else (scores, {})
+
+    def sound(states: list[Any]) -> list[Any]:
+        """Verdicts that `solve` took on trust need not follow from the rules."""
+        return [state for state, holds in checked(game, scores, states) if holds]
+
+    if not isinstance(base, PackedScores):
+        _write(path, game, roots, stats, None, (), scores, sound)
+    elif isinstance(base, StoredScores) and base.stage in (None, game.stage):
+        _write(path, game, roots, stats, base.layout, base.segments(), added, sound)
+    else:
+        _write(path, game, roots, stats, base.layout, _partitioned(base, Path(path).resolve().parent), added, sound)
+
+
+def _write(
+    path: AnyPath,
+    game: Game[Any, Any],
+    roots: Sequence[Any],
+    stats: Stats,
+    layout: "Layout | None",
+    segments: Iterable[Labelled],
+    listed: Mapping[Any, Score],
+    sound: Callable[[list[Any]], list[Any]],
+) -> None:
+    forms, values, random = Forms(game), Values(), Random(0)
+    manifest: dict[str, Any] = {"format": FORMAT, "version": VERSION, "stats": dataclasses.asdict(stats)}
+    manifest["roots"] = [forms.state_json(root) for root in roots]
+    manifest["layout"] = layout and forms.layout_json(layout)
+    written: list[Segment] = []
+    sample = list(islice(listed, 0, None, len(listed) // _PROBES + 1))
+    with atomic(path) as file, ZipFile(file, "w") as archive:
+        if layout:
+            with _member(archive, PACKED, ZIP_STORED) as member:
+                written, keys = _write_packed(member, layout, segments, values, random)
+            sample += [layout.unpack(key) for key in keys]
+        with _member(archive, LISTED, ZIP_DEFLATED) as member:
+            rows = ([forms.state_json(state), values.place(value), haste] for state, (value, haste) in listed.items())
+            while line := list(islice(rows, _LINE_STATES)):
+                member.write(_json(line))
+        probes = sound([*roots[:_ROOT_PROBES], *random.sample(sample, min(len(sample), _PROBES))])
+        manifest |= {
+            "identity": identity(game, staged=any(segment.stage is not None for segment in written)),
+            "probes": [forms.state_json(state) for state in probes],
+            "values": [value_json(value) for value in values],
+            "listed": len(listed),
+            "segments": written,
+        }
+        with _member(archive, MANIFEST, ZIP_DEFLATED) as member:
+            member.write(_json(manifest))
+
+
+def _write_packed(
+    member: IO[bytes], layout: Layout, segments: Iterable[Labelled], values: Values, random: Random
+) -> tuple[list[Segment], list[int]]:
+    """The segments that were written, and a fair sample of their keys."""
+    written: dict[tuple[int | None, int], Segment] = {}
+    counts: dict[int | None, int] = {}
+    sample, start, total = [0] * _PROBES, 0, 0
+    for stage, part, partitions, chunk in segments:
+        if size := len(chunk.keys):
+            stage, part, partitions = None if stage is None else int(stage), int(part), int(partitions)
+            agreed = counts.setdefault(stage, partitions) == partitions and (None not in counts or len(counts) == 1)
+            if not agreed or (stage, part) in written or chunk.keys.shape[1] != key_words(layout):
+                raise ValueError(f"segment {part} of {partitions} in stage {stage} does not go with the others")
+            if (partitions_of(chunk.keys[:: size // 100 + 1], partitions) != part).any():
+                raise ValueError(f"segment {part} of {partitions} in stage {stage} holds another partition's keys")
+            written[stage, part], used = write_segment(
+                member, (stage, part, partitions), start, chunk, layout.bits, values
+            )
+            start, total = start + used, total + size
+            for slot in range(_PROBES):
+                if (row := random.randrange(total)) < size:
+                    sample[slot] = int.from_bytes(chunk.keys[row].tobytes(), "little")
+        del chunk  # before the next is made
+    return list(written.values()), list(dict.fromkeys(sample)) if total else []
+
+
+def _partitioned(table: PackedScores, folder: Path) -> Iterator[Labelled]:
+    """A table in partitions that are small enough to sort. They wait in a nameless file in `folder`."""
+    words = key_words(table.layout)
+    partitions = len(table) * words // PARTITION_POSITIONS + 1
+    places: dict[tuple[type, Score], int] = {}
+    pieces: list[list[tuple[int, int, Any]]] = [[] for _ in range(partitions)]
+    with TemporaryFile(dir=folder) as spill:
+        for keys, codes, scores in table.chunks():
+            recoded = [places.setdefault((type(score[0]), score), len(places)) for score in scores]
+            narrow = np.array(recoded, np.min_scalar_type(len(places)))[codes]
+            for part, rows in groups(partitions_of(keys, partitions)):
+                pieces[part].append((spill.tell(), len(rows), narrow.dtype))
+                spill.writelines((keys.take(rows, axis=0).data, narrow.take(rows).data))
+        scores = [score for _, score in places]
+        for part, spans in enumerate(pieces):
+            if spans:
+                yield None, part, partitions, Chunk(*_gathered(spill, spans, words), scores)
+
+
+def _gathered(spill: IO[bytes], spans: list[tuple[int, int, Any]], words: int) -> tuple[Words, Any]:
+    keys, codes = [], []
+    for offset, count, dtype in spans:
+        spill.seek(offset)
+        keys.append(np.frombuffer(spill.read(8 * words * count), np.uint64).reshape(count, words))
+        codes.append(np.frombuffer(spill.read(dtype.itemsize * count), dtype))
+    return np.concatenate(keys), np.concatenate(codes)
+
+
+def _member(archive: ZipFile, name: str, compression: int) -> IO[bytes]:
+    entry = ZipInfo(name)
+    entry.compress_type, entry.external_attr = compression, 0o644 << 16
+    return archive.open(entry, "w", force_zip64=True)
+
+
+def _json(item: Any) -> bytes:
+    return json.dumps(item, separators=(",", ":"), allow_nan=False).encode() + b"\n"

@@ -1,0 +1,60 @@
+"""Packed solutions made from Python's, so that the stored format can be tested without compiling anything."""
+
+from dataclasses import replace
+
+import numpy as np
+from toolz import groupby, partition_all
+
+from fminimax.packing.entries import mix, partition
+from fminimax.packing.learning import learn
+from fminimax.packing.tables import Chunk, PackedScores
+from fminimax.storage.writing import write_segments
+
+
+def key_words(layout):
+    return max(1, -(-layout.bits // 64))
+
+
+def chunk_of(layout, scores, states):
+    keys = b"".join(layout.pack(state).to_bytes(8 * key_words(layout), "little") for state in states)
+    rows = np.frombuffer(keys, "<u8").reshape(len(states), key_words(layout))
+    return Chunk(rows, np.arange(len(states)), [scores[state] for state in states])
+
+
+class Packed(PackedScores):
+    layout = None
+
+    def __init__(self, scores):
+        self.scores, self.layout = scores, learn(scores)
+
+    def chunks(self):
+        return (chunk_of(self.layout, self.scores, states) for states in partition_all(700, self.scores))
+
+    def __getitem__(self, state):
+        return self.scores[state]
+
+    def __len__(self):
+        return len(self.scores)
+
+
+def save_listed(solution, path):
+    solution.save(path)
+
+
+def save_packed(solution, path):
+    replace(solution, _scores=Packed(solution._scores)).save(path)
+
+
+def save_staged(solution, path):
+    """Stages have from one to three partitions. Those of even stages come sorted."""
+    game, scores, layout = solution.game, solution._scores, learn(solution._scores)
+
+    def segments():
+        for stage, states in groupby(game.stage, scores).items():
+            count = stage % 3 + 1
+            parts = groupby(lambda state: partition(mix(layout.pack(state), key_words(layout)), count), states)  # noqa: B023
+            for part in range(count):
+                members = sorted(parts.get(part, []), key=layout.pack, reverse=stage % 2)
+                yield stage, part, count, chunk_of(layout, scores, members)
+
+    write_segments(path, game, solution.roots, solution.stats, layout, segments())
