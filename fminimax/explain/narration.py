@@ -166,7 +166,8 @@ class _Narrator(Observer):
             why = f"MIN can already hold MAX to {beta} at {frame.beta_at}, and would give up at least {alpha} here"
         else:
             why = f"Nothing is better for {node.player} than {alpha if node.player == 'MAX' else beta}"
-        names = shortened([f"{self.nodes[child].name}," for child in skipped], 8).rstrip(",")
+        *others, last = (self.nodes[child].name for child in skipped)
+        names = f"{shortened([f'{name},' for name in others], 8).rstrip(',')} and {last}" if others else last
         text = f"Cut at {node.name}, because {ALPHA} = {alpha} ≥ {BETA} = {beta}. {why}. "
         self._tell("cut", f"{text}The rest cannot matter, so prune {names}.", skipped=tuple(skipped))
 

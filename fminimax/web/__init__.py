@@ -1,0 +1,1 @@
+"""The local web application behind `fminimax serve`. Nothing in it is public."""

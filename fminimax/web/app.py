@@ -1,0 +1,180 @@
+"""The routes. Each request under /api is a small JSON object, and says all that its answer depends on."""
+
+import json
+import mimetypes
+from collections.abc import Awaitable, Callable, Iterable
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response, StreamingResponse
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from fminimax import FminimaxError, InputError, Verdict, naming, rules
+from fminimax.explain import Trace, drawing, explain, outline
+from fminimax.web import boards, practice
+from fminimax.web.analysis import EFFORTS, Analysis, Knowledge
+from fminimax.web.catalogue import Entry, menu
+from fminimax.web.guard import Guard
+from fminimax.web.jobs import Job, Workers
+from fminimax.web.walks import Walk, walk
+
+MOST_BYTES, MOST_NODES, MOST_POSITION_CHARACTERS = 200_000, 5_000, 2_000
+
+_STATIC = Path(__file__).with_name("static")
+_GAMES_REMEMBERED = 3
+
+Fields = dict[str, Any]
+
+
+def create_app(workers: Workers, own: Entry | None = None, hosts: Iterable[str] = ()) -> Starlette:
+    """The calculator and the explorer, for the bundled games and `own`. It answers to loopback and to `hosts`."""
+    mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say text/plain, which no browser runs
+    api = _Api(menu(own), workers)
+    routes = [
+        Route("/", lambda request: FileResponse(_STATIC / "calculator.html")),
+        Route("/explorer", lambda request: FileResponse(_STATIC / "explorer.html")),
+        *(
+            Route(f"/api/{answer.__name__}", _endpoint(answer), methods=["POST"])
+            for answer in (api.games, api.explain, api.practice, api.position, api.analysis)
+        ),
+        Mount("/static", StaticFiles(directory=_STATIC)),
+    ]
+    return Starlette(routes=routes, middleware=[Middleware(Guard, hosts=hosts)])
+
+
+class _Api:
+    def __init__(self, entries: dict[str, Entry], workers: Workers) -> None:
+        self._entries, self._workers = entries, workers
+        self._knowledge = lru_cache(_GAMES_REMEMBERED)(lambda entry: Knowledge(entry.make(), entry.stored))
+
+    def games(self, fields: Fields) -> Response:
+        return _json({"games": [{"name": entry.name, "title": entry.title} for entry in self._entries.values()]})
+
+    def explain(self, fields: Fields) -> Response:
+        trace = self._trace(fields)
+        numbers = outline.shown(trace)
+        steps = [
+            {
+                **{key: getattr(step, key) for key in ("kind", "node", "child", "skipped", "text")},
+                **{key: numbers.get(getattr(step, key)) for key in ("alpha", "beta")},
+                "value": outline.value_text(step, numbers),
+            }
+            for step in trace.steps
+        ]
+        nodes = [{"name": node.name, "player": node.player, "parent": node.parent} for node in trace.nodes]
+        pictures = {"blank": drawing.svg(trace, finished=False), "finished": trace.svg()}
+        counts = {"leaves": trace.leaves, "bestCase": trace.best_case, "summary": outline.summary(trace)}
+        return _json({"nodes": nodes, "steps": steps, "best": trace.best, **pictures, **counts})
+
+    def practice(self, fields: Fields) -> Response:
+        trace, cuts = self._trace(fields), set(_list(fields, "cuts", int))
+        if not cuts <= set(range(1, len(trace.nodes))):
+            raise InputError("`cuts` must hold the indexes of nodes below the root.")
+        return _json({"marks": practice.marked(trace, dict(enumerate(_list(fields, "values", str))), cuts)})
+
+    def position(self, fields: Fields) -> Response:
+        entry, here = self._entry(fields), self._walk(fields)
+        outcome = rules.outcome(here.game, here.state)
+        return _json(
+            {
+                "about": entry.about,
+                "position": naming.position_text(here.game, here.state),
+                "text": naming.board_text(here.game, here.state),
+                "board": boards.board(entry.family, here),
+                "players": here.players(),
+                "side": here.side,
+                "points": list(map(str, here.points)) if here.game.reward else None,
+                "turns": [{"side": turn.side, "name": turn.name} for turn in here.turns],
+                "moves": list(here.edges),
+                "outcome": None if outcome is None else here.told(Verdict(outcome, None if here.game.reward else 0)),
+            }
+        )
+
+    def analysis(self, fields: Fields) -> Response:
+        entry, here, effort = self._entry(fields), self._walk(fields), _field(fields, "effort", str, "normal")
+        if effort not in EFFORTS:
+            raise InputError(f"`effort` must be one of: {', '.join(EFFORTS)}.")
+
+        def work(job: Job) -> None:
+            Analysis(here, self._knowledge(entry), EFFORTS[effort], job).run()
+
+        return StreamingResponse(self._workers.stream(work), media_type="application/x-ndjson")
+
+    def _entry(self, fields: Fields) -> Entry:
+        entry = self._entries.get(_field(fields, "game", str, ""))
+        if entry is None:
+            raise InputError("That game is not on this server's menu. To add it, run: fminimax serve GAME")
+        return entry
+
+    def _walk(self, fields: Fields) -> Walk:
+        position = _field(fields, "position", str, None)
+        if position and len(position) > MOST_POSITION_CHARACTERS:
+            raise InputError(f"A position may have at most {MOST_POSITION_CHARACTERS:,} characters.")
+        return walk(self._entry(fields), position, _list(fields, "moves", str))
+
+    def _trace(self, fields: Fields) -> Trace:
+        explained = partial(
+            explain,
+            pruning=_field(fields, "pruning", bool, True),
+            root=_field(fields, "root", str, None),
+            order=_field(fields, "order", str, "left"),
+            limit=MOST_NODES,
+        )
+        if fields.get("game") is None:
+            return explained(_field(fields, "tree", str, ""))
+        here = self._walk(fields)
+        return explained(here.game, here.state, depth=_field(fields, "depth", int, 2))
+
+
+def _endpoint(answer: Callable[[Fields], Response]) -> Callable[[Request], Awaitable[Response]]:
+    """Another site's page cannot send JSON without asking first, and nothing here gives it leave."""
+
+    async def respond(request: Request) -> Response:
+        if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+            return _json({"error": "Send application/json."}, 415)
+        body = bytearray()
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MOST_BYTES:
+                return _json({"error": f"That is too large: a request may have at most {MOST_BYTES:,} bytes."}, 413)
+        try:
+            return await run_in_threadpool(answer, _parsed(body))
+        except FminimaxError as error:
+            return _json({"error": str(error)}, 400)
+
+    return respond
+
+
+def _parsed(body: bytearray) -> Fields:
+    try:
+        fields = json.loads(body)
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        raise InputError("The request must be a JSON object.")
+    return fields
+
+
+def _field(fields: Fields, name: str, kind: type, default: Any) -> Any:
+    item = fields.get(name)
+    if item is not None and type(item) is not kind:
+        raise InputError(f"`{name}` must be of type {kind.__name__}.")
+    return default if item is None else item
+
+
+def _list(fields: Fields, name: str, kind: type) -> list[Any]:
+    items: list[Any] = _field(fields, name, list, [])
+    if any(type(item) is not kind for item in items):
+        raise InputError(f"`{name}` must be a list of {kind.__name__}.")
+    return items
+
+
+def _json(record: Fields, status: int = 200) -> Response:
+    """In ASCII, which carries even text that UTF-8 cannot."""
+    return Response(json.dumps(record), status, media_type="application/json")

@@ -1,0 +1,239 @@
+"""The boards of the bundled games, drawn from their notation and never from their states."""
+
+import re
+from collections.abc import Callable
+from itertools import pairwise
+from math import cos, pi, sin, sqrt
+from string import ascii_lowercase
+from typing import Any
+
+from fminimax import naming
+from fminimax.web.canvas import Canvas, cells, grid
+from fminimax.web.walks import Walk
+
+# Filled figures for both sides, so that the page can colour them. U+FE0E keeps the pawn from becoming an emoji.
+_CHESSMEN = dict(zip("kqrbnp", ["♚", "♛", "♜", "♝", "♞", "♟\ufe0e"], strict=True))
+_MOST_SEEDS_DRAWN = 14
+
+
+def board(family: str | None, walk: Walk) -> dict[str, Any] | None:
+    """The board of a bundled game. Any other game has none, and is shown as its text."""
+    return _BOARDS[family](walk).as_json() if family in _BOARDS else None
+
+
+def _tic_tac_toe(walk: Walk) -> Canvas:
+    canvas, rows = _lettered(walk)
+    for x, y, mark in cells(rows):
+        canvas.rect("tile", x - 0.47, y - 0.47, 0.94, 0.94, 0.08)
+        if mark == "X":
+            for slope in 0.24, -0.24:
+                canvas.line("cross", (x - 0.24, y - slope), (x + 0.24, y + slope))
+        elif mark == "O":
+            canvas.disc("nought", x, y, 0.27)
+    return canvas
+
+
+def _othello(walk: Walk) -> Canvas:
+    canvas, rows = _lettered(walk)
+    for x, y, mark in cells(rows):
+        canvas.rect("felt", x - 0.5, y - 0.5, 1, 1)
+        _man(canvas, x, y, mark, "black", "white")
+    return canvas
+
+
+def _morris(walk: Walk) -> Canvas:
+    canvas, rows = _lettered(walk)
+    canvas.rect("wood", 0.5, 0.5, 3, 3, 0.12)
+    for at in 1, 2, 3:
+        canvas.line("path", (at, 1), (at, 3))
+        canvas.line("path", (1, at), (3, at))
+    canvas.line("path", (1, 1), (3, 3))
+    canvas.line("path", (1, 3), (3, 1))
+    for x, y, mark in cells(rows):
+        canvas.disc("point", x, y, 0.08)
+        _man(canvas, x, y, mark, "black", "white", 0.33)
+    return canvas
+
+
+def _mu_torere(walk: Walk) -> Canvas:
+    canvas, centre = Canvas(6, 6), (3.0, 3.0)
+    canvas.disc("wood", *centre, 2.95)
+
+    def around(point: int, radius: float) -> tuple[float, float]:
+        return 3 + radius * sin(point * pi / 4), 3 - radius * cos(point * pi / 4)
+
+    places = {str(point + 1): around(point, 2) for point in range(8)} | {"c": centre}
+    for point in range(8):
+        canvas.line("path", around(point, 2), around(point + 1, 2))
+        canvas.line("path", around(point, 2), centre)
+        canvas.text("label", *around(point, 2.68), point + 1)
+    marks = _position(walk).split()[0].replace("/", "").upper()
+    for (name, (x, y)), mark in zip(places.items(), marks, strict=True):
+        canvas.disc("point", x, y, 0.1)
+        _man(canvas, x, y, mark, "black", "white")
+        canvas.spot(name, x, y)
+    canvas.clicks = {name: name.split("-") for name in walk.edges}
+    return canvas
+
+
+def _connect_four(walk: Walk) -> Canvas:
+    *rows, columns = _drawn(walk)
+    canvas = Canvas(len(columns) + 1, len(rows) + 1.9)
+    canvas.rect("frame", 0.42, 0.92, len(columns) + 0.16, len(rows) + 0.16, 0.2)
+    for x, y, mark in cells(rows):
+        canvas.disc("hole", x, y + 0.5)
+        _man(canvas, x, y + 0.5, mark, "red", "yellow")
+    for x, column in enumerate(columns, 1):
+        canvas.text("label", x, len(rows) + 1.45, column)
+        canvas.spot(column, x, (len(rows) + 1.1) / 2, 1, len(rows) + 1.1, lift=len(rows) / 2 + 0.08)
+    canvas.clicks = {name: [name] for name in walk.edges}
+    return canvas
+
+
+def _nim(walk: Walk) -> Canvas:
+    """A click on a counter takes it and those after it. Long heaps wrap."""
+    heaps = [int(size) for size in _position(walk).split(",")]
+    across = max(5, min(10, max(int(size) for size in naming.position_text(walk.game, walk.start).split(","))))
+    canvas, top = Canvas(across + 1.4, 0), 0.7
+    for letter, size in zip(ascii_lowercase, heaps, strict=False):
+        lines = max(1, -(-size // across))
+        canvas.rect("wood", 0.7, top - 0.55, across + 0.4, lines + 0.1, 0.25)
+        canvas.text("label", 0.35, top, letter)
+        for counter in range(size):
+            x, y = 1.4 + counter % across, top + counter // across
+            canvas.disc("counter", x, y, 0.43)
+            canvas.spot(f"{letter}{size - counter}", x, y)
+        top += lines + 0.3
+    canvas.height = top - 0.6
+    canvas.clicks = {name: [name] for name in walk.edges}
+    return canvas
+
+
+def _kalah(walk: Walk) -> Canvas:
+    """Side 0 sits at the bottom. The notation puts the mover's row first, and leaves the stores out."""
+    rows = [[int(seeds) for seeds in row.split(",")] for row in _position(walk).split("/")]
+    holes = len(rows[0])
+    canvas = Canvas(1.2 * holes + 2.9, 4.9)
+    canvas.rect("wood", 0.05, 0.75, canvas.width - 0.1, 3.4, 0.6)
+    for side, name in enumerate(walk.players()):
+        outwards = -1 if side else 1
+        y, store = 2.45 + 0.62 * outwards, canvas.width / 2 + outwards * (0.6 * holes + 0.65)
+        canvas.rect("pit", store - 0.5, 1.3, 1, 2.3, 0.5)
+        canvas.text("store", store, 2.45, walk.points[side])
+        canvas.text("label", store, 2.45 + 2 * outwards, name)
+        for hole, seeds in enumerate(rows[side != walk.side]):
+            x = canvas.width / 2 + outwards * 1.2 * (hole - (holes - 1) / 2)
+            canvas.disc("pit", x, y, 0.53)
+            canvas.text("count", x, y + 0.8 * outwards, seeds)
+            for seed in range(min(seeds, _MOST_SEEDS_DRAWN)):
+                radius, angle = 0.112 * sqrt(seed + 0.5), 2.4 * seed  # a sunflower's spiral
+                canvas.disc("seed", x + radius * cos(angle), y + radius * sin(angle), 0.085)
+            if side == walk.side:
+                canvas.spot(str(hole + 1), x, y + 0.55 * outwards, 1.15, 2.25, lift=-0.88 * outwards)
+    canvas.clicks = {name: [name] for name in walk.edges}
+    return canvas
+
+
+def _dots_and_boxes(walk: Walk) -> Canvas:
+    text = _drawn(walk)
+    letters, numbers = text[0], [row[0] for row in text[1:] if row and row[0].isdigit()]
+    dots = {f"{a}{n}": (0.9 + 1.8 * x, 0.9 + 1.8 * y) for x, a in enumerate(letters) for y, n in enumerate(numbers)}
+    canvas = Canvas(1.8 * len(letters), 1.8 * len(numbers))
+    drawn = set(_position(walk).split(","))
+    order = {turn.name: (ply, turn.side) for ply, turn in enumerate(walk.turns)}
+    for left, right in pairwise(letters):
+        for top, bottom in pairwise(numbers):
+            a, b, c, d = left + top, right + top, left + bottom, right + bottom
+            if (sides := {a + b, a + c, b + d, c + d}) <= drawn:
+                _, owner = max(order.get(side, (-1, -1)) for side in sides)  # -1 if it was finished at the start
+                x, y = dots[a]
+                canvas.rect(f"box side{owner}", x, y, 1.8, 1.8)
+                canvas.text("store", x + 0.9, y + 0.9, owner + 1 or "")
+    for name in sorted(drawn - {"-"}) + list(walk.edges):
+        (x1, y1), (x2, y2) = dots[name[:2]], dots[name[2:]]
+        canvas.line("drawn" if name in drawn else "undrawn", (x1, y1), (x2, y2))
+        canvas.spot(name, (x1 + x2) / 2, (y1 + y2) / 2, *((1.1, 0.7) if y1 == y2 else (0.9, 1.1)))
+    for x, y in dots.values():
+        canvas.disc("dot", x, y, 0.11)
+    for letter in letters:
+        canvas.text("label", dots[letter + numbers[0]][0], 0.3, letter)
+    for number in numbers:
+        canvas.text("label", 0.25, dots[letters[0] + number][1], number)
+    canvas.clicks = {name: [name] for name in walk.edges}
+    return canvas
+
+
+def _checkers(walk: Walk) -> Canvas:
+    canvas = Canvas(8.2, 8.2)
+    places = {}
+    for row, column in (divmod(square, 8) for square in range(64)):
+        canvas.rect("dark" if (row + column) % 2 else "light", column + 0.1, row + 0.1, 1, 1)
+        if (row + column) % 2:
+            name = str(4 * row + column // 2 + 1)
+            places[name] = column + 0.6, row + 0.6
+            canvas.spot(name, *places[name])
+            canvas.text("number", column + 0.24, row + 0.22, name)
+    for side in _position(walk).split(":")[1:]:
+        for king, square in re.findall(r"(K?)([0-9]+)", side):
+            look = "white" if side[0] == "W" else "black"
+            canvas.disc(f"man {look}", *places[square], 0.36)
+            canvas.text(f"crown on-{look}", *places[square], "♛" if king else "")
+    canvas.clicks = {name: re.split("[-x]", name) for name in walk.edges}
+    return canvas
+
+
+def _chess(walk: Walk) -> Canvas:
+    def men(state: Any) -> dict[str, str]:
+        ranks = [line.split() for line in naming.board_text(walk.game, state).splitlines()[:8]]
+        return {file + rank[0]: man for rank in ranks for file, man in zip("abcdefgh", rank[1:], strict=True)}
+
+    canvas, now = grid("abcdefgh", range(8, 0, -1)), men(walk.state)
+    for x, y, square in cells([[file + rank for file in "abcdefgh"] for rank in "87654321"]):
+        canvas.rect("dark" if (x + y) % 2 else "light", x - 0.5, y - 0.5, 1, 1)
+        if (man := now[square]) != ".":
+            canvas.text(f"chessman {'white' if man.isupper() else 'black'}", x, y, _CHESSMEN[man.lower()])
+    for name, edge in walk.edges.items():
+        after, target = men(edge.after), re.findall("[a-h][1-8]", name)[-1]
+        emptied = (square for square, man in now.items() if man != "." and after[square] == ".")
+        # En passant empties two squares. The mover's is the one whose man has the colour of the man who arrived.
+        origin = next(square for square in emptied if now[square].isupper() == after[target].isupper())
+        canvas.clicks[name] = [origin, target]
+    return canvas
+
+
+def _position(walk: Walk) -> str:
+    return naming.position_text(walk.game, walk.state)
+
+
+def _drawn(walk: Walk) -> list[list[str]]:
+    return [line.split() for line in naming.board_text(walk.game, walk.state).splitlines()]
+
+
+def _lettered(walk: Walk) -> tuple[Canvas, list[list[str]]]:
+    """The grid and the marks of a board drawn under letters and beside numbers, whose moves name its cells."""
+    letters, *rows = _drawn(walk)
+    canvas = grid(letters, [row[0] for row in rows])
+    canvas.clicks = {name: name.split("-") for name in walk.edges if name != "pass"}
+    return canvas, [row[1:] for row in rows]
+
+
+def _man(canvas: Canvas, x: float, y: float, mark: str, first: str, second: str, radius: float = 0.4) -> None:
+    """A disc for X or O. It bears the letter, which is how the page names the players."""
+    if mark in ("X", "O"):
+        look = first if mark == "X" else second
+        canvas.disc(f"man {look}", x, y, radius)
+        canvas.text(f"letter on-{look}", x, y, mark)
+
+
+_BOARDS: dict[str | None, Callable[[Walk], Canvas]] = {
+    "tic-tac-toe": _tic_tac_toe,
+    "connect-four": _connect_four,
+    "nim": _nim,
+    "kalah": _kalah,
+    "dots-and-boxes": _dots_and_boxes,
+    "three-mens-morris": _morris,
+    "mu-torere": _mu_torere,
+    "othello": _othello,
+    "checkers": _checkers,
+    "chess-endgame": _chess,
+}

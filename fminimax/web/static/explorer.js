@@ -1,0 +1,242 @@
+// The address holds the whole position, so the page always shows what its address says.
+
+import { Board, UNKNOWN } from "./board.js";
+import { chart } from "./chart.js";
+import { LOST, address, ask, byId, counted, enable, html, joinMoves, onClick, post, shortcuts, showError, splitMoves } from "./page.js";
+
+const SOLVER_PAUSE = 450; // milliseconds, so that a move can be seen before it is answered
+const MOST_REMEMBERED = 200;
+const ACTIVITIES = { compiling: "Compiling the rules, which is done once", searching: "Choosing a move" };
+
+const findings = new Map(); // what each recent position's analysis found, by its address
+let place, view, board, found, work; // `place` is what the address says, and `view` the server's description of it
+let undone = [];
+let aside = "";
+
+const subject = ({ game, position, moves }) => ({ game, position, moves: joinMoves(moves) });
+const solverToMove = () => place.solver === String(view.side) && !view.outcome;
+
+function go(changes, note = "", how = "pushState") {
+  const next = { ...place, ...changes };
+  history[how](null, "", address("/explorer", { ...subject(next), solver: next.solver, values: next.values }));
+  aside = note;
+  show();
+}
+
+function play(name, note, how) {
+  undone = undone[0] === name ? undone.slice(1) : [];
+  go({ moves: [...view.turns.map((turn) => turn.name), name] }, note, how);
+}
+
+function rewind(length) {
+  undone = [...place.moves.slice(length), ...undone];
+  go({ moves: place.moves.slice(0, length) });
+}
+
+// Against the solver, undo goes back to the player's own last choice. It is -1 if there is none.
+const undoLength = () => view.turns.findLastIndex((turn) => String(turn.side) !== place.solver);
+
+function restartWork() {
+  work?.abort();
+  work = new AbortController();
+  return work.signal;
+}
+
+async function show() {
+  const query = new URLSearchParams(location.search);
+  const signal = restartWork();
+  place = Object.fromEntries(["position", "solver", "values"].map((key) => [key, query.get(key)]));
+  Object.assign(place, { game: query.get("game") ?? byId("game").options[0].value, moves: splitMoves(query.get("moves")) });
+  byId("game").value = place.game;
+  byId("solver").value = place.solver ?? "";
+  byId("values").checked = place.values !== "hidden";
+  const focused = byId("work").contains(document.activeElement) && document.activeElement;
+  const onBoard = focused && byId("board").contains(focused);
+  try {
+    view = await ask("position", place, signal);
+  } catch (error) {
+    byId("work").hidden ||= !signal.aborted;
+    return showError(error);
+  }
+  showError(null);
+  const key = address("", subject(place));
+  found = findings.get(key) ?? { moves: new Map() };
+  findings.delete(key);
+  findings.set(key, found);
+  if (findings.size > MOST_REMEMBERED) findings.delete(findings.keys().next().value);
+  drawPosition();
+  if (focused && !focused.isConnected) refocus(onBoard);
+  if (solverToMove()) reply(signal);
+  else if (found.chart && found.choice) setStatus(false);
+  else analyse("normal", signal);
+}
+
+// The control that had the keyboard is gone, so its place in the page takes over.
+function refocus(onBoard) {
+  const holder = onBoard ? byId("board") : byId("moves-title");
+  holder.tabIndex = -1;
+  holder.focus({ preventScroll: true });
+}
+
+function drawPosition() {
+  byId("work").hidden = false;
+  byId("position").value = view.position;
+  byId("about").textContent = view.about;
+  byId("explain").href = address("/", subject(place));
+  view.players.forEach((name, side) => (byId("solver").options[side + 1].textContent = name));
+  board = new Board(byId("board"), view, choose);
+  const names = view.board ? view.moves.toSorted((a, b) => a.localeCompare(b, "en", { numeric: true })) : view.moves;
+  byId("moves").replaceChildren(...names.map((name) => {
+    const button = html("button", { "data-move": name });
+    button.addEventListener("click", () => solverToMove() || play(name));
+    return button;
+  }));
+  byId("history").replaceChildren(...view.turns.map(({ side, name }, ply) => {
+    const button = html("button", { class: `side${side}`, title: `Go back to move ${ply + 1}, by ${view.players[side]}` }, name);
+    button.addEventListener("click", () => rewind(ply + 1));
+    return html("li", {}, button);
+  }));
+  enable("restart", view.turns.length > 0);
+  enable("undo", undoLength() >= 0);
+  enable("redo", undone.length > 0 && !solverToMove());
+  enable("best", !view.outcome && !solverToMove());
+  drawFindings();
+}
+
+function choose(names) {
+  if (names.length === 1) return play(names[0]);
+  const offered = [...byId("moves").children].filter((button) => names.includes(button.dataset.move));
+  for (const button of offered) button.classList.add("offered");
+  byId("aside").textContent = `Choose ${names.join(" or ")} from the list of moves.`;
+  offered[0].focus();
+}
+
+function drawFindings() {
+  const told = place.values !== "hidden";
+  const [mover, other] = [view.players[view.side], view.players[1 - view.side]];
+  const margin = view.outcome?.words.match(/ by .*/)?.[0] ?? "";
+  const ending = { win: `${mover} wins${margin}`, loss: `${other} wins${margin}`, draw: "a draw" }[view.outcome?.kind];
+  const outlook = told && found.verdict ? `: a ${found.verdict.words}` : "";
+  byId("headline").textContent = view.outcome ? `Game over: ${ending}` : `${mover} to move${outlook}`;
+  const score = view.points?.map((points, side) => `${view.players[side]} has ${points}`).join(" and ");
+  const forced = view.board && view.moves.length && !Object.keys(view.board.clicks).length;
+  byId("aside").textContent = [aside, score && `${score}.`, forced && `${mover} must pass.`].filter(Boolean).join(" ");
+  board.update(told ? found.moves : null, !solverToMove());
+  for (const button of byId("moves").children) {
+    const { kind, words, best } = found.moves.get(button.dataset.move) ?? UNKNOWN;
+    for (const look of ["win", "draw", "loss", "unknown"]) button.classList.toggle(look, told && look === kind);
+    const verdict = told ? [" ", html("span", {}, words), " ", ...(best ? [html("small", {}, "best")] : [])] : [];
+    button.replaceChildren(html("b", {}, button.dataset.move), ...verdict);
+  }
+  const example = view.points ? "W+2 is a win by 2, with the points already won" : "W5 is a win in 5 plies";
+  const key = `Results are for ${mover}, with best play. A ply is one move by one player.`;
+  byId("key").textContent = told && !view.outcome ? key + (view.board ? ` On the board, ${example}, D a draw and L a loss. The best are ringed.` : "") : "";
+  byId("chart-card").hidden = !told;
+  byId("chart").replaceChildren(...(found.chart ? chart(found.chart, mover) : [html("p", { class: "note" }, "Not counted yet.")]));
+}
+
+function setStatus(busy, text) {
+  const unproved = view.moves.length - found.moves.size;
+  const outcome = view.outcome ? "The game is over." : "Every move is proved.";
+  const guess = found.choice?.depth && place.values !== "hidden" ? ` A search to depth ${found.choice.depth} suggests ${found.choice.move}.` : "";
+  const hadFocus = [byId("cancel"), byId("longer")].includes(document.activeElement);
+  byId("status").textContent = text ?? (unproved ? `${counted(unproved, "move is", "moves are")} not proved.${guess}` : outcome);
+  byId("spinner").hidden = byId("cancel").hidden = !busy;
+  byId("longer").hidden = busy || (!unproved && !solverToMove() && found.chart?.complete === true);
+  byId("longer").textContent = text ? "Resume" : "Think longer";
+  if (hadFocus && document.activeElement.hidden) refocus(false);
+}
+
+async function* events(effort, signal) {
+  const response = await post("analysis", { ...place, effort }, signal);
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  for (let rest = ""; ; ) {
+    const { value, done } = await reader.read();
+    if (done) throw new Error(LOST);
+    const lines = (rest + value).split("\n");
+    rest = lines.pop();
+    for (const line of lines) {
+      signal.throwIfAborted();
+      yield JSON.parse(line);
+    }
+  }
+}
+
+// Resolves to whether the analysis ran to its end.
+async function analyse(effort, signal) {
+  setStatus(true, "Working");
+  try {
+    for await (const message of events(effort, signal)) {
+      if (message.event === "error") throw new Error(message.error);
+      if (message.event === "progress") {
+        const { activity, positions } = message;
+        setStatus(true, ACTIVITIES[activity] ?? `${activity[0].toUpperCase()}${activity.slice(1)}: ${counted(positions, "position")}`);
+      } else if (message.event === "done") {
+        found.choice = message;
+        setStatus(false);
+        return true;
+      } else {
+        if (message.event === "chart") found.chart = message;
+        else if (Object.keys(message.moves).length >= found.moves.size) {
+          Object.assign(found, { moves: new Map(Object.entries(message.moves)), verdict: message.verdict });
+        }
+        drawFindings();
+      }
+    }
+  } catch (error) {
+    if (signal.aborted) return false;
+    showError(error);
+    setStatus(false, "Stopped.");
+  }
+  return false;
+}
+
+// The solver's move. Its own turns take the place of the last address, so that Back does not land on one.
+async function reply(signal) {
+  const automatic = solverToMove();
+  const pause = new Promise((resolve) => setTimeout(resolve, automatic ? SOLVER_PAUSE : 0));
+  if (!found.choice && !(await analyse("reply", signal))) return;
+  await pause;
+  if (signal.aborted) return;
+  const { move, depth } = found.choice;
+  const why = depth === null ? "which is proved best" : `its best guess from a search to depth ${depth}`;
+  play(move, `The solver played ${move}, ${why}.`, automatic ? "replaceState" : "pushState");
+}
+
+// A mistyped position leaves the board as it was.
+async function goToTyped() {
+  const changes = { position: byId("position").value, moves: [] };
+  await ask("position", { ...place, ...changes });
+  undone = [];
+  go(changes);
+}
+
+byId("settings").addEventListener("submit", (event) => {
+  event.preventDefault();
+  goToTyped().catch(showError);
+});
+byId("game").addEventListener("change", ({ target }) => {
+  undone = [];
+  go({ game: target.value, position: null, moves: [] });
+});
+byId("solver").addEventListener("change", ({ target }) => go({ solver: target.value || null }, "", "replaceState"));
+byId("values").addEventListener("change", ({ target }) => go({ values: target.checked ? null : "hidden" }, aside, "replaceState"));
+onClick("restart", () => rewind(0));
+onClick("undo", () => rewind(undoLength()));
+onClick("redo", () => play(undone[0]));
+onClick("best", () => reply(restartWork()));
+onClick("cancel", () => {
+  restartWork();
+  setStatus(false, "Cancelled. What was proved is kept.");
+});
+onClick("longer", () => (solverToMove() ? reply(restartWork()) : analyse(found.choice ? "long" : "normal", restartWork())));
+shortcuts({ ArrowLeft: "undo", ArrowRight: "redo" });
+addEventListener("popstate", () => {
+  [undone, aside] = [[], ""];
+  show();
+});
+
+ask("games", {}).then(({ games }) => {
+  byId("game").append(...games.map(({ name, title }) => html("option", { value: name }, title)));
+  show();
+}, showError);
