@@ -27,12 +27,13 @@ class Effort(NamedTuple):
 
 
 EFFORTS = {
-    "reply": Effort(2, 5_000_000, 0, 0),
+    "reply": Effort(1.5, 5_000_000, 0, 0),
     "normal": Effort(10, 5_000_000, 2, 30_000),
     "long": Effort(60, 20_000_000, 20, 500_000),
 }
 
 _GLANCE_SECONDS, _GUESS_SECONDS = 0.5, 1.0
+_FIRST_CHART_SHARE = 0.1  # of the chart's time, for one to look at while the proofs run
 _SLICES = (0.1, 1.2, 5, 20, 60)  # seconds for each unproved move in turn, so that a hard one holds up no easy one
 _TABLE_BYTES, _SOLVE_BYTES = 128 << 20, 1 << 30
 
@@ -104,17 +105,17 @@ class Analysis:
             self._solve("python", _GLANCE_SECONDS)
         if self.solution is None and self.walk.edges:
             self._glance()
-            cyclic = self._prove()
-            # Proving costs less than solving, so where it has run out of time a solve has no chance.
-            if (cyclic and self._unproved()) or (not self._unproved() and self.effort.chart_positions):
-                self._solve("auto", self.effort.seconds)
+            self._chart(_FIRST_CHART_SHARE)
+            with self.job.heavy(self.effort.seconds) as admitted:
+                # Proving costs less than solving, so where it runs out of time a solve has no chance.
+                if admitted and (self._prove() or (not self._unproved() and self.effort.chart_positions)):
+                    self._solve("auto", self.effort.seconds)
         if self.solution is not None:
             for name, edge in self.walk.edges.items():
                 self._note(name, edge, self.solution[edge.after])
             self._tell_verdicts()
         choice = self._choice()
-        if self.effort.chart_positions:
-            self._chart()
+        self._chart(1)
         self.job.tell("done", **choice)
 
     def _solve(self, engine: Engine, seconds: float) -> None:
@@ -221,8 +222,10 @@ class Analysis:
             name = unproved[0]
         return {"move": name, "depth": found.depth}
 
-    def _chart(self) -> None:
-        deadline = time.monotonic() + self.effort.chart_seconds
+    def _chart(self, share: float) -> None:
+        if not self.effort.chart_positions:
+            return
+        deadline = time.monotonic() + share * self.effort.chart_seconds
         next_report = 0.0
         if self.verdicts and not self._unproved():
             self.values[rules.representative(self.game, self.walk.state)] = self.verdicts[self._ranked()[0]].value

@@ -91,10 +91,9 @@ def _connect_four(walk: Walk) -> Canvas:
 
 
 def _nim(walk: Walk) -> Canvas:
-    """A click on a counter takes it and those after it. Long heaps wrap."""
     heaps = [int(size) for size in _position(walk).split(",")]
     across = max(5, min(10, max(int(size) for size in naming.position_text(walk.game, walk.start).split(","))))
-    canvas, top = Canvas(across + 1.4, 0), 0.7
+    canvas, top = Canvas(across + 1.4, 0, "Click a counter to take it and all those after it."), 0.7
     for letter, size in zip(ascii_lowercase, heaps, strict=False):
         lines = max(1, -(-size // across))
         canvas.rect("wood", 0.7, top - 0.55, across + 0.4, lines + 0.1, 0.25)

@@ -13,6 +13,7 @@ class Canvas:
 
     width: float
     height: float
+    hint: str = ""
     shapes: list[dict[str, Any]] = field(default_factory=list)
     spots: dict[str, dict[str, float]] = field(default_factory=dict)
     clicks: dict[str, list[str]] = field(default_factory=dict)
@@ -41,7 +42,8 @@ class Canvas:
     def as_json(self) -> dict[str, Any]:
         """The board for the page."""
         size = _scaled({"width": self.width, "height": self.height})
-        return {**size, "shapes": self.shapes, "spots": self.spots, "clicks": self.clicks}
+        hint = "Click a piece, and then where it goes." if any(path[1:] for path in self.clicks.values()) else self.hint
+        return {**size, "hint": hint, "shapes": self.shapes, "spots": self.spots, "clicks": self.clicks}
 
     def _add(self, tag: str, look: str, text: str | None, **lengths: float) -> None:
         self.shapes.append({"tag": tag, "text": text, "attributes": {"class": look, **_scaled(lengths)}})

@@ -6,7 +6,7 @@ import { LOST, address, ask, byId, counted, enable, html, joinMoves, onClick, po
 
 const SOLVER_PAUSE = 450; // milliseconds, so that a move can be seen before it is answered
 const MOST_REMEMBERED = 200;
-const ACTIVITIES = { compiling: "Compiling the rules, which is done once", searching: "Choosing a move" };
+const ACTIVITIES = { compiling: "Compiling the rules, which is done once", searching: "Choosing a move", waiting: "Waiting for other work" };
 
 const findings = new Map(); // what each recent position's analysis found, by its address
 let place, view, board, found, work; // `place` is what the address says, and `view` the server's description of it
@@ -81,7 +81,7 @@ function refocus(onBoard) {
 function drawPosition() {
   byId("work").hidden = false;
   byId("position").value = view.position;
-  byId("about").textContent = view.about;
+  byId("about").textContent = `${view.about} ${view.board?.hint ?? ""}`;
   byId("explain").href = address("/", subject(place));
   view.players.forEach((name, side) => (byId("solver").options[side + 1].textContent = name));
   board = new Board(byId("board"), view, choose);
@@ -128,7 +128,8 @@ function drawFindings() {
     const verdict = told ? [" ", html("span", {}, words), " ", ...(best ? [html("small", {}, "best")] : [])] : [];
     button.replaceChildren(html("b", {}, button.dataset.move), ...verdict);
   }
-  const example = view.points ? "W+2 is a win by 2, with the points already won" : "W5 is a win in 5 plies";
+  const margins = view.points || [...found.moves.values()].some(({ short }) => /[-+]/.test(short));
+  const example = margins ? `W+2 is a win by 2${view.points ? " with all points counted" : ""}` : "W5 is a win in 5 plies";
   const key = `Results are for ${mover}, with best play. A ply is one move by one player.`;
   byId("key").textContent = told && !view.outcome ? key + (view.board ? ` On the board, ${example}, D a draw and L a loss. The best are ringed.` : "") : "";
   byId("chart-card").hidden = !told;
