@@ -132,6 +132,9 @@ class Describer:
             return [factory, kept]
         if isinstance(value, Mapping):
             return [part for key in sorted(value, key=self._sorter) for part in (key, value[key])]
+        for atom in int, float, str, bytes:
+            if isinstance(value, atom):
+                return list(atom.__getnewargs__(value))  # type: ignore[arg-type]
         if isinstance(value, Set):
             return sorted(value, key=self._sorter)
         return list(value) if isinstance(value, tuple | list | deque | bytearray | PVector | PList | PDeque) else None

@@ -43,7 +43,7 @@ def fingerprint(game: Game[Any, Any]) -> str:
 
 def digest_of(game: Game[Any, Any], fields: Iterable[str], from_source: bool = True) -> str:
     """The digest of some of a game's functions. Without `from_source` it holds in one version of Python only."""
-    functions = [getattr(game, field) for field in fields]
+    functions = [attrgetter(field)(game) for field in fields]
     reach = _Reach(game, functions, from_source, frozenset())
     if reach.scratch:  # it may have been described before the function that fills it was met
         reach = _Reach(game, functions, from_source, frozenset(reach.scratch))
@@ -78,6 +78,8 @@ class _Reach:
         self.scratch: set[Any] = set()
         self.found: list[Any] = []
         self.lines = [self._describe(functions)]
+        for name, wrapped in _wrapped(game.initial):
+            self.lines.append(f"{name} {self._describe(wrapped)}")
         for function in functions:
             if isinstance(function, attrgetter | methodcaller):
                 self._attributes.update(re.findall(r"\w+", repr(function)))
@@ -89,14 +91,16 @@ class _Reach:
 
     def _follow(self, state_classes: list[type]) -> None:
         """Each line may name more attributes, and each attribute may bring more lines."""
-        opened, count = 0, 0
+        opened, count, words = 0, 0, 0
         done: set[tuple[int, str]] = set()
         while count < len(self.lines):
-            count = len(self.lines)
+            count, scanned = len(self.lines), opened
             while opened < len(self.found):
                 self.lines.append(f"{opened} {self._heading(self.found[opened])}")
                 opened += 1
-            for owner in [*self.found, *state_classes]:
+            if words < len(self._attributes) + len(self._named):
+                words, scanned = len(self._attributes) + len(self._named), 0
+            for owner in [*self.found[scanned:], *state_classes]:
                 for name, member in self._members(owner):
                     if (id(owner), name) not in done:
                         done.add((id(owner), name))
@@ -207,6 +211,16 @@ def _imported(function: FunctionType, names: Iterable[str]) -> Iterator[ModuleTy
     for name in names:
         with suppress(ImportError, TypeError):
             yield import_module(name, function.__globals__.get("__package__"))
+
+
+def _wrapped(state: Any) -> Iterator[tuple[str, Any]]:
+    """The objects that a state carries but is not compared by. An adapted library keeps its game's options in them."""
+    for field in dataclasses.fields(state) if dataclasses.is_dataclass(state) else ():
+        value = getattr(state, field.name, None)
+        hashing: Any = type(value).__hash__
+        foreign = hashing in (None, object.__hash__) and not isinstance(value, (type(None), *_MUTABLE))
+        if foreign and not field.compare:
+            yield field.name, value
 
 
 def _classes_in(state: Any) -> list[type]:

@@ -38,6 +38,7 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
     stats: Stats
     # With `reward`, a score's haste is 0 except on a cycle, where it counts down to the way out.
     _scores: Mapping[State, Score]
+    _assumed: bool = False  # whether some verdicts were taken on trust
 
     @property
     def verdict(self) -> Verdict:
@@ -82,7 +83,7 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
         """Write a file for `fminimax.load`, whose example shows both. A failure leaves what was at `path` as it was."""
         from fminimax.storage.writing import write_table
 
-        write_table(path, self.game, self.roots, self.stats, self._scores)
+        write_table(path, self.game, self.roots, self.stats, self._scores, self._assumed)
 
     def items(self) -> ItemsView[State, Verdict]:
         return _Items(self)

@@ -1,3 +1,4 @@
+import json
 import linecache
 import os
 import subprocess
@@ -7,13 +8,16 @@ from itertools import count
 from pathlib import Path
 from types import ModuleType
 
+import pyspiel
 import pytest
 from fixtures import towers
 from toolz import compose
 
 from fminimax import InputError, StorageError, load, solve
+from fminimax.adapters import from_openspiel
 from fminimax.fingerprints import fingerprint
-from fminimax.games import connect_four, kalah, nim, tic_tac_toe, tree
+from fminimax.games import BUNDLED, connect_four, kalah, nim, tic_tac_toe, tree
+from fminimax.storage.identity import identity
 
 TESTS = Path(__file__).parent
 HELPERS = "STEP = 1\ndef less(n, by):\n    return n - by * STEP\ndef unused():\n    return 'idle'\n"
@@ -194,6 +198,23 @@ def test_deep_and_circular_constants_are_followed():
     assert fingerprint(game(1)) == fingerprint(game(1)) != fingerprint(game(2))
 
 
+def test_objects_count_by_all_that_the_rules_can_read():
+    class Points(int):
+        pass
+
+    def game(leaf):
+        node = Link(Points(leaf))
+        for _ in range(2000):
+            node = Link(node)
+        return replace(nim(), outcome=lambda heaps: node.below)
+
+    class Link:
+        def __init__(self, below):
+            self.below = below
+
+    assert fingerprint(game(1)) == fingerprint(game(1)) != fingerprint(game(2))
+
+
 def test_a_game_built_on_another_counts_its_rules_but_not_its_start():
     def reversed_outcome(base):
         return replace(base, outcome=lambda state: base.outcome(state) and -base.outcome(state))
@@ -211,6 +232,13 @@ def test_known_verdicts_must_come_from_the_same_rules():
     assert len(set(map(fingerprint, games))) == len(games)
 
 
+def test_the_options_of_an_adapted_game_count():
+    def game(misere):
+        return from_openspiel(pyspiel.load_game("nim", {"pile_sizes": "1;2", "is_misere": misere}))
+
+    assert fingerprint(game(True)) == fingerprint(game(True)) != fingerprint(game(False))
+
+
 def test_a_reworded_function_can_keep_its_old_fingerprint():
     def outcome(heaps):
         return None if sum(heaps) else -1
@@ -218,6 +246,19 @@ def test_a_reworded_function_can_keep_its_old_fingerprint():
     assert fingerprint(replace(nim(), outcome=outcome)) != fingerprint(nim())
     outcome.worded_as = nim().outcome
     assert fingerprint(replace(nim(), outcome=outcome)) == fingerprint(nim())
+
+
+def bundled_digests():
+    games = {name: make() for name, make in BUNDLED.items()}
+    parts = {name: identity(game, game.stage is not None) for name, game in games.items()}
+    return {name: {part: source for part, (source, _) in digests.items()} for name, digests in parts.items()}
+
+
+def test_files_of_the_bundled_games_still_open():
+    """If this fails, users' files of that game are refused. See "Rewording a released game" in docs/storing.md."""
+    now = bundled_digests()
+    for name, released in json.loads((TESTS / "fixtures" / "bundled-digests.json").read_text()).items():
+        assert released.items() <= now[name].items(), name
 
 
 _ROUND_TRIP = """

@@ -19,6 +19,7 @@ from toolz import groupby
 from fminimax.errors import StorageError
 from fminimax.fingerprints import classes_of
 from fminimax.game import Game, Value
+from fminimax.naming import position_text, read_position
 from fminimax.packing.kinds import Kind, class_kind
 from fminimax.packing.layouts import Cases, Fields, Layout, Number, Run, Subset, Symbol
 
@@ -81,29 +82,21 @@ class Forms:
 
     def __init__(self, game: Game[Any, Any]) -> None:
         self._game = game
+        self.used_notation = False
 
-    def state_json(self, state: Any, depth: int = 0) -> Any:
-        """The form of a state, or of a part of one."""
-        cls = type(state)
-        if cls in _PLAIN or (cls is int and -_LARGE < state < _LARGE):
-            return state
-        if depth >= MOST_NESTING:
-            raise StorageError(f"A state nested more than {MOST_NESTING} deep cannot be saved.")
-        if cls in _TAGS:
-            return [_TAGS[cls], *self._each_json(state, depth)]
-        if cls in (int, float, Fraction) or (cls.__module__ == "numpy" and isinstance(state, Integral)):
-            return value_json(state)
-        if cls is bytes:
-            return ["bytes", state.hex()]
-        if cls is pyr.PMap:
-            return ["pmap", *self._each_json(_flat(state), depth)]
-        if cls is pyr.PDeque:
-            return ["pdeque", state.maxlen, *self._each_json(state, depth)]
-        if isinstance(state, Flag):
-            return ["flag", self._class_name(cls), value_json(state.value)]
-        if isinstance(state, Enum):
-            return ["enum", self._class_name(cls), state.name]
-        return self._object_json(state, depth)
+    def state_json(self, state: Any) -> Any:
+        """The form of a state. A dataclass that wraps a foreign object, as an adapter's does, goes by its notation."""
+        try:
+            return self._part_json(state)
+        except StorageError:
+            game, notation = self._game, self._game.notation
+            wraps = dataclasses.is_dataclass(state) and not all(field.compare for field in dataclasses.fields(state))
+            if not (wraps and notation and notation.read and notation.write):
+                raise
+            if read_position(game, text := position_text(game, state)) != state:
+                raise
+        self.used_notation = True
+        return ["text", text]
 
     def json_state(self, form: Any) -> Any:
         """The state that has this form."""
@@ -115,6 +108,8 @@ class Forms:
         parts = [self.json_state(part) if type(part) is list else part for part in rest]
         if tag in _COLLECTIONS:
             return _COLLECTIONS[tag](parts)
+        if tag == "text":
+            return read_position(self._game, parts[0])
         if tag == "bytes":
             return bytes.fromhex(parts[0])
         if tag == "pmap":
@@ -156,9 +151,31 @@ class Forms:
                 return Cases(tuple(map(self.json_layout, variants)))
         raise ValueError(f"{form!r:.60} is not a layout")
 
+    def _part_json(self, state: Any, depth: int = 0) -> Any:
+        cls = type(state)
+        if cls in _PLAIN or (cls is int and -_LARGE < state < _LARGE):
+            return state
+        if depth >= MOST_NESTING:
+            raise StorageError(f"A state nested more than {MOST_NESTING} deep cannot be saved.")
+        if cls in _TAGS:
+            return [_TAGS[cls], *self._each_json(state, depth)]
+        if cls in (int, float, Fraction) or (cls.__module__ == "numpy" and isinstance(state, Integral)):
+            return value_json(state)
+        if cls is bytes:
+            return ["bytes", state.hex()]
+        if cls is pyr.PMap:
+            return ["pmap", *self._each_json(_flat(state), depth)]
+        if cls is pyr.PDeque:
+            return ["pdeque", state.maxlen, *self._each_json(state, depth)]
+        if isinstance(state, Flag):
+            return ["flag", self._class_name(cls), value_json(state.value)]
+        if isinstance(state, Enum):
+            return ["enum", self._class_name(cls), state.name]
+        return self._object_json(state, depth)
+
     def _each_json(self, parts: Iterable[Any], depth: int) -> list[Any]:
         return [
-            part if type(part) is int and 0 <= part < _LARGE else self.state_json(part, depth + 1) for part in parts
+            part if type(part) is int and 0 <= part < _LARGE else self._part_json(part, depth + 1) for part in parts
         ]
 
     def _object_json(self, state: Any, depth: int) -> list[Any]:

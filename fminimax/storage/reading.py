@@ -39,6 +39,7 @@ class Stored(NamedTuple):
     roots: Sequence[Any]
     stats: Stats
     scores: Mapping[Any, Score]
+    assumed: bool
 
 
 def read(path: AnyPath, game: Game[Any, Any], trust: bool = False) -> Stored:
@@ -82,7 +83,7 @@ def _contents(name: str, file: IO[bytes], game: Game[Any, Any], trust: bool) -> 
     known = {field.name for field in dataclasses.fields(Stats)}
     stats = Stats(**{key: figure for key, figure in manifest["stats"].items() if key in known})
     roots, probes = ([forms.json_state(form) for form in manifest[key]] for key in ("roots", "probes"))
-    return Stored(game, tuple(roots), stats, scores), probes
+    return Stored(game, tuple(roots), stats, scores, bool(manifest["assumed"])), probes
 
 
 def _manifest(name: str, archive: ZipFile) -> dict[str, Any]:

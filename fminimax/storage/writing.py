@@ -3,6 +3,7 @@
 import dataclasses
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from random import Random
@@ -12,6 +13,8 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 import numpy as np
 
+from fminimax import rules
+from fminimax.errors import StorageError
 from fminimax.game import Game
 from fminimax.packing.entries import Words
 from fminimax.packing.layouts import Layout
@@ -46,25 +49,32 @@ def write_segments(
     Either every stage is None or none is. Segments may come in any order, and empty ones may be left out. A chunk
     whose keys already rise, as whole numbers, is recognised in one pass and is not sorted again.
     """
-    _write(path, game, roots, stats, layout, segments, {}, lambda states: states)
+    _write(path, game, roots, stats, layout, segments, {})
 
 
 def write_table(
-    path: AnyPath, game: Game[Any, Any], roots: Sequence[Any], stats: Stats, scores: Mapping[Any, Score]
+    path: AnyPath, game: Game[Any, Any], roots: Sequence[Any], stats: Stats, scores: Mapping[Any, Score], assumed: bool
 ) -> None:
-    """Write a whole solution atomically from any table."""
+    """Write a whole solution atomically from any table. If some scores were `assumed`, they need not obey the rules."""
     base, added = (scores.base, scores.added) if isinstance(scores, Extended) else (scores, {})
+    assumed = assumed or isinstance(scores, Extended)
 
     def sound(states: list[Any]) -> list[Any]:
-        """Verdicts that `solve` took on trust need not follow from the rules."""
-        return [state for state, holds in checked(game, scores, states) if holds]
+        results = dict(checked(game, scores, states))
+        if not assumed and not all(results.values()):
+            raise StorageError(
+                "The verdicts do not follow from the rules as they are now, so nothing was saved. Has a helper or a "
+                "constant changed since the game was solved? Put it back, or solve again."
+            )
+        return [state for state, holds in results.items() if holds]
 
+    write = partial(_write, path, game, roots, stats, sound=sound, assumed=assumed)
     if not isinstance(base, PackedScores):
-        _write(path, game, roots, stats, None, (), scores, sound)
+        write(None, (), scores)
     elif isinstance(base, StoredScores) and base.stage in (None, game.stage):
-        _write(path, game, roots, stats, base.layout, base.segments(), added, sound)
+        write(base.layout, base.segments(), added)
     else:
-        _write(path, game, roots, stats, base.layout, _partitioned(base, Path(path).resolve().parent), added, sound)
+        write(base.layout, _partitioned(base, Path(path).resolve().parent), added)
 
 
 def _write(
@@ -75,8 +85,10 @@ def _write(
     layout: "Layout | None",
     segments: Iterable[Labelled],
     listed: Mapping[Any, Score],
-    sound: Callable[[list[Any]], list[Any]],
+    sound: Callable[[list[Any]], list[Any]] = list,
+    assumed: bool = False,
 ) -> None:
+    """`sound` picks, from a sample of states, those that may be checked each time that the file is opened."""
     forms, values, random = Forms(game), Values(), Random(0)
     manifest: dict[str, Any] = {"format": FORMAT, "version": VERSION, "stats": dataclasses.asdict(stats)}
     manifest["roots"] = [forms.state_json(root) for root in roots]
@@ -92,13 +104,15 @@ def _write(
             rows = ([forms.state_json(state), values.place(value), haste] for state, (value, haste) in listed.items())
             while line := list(islice(rows, _LINE_STATES)):
                 member.write(_json(line))
-        probes = sound([*roots[:_ROOT_PROBES], *random.sample(sample, min(len(sample), _PROBES))])
+        starts = [rules.representative(game, root) for root in roots[:_ROOT_PROBES]]
+        probes = sound([*starts, *random.sample(sample, min(len(sample), _PROBES))])
         manifest |= {
-            "identity": identity(game, staged=any(segment.stage is not None for segment in written)),
+            "assumed": assumed,
             "probes": [forms.state_json(state) for state in probes],
             "values": [value_json(value) for value in values],
             "listed": len(listed),
             "segments": written,
+            "identity": identity(game, any(segment.stage is not None for segment in written), forms.used_notation),
         }
         with _member(archive, MANIFEST, ZIP_DEFLATED) as member:
             member.write(_json(manifest))

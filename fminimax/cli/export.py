@@ -1,0 +1,55 @@
+"""`fminimax export`."""
+
+import os
+from dataclasses import replace
+
+import click
+
+from fminimax import InputError, solve
+from fminimax.cli import display, options
+from fminimax.cli.loading import load_game
+from fminimax.exporting import check_destination, export
+from fminimax.results import Engine
+from fminimax.wording import counted
+
+
+@click.command("export")
+@options.game
+@click.argument("out", metavar="OUT.csv|.jsonl|.parquet")
+@click.option("--from", "stored", metavar="FILE", help="Export a saved solution instead of solving.")
+@click.option("--no-symmetry", is_flag=True, help="Write a row for each symmetric image.")
+@options.engine
+@options.threads
+@options.as_json
+def command(
+    specification: str,
+    out: str,
+    stored: str | None,
+    no_symmetry: bool,
+    engine: Engine,
+    threads: int | None,
+    as_json: bool,
+) -> None:
+    """Write the value, plies and best moves of every position."""
+    game = load_game(specification)
+    if no_symmetry:
+        game = replace(game, canonical=None)
+    check_destination(out)
+    if stored is not None and os.path.realpath(stored) == os.path.realpath(out):
+        raise InputError(f"{out} is the solution itself, which would be lost. Export to another name.")
+    with display.progress_display() as progress:
+        if stored is None:
+            solution = solve(game, engine=engine, threads=threads, progress=progress)
+        else:
+            from fminimax.loading import load
+
+            solution = load(stored, game)
+        rows = export(solution, out, progress=progress)
+    if stored is None:
+        display.note_engine(solution.stats)
+    symmetry = solution.game.canonical is not None
+    if as_json:
+        display.print_json({"path": out, "positions": rows, "symmetry": symmetry})
+    else:
+        note = " up to symmetry" if symmetry else ""
+        click.echo(f"Wrote {counted(rows, 'position')}{note} to {out}.")

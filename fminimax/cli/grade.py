@@ -1,0 +1,105 @@
+"""`fminimax grade`."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import click
+
+from fminimax import Game, InputError, Prover, Unsolved, Verdict, naming
+from fminimax.cli import display, options
+from fminimax.cli.decisions import Chosen, read_decisions
+from fminimax.cli.loading import load_game
+from fminimax.grading import Blunder, Decision, Grade, graded
+from fminimax.results import Engine
+from fminimax.textfiles import file_name
+from fminimax.wording import counted, in_words
+
+_REMEMBERED = 1 << 16  # positions, whose moves are not valued again when they come back
+
+
+@click.command("grade")
+@options.game
+@click.argument("path", metavar="DECISIONS.csv")
+@click.option("--from", "stored", metavar="FILE", help="Read the verdicts from a saved solution.")
+@click.option("--plies", is_flag=True, help="An optimal move must also win fastest, or lose slowest.")
+@click.option("--worst", type=click.IntRange(min=0), default=10, metavar="N", help="Blunders to show; 10 by default.")
+@options.engine
+@options.threads
+@options.as_json
+def command(
+    specification: str,
+    path: str,
+    stored: str | None,
+    plies: bool,
+    worst: int,
+    engine: Engine,
+    threads: int | None,
+    as_json: bool,
+) -> None:
+    """Grade a player's moves against perfect play.
+
+    DECISIONS.csv has the columns position and move, in the game's notation. A dash reads standard input.
+    """
+    game = load_game(specification)
+    rows = list(read_decisions(game, path))  # so that a mistake in it comes out before any search
+    if not rows:
+        raise InputError(f"{file_name(path)} has a header but no decisions.")
+    with display.progress_display() as progress:
+        if stored is None:
+            options_of = Prover(game, engine=engine, threads=threads, progress=progress).options
+        else:
+            from fminimax.loading import load
+
+            options_of = load(stored, game).options
+        report = graded(game, _decisions(rows, lru_cache(_REMEMBERED)(options_of), path, stored), plies, worst)
+    blunders = [_in_notation(game, blunder, rows[blunder.index]) for blunder in report.blunders]
+    if as_json:
+        display.print_json(vars(report) | {"blunders": blunders})
+    else:
+        _print(report, blunders, game.reward is None)
+
+
+def _decisions(
+    rows: Sequence[Chosen], options_of: Callable[[Any], Mapping[Any, Verdict]], path: str, stored: str | None
+) -> Iterator[Decision]:
+    for row in rows:
+        try:
+            yield Decision(row.state, options_of(row.state), {row.move: 1})
+        except Unsolved:
+            raise InputError(
+                f"{file_name(path)}, line {row.line}: {row.position!r} is not among the positions in {stored}. "
+                "Leave out --from to search each position instead."
+            ) from None
+
+
+def _in_notation(game: Game[Any, Any], blunder: Blunder[Any, Any], row: Chosen) -> dict[str, Any]:
+    return {
+        "line": row.line,
+        "position": row.position,
+        "move": naming.move_text(game, row.state, row.move),
+        "played": blunder.played._asdict(),
+        "best": blunder.best._asdict(),
+        "best_moves": [naming.move_text(game, row.state, move) for move in blunder.best_moves],
+        "value_lost": blunder.value_lost,
+    }
+
+
+def _print(report: Grade[Any, Any], blunders: list[dict[str, Any]], has_plies: bool) -> None:
+    uncounted = "plies do not count (see --plies)" if has_plies else "this game has no plies to count"
+    meaning = "the value and the plies" if report.counts_plies else f"the value; {uncounted}"
+    click.echo(f"An optimal move keeps {meaning}.\n")
+    click.echo(f"Optimal: {click.style(f'{report.optimal:.2%}', bold=True)} of {counted(report.decisions, 'move')}")
+    if report.critical:
+        click.echo(f"Where some move was not optimal: {report.optimal_critical:.2%} of {report.critical:,}")
+    else:
+        click.echo("Every legal move was optimal in all these positions.")
+    click.echo(f"Value given away: {report.value_lost} in all, {report.mean_value_lost:.4g} a move")
+    if blunders:
+        click.echo("\nWorst blunders:")
+    for blunder in blunders:
+        played, best = (in_words(Verdict(**blunder[key])) for key in ("played", "best"))
+        click.echo(
+            f"  line {blunder['line']}, {blunder['position'] or 'the start'}: {blunder['move']} is {played}; "
+            f"{blunder['best_moves'][0]} is {best}"
+        )

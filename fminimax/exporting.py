@@ -1,0 +1,123 @@
+"""`export`: a solution as a table that other programs read."""
+
+import csv
+import io
+import json
+from collections.abc import Callable, Iterator, Mapping
+from itertools import chain
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+from toolz import partition_all
+
+from fminimax import extras
+from fminimax.errors import InputError, Unsolved
+from fminimax.game import Value
+from fminimax.naming import move_text, position_text
+from fminimax.positions import Extended
+from fminimax.results import Progress
+from fminimax.scores import Score
+from fminimax.solution import Solution
+from fminimax.spreadsheets import as_cell
+from fminimax.storage.files import AnyPath, atomic, check_writable
+from fminimax.watch import Watch
+from fminimax.wording import json_number
+
+_REPORT_ROWS = 2000
+_GROUP_ROWS = 1 << 16  # held at once for Parquet
+
+
+class _Row(NamedTuple):
+    position: str
+    value: Value
+    plies: int | None
+    best: list[str]
+
+
+def export(solution: Solution[Any, Any], path: AnyPath, *, progress: Callable[[Progress], object] | None = None) -> int:
+    """Write a row for each position to a .csv, .jsonl or .parquet file, in constant memory, and count the rows.
+
+    The columns are `position`, `value` for the player to move, `plies` and the `best` moves, in the game's notation.
+    Under `canonical` there is one row for each class. A failure leaves what was at `path` as it was.
+
+    >>> from tempfile import TemporaryDirectory
+    >>> from fminimax import solve
+    >>> from fminimax.games import nim
+    >>> with TemporaryDirectory() as folder:
+    ...     export(solve(nim(heaps=2)), f"{folder}/nim.csv")
+    ...     sorted(Path(folder, "nim.csv").read_text().split())
+    3
+    ['0,-1,0,', '1,1,1,a1', '2,1,1,a2', 'position,value,plies,best']
+    """
+    if not isinstance(solution, Solution):
+        raise TypeError(f"Expected a Solution, not {type(solution).__name__}. Pass what `solve` or `load` returns.")
+    check_destination(path)
+    watch = Watch(progress=progress)
+    watch.activity = "exporting"
+    with atomic(path) as file:
+        _WRITERS[Path(path).suffix.lower()](file, _rows(solution, watch), solution)
+    return len(solution)
+
+
+def check_destination(path: AnyPath) -> None:
+    """Refuse now what `export` would refuse after a long solve."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in _WRITERS:
+        raise InputError(f"Cannot tell the format of {str(path)!r}. End its name with .csv, .jsonl or .parquet.")
+    if suffix == ".parquet":
+        extras.require("pyarrow.parquet", "parquet")
+    check_writable(path)
+
+
+def _rows(solution: Solution[Any, Any], watch: Watch) -> Iterator[_Row]:
+    game = solution.game
+    for count, (state, verdict) in enumerate(solution.items()):
+        if count % _REPORT_ROWS == 0:
+            watch.report(count)
+        try:
+            best = solution.best_moves(state)
+        except Unsolved:  # its verdict was given to `solve`, which did not look further
+            best = ()
+        yield _Row(position_text(game, state), *verdict, [move_text(game, state, move) for move in best])
+
+
+def _write_csv(file: BinaryIO, rows: Iterator[_Row], solution: Solution[Any, Any]) -> None:
+    text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
+    cells = ((as_cell(row.position), json_number(row.value), row.plies, as_cell(" ".join(row.best))) for row in rows)
+    try:
+        csv.writer(text, lineterminator="\n").writerows(chain([_Row._fields], cells))
+    finally:
+        text.detach()
+
+
+def _write_json_lines(file: BinaryIO, rows: Iterator[_Row], solution: Solution[Any, Any]) -> None:
+    file.writelines(json.dumps(row._asdict() | {"value": json_number(row.value)}).encode() + b"\n" for row in rows)
+
+
+def _write_parquet(file: BinaryIO, rows: Iterator[_Row], solution: Solution[Any, Any]) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    from fminimax.batches import exact_type
+
+    kind = exact_type(_values(solution._scores))
+    value_type, convert = (pa.string(), str) if kind is object else (pa.from_numpy_dtype(kind), kind)
+    schema = pa.schema(zip(_Row._fields, (pa.string(), value_type, pa.int64(), pa.list_(pa.string())), strict=True))
+    with pq.ParquetWriter(file, schema) as writer:
+        for group in partition_all(_GROUP_ROWS, rows):
+            positions, values, plies, best = zip(*group, strict=True)
+            writer.write_table(pa.table([positions, list(map(convert, values)), plies, best], schema=schema))
+
+
+def _values(scores: Mapping[Any, Score]) -> Iterator[Value]:
+    """Every value at least once, without making the states of a packed table."""
+    from fminimax.packing.tables import PackedScores
+
+    if isinstance(scores, Extended):
+        return chain(_values(scores.added), _values(scores.base))
+    if isinstance(scores, PackedScores):
+        return (value for chunk in scores.chunks() for value, _ in chunk.scores)
+    return (value for value, _ in scores.values())
+
+
+_WRITERS = {".csv": _write_csv, ".jsonl": _write_json_lines, ".parquet": _write_parquet}
