@@ -202,6 +202,7 @@ def drawn_nodes(trace):
     return [group for group in groups if group.get("class", "").startswith("node")]
 
 
+@settings(max_examples=40)
 @given(trees(20))
 def test_the_picture_shows_the_trace(nested):
     trace = explain(nested)

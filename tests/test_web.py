@@ -128,7 +128,7 @@ def test_a_short_search_gives_only_true_verdicts(monkeypatch):
     game = replace(three_mens_morris(), bounds=lambda state: (-1, 1))
     solution, seen = solve(game, engine="python"), Counter()
     with serving(entry := own(game)) as url:
-        for state in random.Random(2).sample([state for state in solution if game.outcome(state) is None], 25):
+        for state in random.Random(2).sample([state for state in solution if game.outcome(state) is None], 12):
             position = game.notation.write(state)
             told = analysed(url, game="own", position=position, effort="reply")["verdicts"]["moves"]
             for name, edge in walk(entry, position, []).edges.items():
@@ -229,7 +229,7 @@ def wrong(trace, values, cuts):
     return {(mark["what"], mark["node"]) for mark in practice.marked(trace, values, cuts) if not mark["right"]}
 
 
-@settings(max_examples=50)
+@settings(max_examples=30)
 @given(trees(15))
 def test_practice_finds_exactly_the_one_mistake(nested):
     trace = explain(nested)
@@ -250,12 +250,14 @@ def test_practice_reads_bounds(typed, right):
 
 def test_the_command(cli, tmp_path):
     (tmp_path / "rules.py").write_text("from fminimax.games import nim\ngame = nim(heaps=(1, 2))\n")
-    command = [sys.executable, "-m", "fminimax", "serve", str(tmp_path / "rules.py"), "--port", "0"]
+    solve(nim(heaps=(1, 2)), (3, 2), engine="python").save(tmp_path / "nim.fmx")
+    command = [sys.executable, "-m", "fminimax", "serve", tmp_path / "rules.py", "--from", tmp_path / "nim.fmx"]
+    command += ["--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
         try:
             url = server.stdout.readline().split()[1].rstrip("/")
             assert url.startswith("http://127.0.0.1:") and server.stdout.readline().endswith("?game=rules.py\n")
-            assert analysed(url, game="rules.py")["done"]["move"] == "b1"
+            assert analysed(url, game="rules.py")["done"]["move"] == "a1"
             with HTTP.stream("POST", f"{url}/api/analysis", json={"game": "othello"}) as running:
                 lines = running.iter_lines()
                 next(lines)

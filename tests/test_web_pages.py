@@ -78,8 +78,8 @@ def test_editing_running_and_randomising(page):
     node(page, 5).click()
     page.keyboard.type("x")
     expect(page.locator("#error")).to_contain_text("column 9")
-    page.fill("#tree", "[4, -1]")
-    expect(page.locator(".leaf")).to_have_count(2)
+    page.fill("#tree", "[-1]")
+    expect(page.locator(".leaf")).to_have_count(1)
     page.select_option("#root", "min")
     expect(page).to_have_url(re.compile("root=min"))
     page.reload()
@@ -88,7 +88,7 @@ def test_editing_running_and_randomising(page):
     expect(page.locator("#sentence")).to_contain_text("The value for MAX is \N{MINUS SIGN}1")
     with page.expect_download() as download:
         page.click("#download")
-    assert download.value.path().read_text(encoding="utf-8") == explain("[4, -1]", root="min").svg()
+    assert download.value.path().read_text(encoding="utf-8") == explain("[-1]", root="min").svg()
     page.click("#random")
     expect(page.locator(".leaf")).to_have_count(8)
 

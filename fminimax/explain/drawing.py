@@ -45,7 +45,7 @@ class _Drawing:
         self.best = set(trace.best if finished else ())
         self.skipped = {child for step in trace.steps for child in step.skipped if finished}
         self.longest = max(map(len, self.numbers.values()))
-        self.radius = max(21.0, 4.4 * min(self.longest + 1, _LONGEST_VALUE) + 5)
+        self.radius = max(21.0, 4.0 * min(self.longest + 1, _LONGEST_VALUE) + 10)
         self.xs, self.width = self._placed()
 
     def text(self) -> str:
@@ -146,7 +146,7 @@ class _Drawing:
             _add(group, "circle", None, r=radius, **paint)
         value = self.numbers[node.leaf] if node.leaf is not None else ""
         value = outline.value_text(step, self.numbers) if step else value
-        size = min(19.0, 3.1 * radius / (len(value) or self.longest + 1))
+        size = min(19.0, 2.9 * radius / (len(value) or self.longest + 1))
         ink = "#7d8696" if look == "pruned" else _INK
         _add(group, "text", value, class_="value", y=0.35 * size, font_size=size, font_weight="bold", fill=ink)
         if not node.children:

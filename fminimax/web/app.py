@@ -10,7 +10,7 @@ from typing import Any
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, Response, StreamingResponse
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
@@ -139,14 +139,16 @@ def _endpoint(answer: Callable[[Fields], Response]) -> Callable[[Request], Await
         if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
             return _json({"error": "Send application/json."}, 415)
         body = bytearray()
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > MOST_BYTES:
-                return _json({"error": f"That is too large: a request may have at most {MOST_BYTES:,} bytes."}, 413)
         try:
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > MOST_BYTES:
+                    return _json({"error": f"That is too large: a request may have at most {MOST_BYTES:,} bytes."}, 413)
             return await run_in_threadpool(answer, _parsed(body))
         except FminimaxError as error:
             return _json({"error": str(error)}, 400)
+        except ClientDisconnect:
+            return Response(status_code=400)
 
     return respond
 
