@@ -23,6 +23,16 @@ def look_up(
     game: Game[Any, Any], table: Mapping[Any, Score], example: Any, states: Iterable[Any]
 ) -> tuple[NDArray[Any], Ints]:
     """The value and the plies, or -1, of each state. The rows of an array stand for states shaped like `example`."""
+    places, scores = scores_of(game, table, example, states)
+    values = [value + 0 for value, _ in scores]
+    plies = [abs(haste) if value and game.reward is None else -1 for value, haste in scores]
+    return np.array(values, exact_type(values))[places], np.array(plies, np.int64)[places]
+
+
+def scores_of(
+    game: Game[Any, Any], table: Mapping[Any, Score], example: Any, states: Iterable[Any]
+) -> tuple[Ints, list[Score]]:
+    """For each state an index into the list of scores, or Unsolved."""
     batch = states if isinstance(states, np.ndarray) else list(states)
     if isinstance(batch, np.ndarray) and batch.ndim == 0:
         raise InputError("Give an array with a state in each row, not a single number.")
@@ -39,9 +49,7 @@ def look_up(
         others = (positions[state] for state in _states(part, example, rows))
         found[rows] = [seen.setdefault((type(score[0]), score), len(scores) + len(seen)) for score in others]
         scores += [score for _, score in seen]
-    values = [value + 0 for value, _ in scores]
-    plies = [abs(haste) if value and game.reward is None else -1 for value, haste in scores]
-    return np.array(values, exact_type(values))[places], np.array(plies, np.int64)[places]
+    return places, scores
 
 
 def exact_type(values: Iterable[Value]) -> type:

@@ -3,27 +3,30 @@
 import csv
 import io
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from toolz import partition_all
+from toolz import concat, partition_all
 
-from fminimax import extras
+from fminimax import extras, rules
+from fminimax.batches import exact_type, scores_of
 from fminimax.errors import InputError, Unsolved
 from fminimax.game import Value
 from fminimax.naming import move_text, position_text
+from fminimax.packing.tables import PackedScores
 from fminimax.positions import Extended
 from fminimax.results import Progress
-from fminimax.scores import Score
-from fminimax.solution import Solution
+from fminimax.scores import Score, verdict_of
+from fminimax.solution import Solution, best_edges
 from fminimax.spreadsheets import as_cell
 from fminimax.storage.files import AnyPath, atomic, check_writable
+from fminimax.storage.tables import StoredScores
 from fminimax.watch import Watch
 from fminimax.wording import json_number
 
-_REPORT_ROWS = 2000
+_BATCH_ROWS = 2000
 _GROUP_ROWS = 1 << 16  # held at once for Parquet
 
 
@@ -70,15 +73,30 @@ def check_destination(path: AnyPath) -> None:
 
 
 def _rows(solution: Solution[Any, Any], watch: Watch) -> Iterator[_Row]:
+    game, count = solution.game, 0
+    for group in partition_all(_BATCH_ROWS, solution._scores.items()):
+        watch.report(count)
+        count += len(group)
+        for (state, score), best in zip(group, _best_moves(solution, group), strict=True):
+            names = [move_text(game, state, move) for move in best]
+            yield _Row(position_text(game, state), *verdict_of(score, game.reward is None), names)
+
+
+def _best_moves(solution: Solution[Any, Any], group: Sequence[tuple[Any, Score]]) -> Iterator[Sequence[Any]]:
+    """The best moves of each state. A file answers far faster when it is asked for many successors at once."""
     game = solution.game
-    for count, (state, verdict) in enumerate(solution.items()):
-        if count % _REPORT_ROWS == 0:
-            watch.report(count)
+    if isinstance(solution._scores, StoredScores) and not solution._assumed:
+        edges = [rules.edges(game, state) if rules.outcome(game, state) is None else [] for state, _ in group]
+        places, scores = scores_of(game, solution._scores, None, (edge.after for edge in concat(edges)))
+        afters = map(scores.__getitem__, places.tolist())
+        for (_, score), own in zip(group, edges, strict=True):
+            yield [edge.move for edge in best_edges(score, zip(own, afters, strict=False), game.reward is None)]
+        return
+    for state, _ in group:
         try:
-            best = solution.best_moves(state)
+            yield solution.best_moves(state)
         except Unsolved:  # its verdict was given to `solve`, which did not look further
-            best = ()
-        yield _Row(position_text(game, state), *verdict, [move_text(game, state, move) for move in best])
+            yield ()
 
 
 def _write_csv(file: BinaryIO, rows: Iterator[_Row], solution: Solution[Any, Any]) -> None:
@@ -98,8 +116,6 @@ def _write_parquet(file: BinaryIO, rows: Iterator[_Row], solution: Solution[Any,
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    from fminimax.batches import exact_type
-
     kind = exact_type(_values(solution._scores))
     value_type, convert = (pa.string(), str) if kind is object else (pa.from_numpy_dtype(kind), kind)
     schema = pa.schema(zip(_Row._fields, (pa.string(), value_type, pa.int64(), pa.list_(pa.string())), strict=True))
@@ -111,8 +127,6 @@ def _write_parquet(file: BinaryIO, rows: Iterator[_Row], solution: Solution[Any,
 
 def _values(scores: Mapping[Any, Score]) -> Iterator[Value]:
     """Every value at least once, without making the states of a packed table."""
-    from fminimax.packing.tables import PackedScores
-
     if isinstance(scores, Extended):
         return chain(_values(scores.added), _values(scores.base))
     if isinstance(scores, PackedScores):

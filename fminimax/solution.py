@@ -47,11 +47,16 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
 
     def options(self, state: State = INITIAL) -> dict[Move, Verdict]:
         """Each legal move with its verdict for the player who makes it. Its plies include the move itself."""
-        return {edge.move: verdict_of(worth, self._timed) for edge, worth, _ in self._choices(state)}
+        state, timed = self._or_root(state), self._timed
+        self._score(state)  # raises Unsolved
+        return {
+            edge.move: verdict_of(backed_up(after, edge.again, edge.reward, timed), timed)
+            for edge, after in self._steps(state)
+        }
 
     def best_moves(self, state: State = INITIAL) -> tuple[Move, ...]:
         """The moves that keep both the value and the plies, in the order of `moves`."""
-        return tuple(edge.move for edge in self._best(state))
+        return tuple(edge.move for edge in self._best(self._or_root(state)))
 
     def line(self, state: State = INITIAL) -> tuple[Move, ...]:
         """The first best move of each player in turn, until the game ends or a position comes round again."""
@@ -115,24 +120,22 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
     def _score(self, state: State) -> Score:
         return Positions(self.game, self._scores)[state]
 
-    def _choices(self, state: State) -> Iterator[tuple[Edge, Score, Score]]:
-        """Each edge, its worth to the mover, and the score after it."""
-        state = self._or_root(state)
-        self._score(state)
-        if rules.outcome(self.game, state) is None:
-            for edge in rules.edges(self.game, state):
-                after = self._score(edge.after)
-                yield edge, backed_up(after, edge.again, edge.reward, self._timed), after
+    def _steps(self, state: State) -> list[tuple[Edge, Score]]:
+        """Each edge and the score after it."""
+        edges = rules.edges(self.game, state) if rules.outcome(self.game, state) is None else []
+        return [(edge, self._score(edge.after)) for edge in edges]
 
     def _best(self, state: State) -> list[Edge]:
-        value, haste = score = self._score(self._or_root(state))
-        if self._timed:
-            return [edge for edge, worth, _ in self._choices(state) if worth == score]
-        return [
-            edge
-            for edge, worth, after in self._choices(state)
-            if worth[0] == value and (haste >= 0 or abs(after[1]) < -haste)
-        ]
+        return best_edges(self._score(state), self._steps(state), self._timed)
+
+
+def best_edges(score: Score, steps: Iterable[tuple[Edge, Score]], timed: bool) -> list[Edge]:
+    """Those of a position's edges, each given with the score after it, that keep its score."""
+    value, haste = score
+    choices = ((edge, backed_up(after, edge.again, edge.reward, timed), after) for edge, after in steps)
+    if timed:
+        return [edge for edge, worth, _ in choices if worth == score]
+    return [edge for edge, worth, after in choices if worth[0] == value and (haste >= 0 or abs(after[1]) < -haste)]
 
 
 class _Items(ItemsView[Any, Verdict]):

@@ -10,7 +10,19 @@ import pyarrow.parquet as pq
 import pytest
 from packed import save_packed
 
-from fminimax import InputError, Notation, RuleError, StorageError, Unsolved, export, grade, load, solve
+from fminimax import (
+    InputError,
+    Notation,
+    RuleError,
+    StorageError,
+    Unsolved,
+    Verdict,
+    export,
+    exporting,
+    grade,
+    load,
+    solve,
+)
 from fminimax.cli.decisions import read_decisions
 from fminimax.games import connect_four, kalah, nim, tic_tac_toe, tree
 from fminimax.storage import segments
@@ -59,6 +71,7 @@ def test_values_are_exported_exactly(tmp_path, leaves, suffix):
 
 def test_export_takes_no_more_memory_for_more_positions(tmp_path, monkeypatch):
     monkeypatch.setattr(segments.Mapped.chunks, "__defaults__", (50,))
+    monkeypatch.setattr(exporting, "_BATCH_ROWS", 50)
     game, peaks = replace(nim(1), moves=lambda heaps: [(0, 1)]), []
     for size in 200, 1500:
         save_packed(solved(game, (size,)), tmp_path / "saved")
@@ -68,6 +81,12 @@ def test_export_takes_no_more_memory_for_more_positions(tmp_path, monkeypatch):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 2 * peaks[0]
+
+
+def test_a_verdict_taken_on_trust_is_exported_without_moves(tmp_path):
+    chain = replace(nim(3), moves=lambda heaps: [(0, 1)])
+    export(solve(chain, known={(2,): Verdict(-1, 2)}, engine="python"), tmp_path / "out.jsonl")
+    assert {row["position"]: row["best"] for row in rows_of(tmp_path / "out.jsonl")} == {"3": ["a1"], "2": []}
 
 
 def test_text_that_looks_like_a_formula_stays_text_and_reads_back(tmp_path):
