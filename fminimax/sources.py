@@ -1,0 +1,95 @@
+"""The syntax tree of a live function, checked against the code that is really running."""
+
+import __future__
+
+import ast
+import linecache
+import warnings
+from collections.abc import Iterator
+from functools import lru_cache
+from types import CodeType, FunctionType
+from typing import Any
+
+
+class NoSource(Exception):
+    """The function's source cannot be found, or no longer says what the function does."""
+
+
+def definition(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
+    """The `def` or `lambda` that made `function`. The tree is shared, so it must not be changed."""
+    code = function.__code__
+    for _ in range(2):
+        text = "".join(linecache.getlines(code.co_filename, function.__globals__))
+        if node := _definition(text, code):
+            return node
+        linecache.checkcache(code.co_filename)
+    if text:
+        raise NoSource(f"{code.co_filename} has changed since `{code.co_name}` was loaded from it. Load it again")
+    raise NoSource(f"`{code.co_name}` has no source file. Put the rules in a file or a notebook cell")
+
+
+@lru_cache(maxsize=1024)
+def _definition(text: str, code: CodeType) -> ast.FunctionDef | ast.Lambda | None:
+    tree = _parsed(text)
+    spans = [
+        ((line, column), (end_line, end_column))
+        for line, end_line, column, end_column in code.co_positions()
+        if None not in (line, end_line, column, end_column) and (line, column) != (end_line, end_column)
+    ]
+    for statement in tree.body:
+        if not _first_line(statement) <= code.co_firstlineno <= (statement.end_lineno or 0):
+            continue
+        found = [
+            node
+            for node in ast.walk(statement)
+            if isinstance(node, ast.FunctionDef | ast.Lambda)
+            and getattr(node, "name", "<lambda>") == code.co_name
+            and _first_line(node) == code.co_firstlineno
+        ]
+        if len(found) > 1:  # lambdas on one line: the innermost whose body holds every instruction
+            found = [node for node in found if spans and all(_holds(node, span) for span in spans)][-1:]
+        flags = code.co_flags & __future__.annotations.compiler_flag
+        # A file is compiled whole, and a notebook cell a statement at a time.
+        if found and any(_meaning(code) in _meanings(unit, flags) for unit in (tree, statement)):
+            return found[0]
+    return None
+
+
+@lru_cache(maxsize=64)
+def _parsed(text: str) -> ast.Module:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text)
+    except (SyntaxError, ValueError):
+        return ast.Module([], [])
+
+
+def _first_line(node: Any) -> int:
+    return int(min(part.lineno for part in [node, *getattr(node, "decorator_list", [])]))
+
+
+def _holds(node: Any, span: Any) -> bool:
+    body = node.body if isinstance(node, ast.Lambda) else node
+    return bool((body.lineno, body.col_offset) <= span[0] and span[1] <= (body.end_lineno, body.end_col_offset))
+
+
+@lru_cache(maxsize=64)
+def _meanings(unit: ast.Module | ast.stmt, flags: int) -> set[object]:
+    module = unit if isinstance(unit, ast.Module) else ast.Module([unit], [])
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return set(map(_meaning, _nested(compile(module, "<source>", "exec", flags, dont_inherit=True))))
+    except SyntaxError:
+        return set()
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
+
+
+def _meaning(code: CodeType) -> object:
+    constants = tuple(_meaning(item) if isinstance(item, CodeType) else (type(item), item) for item in code.co_consts)
+    return code.co_firstlineno, code.co_code, code.co_names, code.co_varnames, code.co_freevars, constants
