@@ -26,12 +26,16 @@ from fminimax.solving import solve
 if TYPE_CHECKING:
     from fminimax.checking import Problem, Report, check
     from fminimax.exporting import export
-    from fminimax.grading import grade
+    from fminimax.grading import Blunder, Grade, grade
     from fminimax.loading import load
+    from fminimax.zobrist import ZobristBoard
 else:
     _ON_DEMAND = {
+        "Blunder": "grading",
+        "Grade": "grading",
         "Problem": "checking",
         "Report": "checking",
+        "ZobristBoard": "zobrist",
         "check": "checking",
         "export": "exporting",
         "grade": "grading",
@@ -48,12 +52,14 @@ __all__ = [
     "DRAW",
     "LOSS",
     "WIN",
+    "Blunder",
     "CycleError",
     "Edge",
     "EngineError",
     "Estimate",
     "FminimaxError",
     "Game",
+    "Grade",
     "InputError",
     "LimitError",
     "Notation",
@@ -68,6 +74,7 @@ __all__ = [
     "StorageError",
     "Unsolved",
     "Verdict",
+    "ZobristBoard",
     "check",
     "deepen",
     "export",

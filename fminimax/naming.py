@@ -2,6 +2,8 @@
 
 import ast
 import re
+import reprlib
+import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -18,9 +20,31 @@ _LOOSE_READINGS: tuple[Callable[[str], str], ...] = (
 )
 
 
+class _Writer(reprlib.Repr):
+    """`repr` within limits. An int with more digits than Python will write is given in hexadecimal."""
+
+    def __init__(self, characters: int, items: int, levels: int) -> None:
+        super().__init__()
+        self.maxother = self.maxstring = self.maxlong = characters
+        self.maxtuple = self.maxlist = self.maxfrozenset = items
+        self.maxlevel = levels
+
+    def repr_int(self, x: int, level: int) -> str:
+        try:
+            digits = repr(x)
+        except ValueError:
+            digits = hex(x)
+        half = self.maxlong // 2
+        return digits if len(digits) <= self.maxlong else f"{digits[:half]}...{digits[-half:]}"
+
+
+brief = _Writer(400, 100, 6).repr  # any value, short enough for a message
+_in_full = _Writer(sys.maxsize, sys.maxsize, 100).repr
+
+
 def position_text(game: Game[State, Any], state: State) -> str:
     """A state on one line."""
-    return _written("write", (game.notation or _NO_NOTATION).write or repr, state)
+    return _written("write", (game.notation or _NO_NOTATION).write or _plain, state)
 
 
 def move_text(game: Game[State, Move], state: State, move: Move) -> str:
@@ -74,7 +98,8 @@ def read_move(game: Game[State, Move], state: State, text: str, legal: Iterable[
         if found:
             raise InputError(f"{_quoted(text)} could be {' or '.join(name for name, _ in found)}. Write it exactly.")
     choices = f"The legal moves are {shortened([name for name, _ in named])}" if named else "The game is over"
-    raise InputError(f"{_quoted(text)} is not a legal move in {position_text(game, state) or 'the start'}. {choices}.")
+    place = "at the start" if state == game.initial else f"in {position_text(game, state)}"
+    raise InputError(f"{_quoted(text)} is not a legal move {place}. {choices}.")
 
 
 def move_words(text: str) -> list[str]:
@@ -97,12 +122,19 @@ def _quoted(text: str) -> str:
     return repr(text if len(text) <= 120 else text[:117] + "...")
 
 
+def _plain(state: object) -> str:
+    try:
+        return repr(state)
+    except ValueError:
+        return _in_full(state)
+
+
 def _written(field: str, write: Callable[..., object], *arguments: Any) -> str:
     try:
         return str(write(*arguments))
     except Exception as error:
         problem = f"The notation's `{field}` raised {type(error).__name__}: {error}"
-        raise RuleError(f"{problem}\n  state: {arguments[0]!r}", arguments[0]) from error
+        raise RuleError(f"{problem}\n  state: {brief(arguments[0])}", arguments[0]) from error
 
 
 def _literal(example: State, text: str) -> State:
@@ -116,7 +148,7 @@ def _literal(example: State, text: str) -> State:
         state = text
     if type(state) is not type(example):
         raise ValueError(
-            f"it has no notation, and this is not a plain value like its first state, {example!r}. "
+            f"it has no notation, and this is not a plain value like its first state, {brief(example)}. "
             'Reach the position with --moves "a b c", or give the game a Notation.'
         )
     return state

@@ -1,6 +1,6 @@
 """Calls to a game's rules, with their contracts checked and their failures explained."""
 
-import reprlib
+import os
 import traceback
 from collections.abc import Callable, Iterable, Sequence
 from math import inf
@@ -9,14 +9,12 @@ from typing import Any, NamedTuple, TypeVar
 
 from fminimax.errors import FminimaxError, RuleError
 from fminimax.game import INITIAL, Game, Value
-from fminimax.naming import line_text, position_text, shortened
+from fminimax.naming import brief, line_text, position_text, shortened
 from fminimax.notation import Move, State
 
 T = TypeVar("T")
 
-_brief = reprlib.Repr()
-_brief.maxother = _brief.maxstring = _brief.maxlong = 400
-_brief.maxtuple = _brief.maxlist = _brief.maxfrozenset = 100
+_ADAPTERS = os.path.join(os.path.dirname(__file__), "adapters")
 
 
 class Edge(NamedTuple):
@@ -79,7 +77,7 @@ def edge(game: Game[State, Move], state: State, move: Move, canonical: bool = Fa
             rule = "reward"
             reward = game.reward(state, move, after)
     except Exception as error:
-        raise _raised(rule, error, state, f" for the move {_brief.repr(move)}") from error
+        raise _raised(rule, error, state, f" for the move {brief(move)}") from error
     if type(reward) is not int:
         reward = number("reward", reward, state)
         if reward in (inf, -inf):
@@ -104,7 +102,7 @@ def representative(game: Game[State, Any], state: State, parent: State = INITIAL
     try:
         image = game.canonical(state)
     except Exception as error:
-        raise _raised("canonical", error, place, f" for {_brief.repr(state)}") from error
+        raise _raised("canonical", error, place, f" for {brief(state)}") from error
     return _hashable(image, "`canonical` returned", place)
 
 
@@ -120,7 +118,7 @@ def numbers(name: str, rule: Callable[[State], Any], state: State, count: int) -
     """Call a claim that answers with `count` numbers."""
     answer = ask(name, rule, state)
     if not isinstance(answer, tuple | list) or len(answer) != count:
-        raise broken(f"`{name}` returned {_brief.repr(answer)}. It must return {count} numbers in a tuple.", state)
+        raise broken(f"`{name}` returned {brief(answer)}. It must return {count} numbers in a tuple.", state)
     return [number(name, item, state) for item in answer]
 
 
@@ -131,12 +129,12 @@ def number(name: str, result: Any, state: Any) -> Value:
     wanted = "an int, float or Fraction"
     if name == "outcome":
         wanted = "None while the game goes on, and then a number for the player to move, such as WIN, DRAW or LOSS"
-    raise broken(f"`{name}` returned {_brief.repr(result)}. It must return {wanted}.", state)
+    raise broken(f"`{name}` returned {brief(result)}. It must return {wanted}.", state)
 
 
 def broken(problem: str, state: Any) -> RuleError:
     """The error for a contract broken at `state`."""
-    return RuleError(f"{problem}\n  state: {_brief.repr(state)}", state)
+    return RuleError(f"{problem}\n  state: {brief(state)}", state)
 
 
 def located(error: RuleError, game: Game[State, Any], root: State, trail: Sequence[State]) -> RuleError:
@@ -147,7 +145,7 @@ def located(error: RuleError, game: Game[State, Any], root: State, trail: Sequen
         moves, state = route(game, root, trail)
         message = f"{error}\n  reached by: {shortened(line_text(game, root, moves)) or 'no move: it is the start'}"
         if state != error.state:
-            message += f"\n  which gives its symmetric image: {_brief.repr(state)}"
+            message += f"\n  which gives its symmetric image: {brief(state)}"
         if game.notation and game.notation.write:
             message += f"\n  position: {position_text(game, state)}"
     except (FminimaxError, LookupError):
@@ -176,14 +174,15 @@ def _hashable(state: T, subject: str, place: Any) -> T:
         hash(state)
     except TypeError as error:
         fix = "States must be immutable: use a tuple or pvector for a list, a pmap for a dict, a frozenset for a set."
-        raise broken(f"{subject} {_brief.repr(state)}, which is unhashable ({error}). {fix}", place) from error
+        raise broken(f"{subject} {brief(state)}, which is unhashable ({error}). {fix}", place) from error
     return state
 
 
 def _raised(name: str, error: Exception, state: Any, detail: str = "") -> BaseException:
     if isinstance(error, MemoryError):
         return MemoryError()
-    frames = traceback.extract_tb(error.__traceback__)[1:]
+    frames: list[traceback.FrameSummary] = traceback.extract_tb(error.__traceback__)[1:]
+    frames = [frame for frame in frames if os.path.dirname(frame.filename) != _ADAPTERS] or frames
     own = [frame for frame in frames if frame.filename == frames[0].filename]
     where = f"\n  at {own[-1].filename}, line {own[-1].lineno}: {own[-1].line}".rstrip(": ") if own else ""
     return broken(f"`{name}` raised {type(error).__name__}{detail}: {error}{where}", state)

@@ -10,6 +10,8 @@ from contextlib import suppress
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
+from fminimax.sources import NoSource, definition
+
 _UNSAID = ("annotation", "returns", "type_comment", "type_params", "kind", "ctx", "simple")
 _GLOBAL_LOADS = ("LOAD_GLOBAL", "LOAD_NAME")
 _ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "IMPORT_FROM")
@@ -42,9 +44,7 @@ def spelling(function: FunctionType, from_source: bool) -> Spelling:
     imports = tuple(
         "." * steps[index - 2].argval + step.argval for index, step in enumerate(steps) if step.opname == "IMPORT_NAME"
     )
-    if from_source and __import__("importlib.util").util.find_spec("fminimax.sources"):
-        from fminimax.sources import NoSource, definition
-
+    if from_source:
         with suppress(NoSource):
             tree = definition(function)
             words = list(_words([_parameters(tree.args), tree.body]))

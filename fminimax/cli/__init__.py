@@ -1,7 +1,12 @@
 """The `fminimax` command."""
 
 import os
+import signal
+import socket
 import sys
+import threading
+import time
+from contextlib import suppress
 from importlib import import_module
 
 import click
@@ -10,6 +15,7 @@ from fminimax.errors import FminimaxError
 
 # Each command is the function `command` of the module of its name, loaded when it is asked for.
 _COMMANDS = ("games", "solve", "value", "search", "play", "check", "export", "grade", "explain", "serve")
+_SECONDS_TO_TIDY = 0.6  # after Ctrl-C
 
 
 class _Commands(click.Group):
@@ -26,12 +32,13 @@ def commands() -> None:
     """Solve two-player games exactly, from pure Python rules.
 
     GAME is a bundled name with optional arguments (connect-four:width=5,height=4), a Python file or module
-    (rules.py for its `game`, or rules.py:NAME), or a tree or graph file (tree.json).
+    (rules.py for its `game`, or rules.py:NAME), a tree or graph file (tree.json), or openspiel:NAME.
     """
 
 
 def main() -> None:
     """Run a command. A user's mistake ends in one message and status 2, and Ctrl-C in status 130."""
+    _enforce_interrupts()
     try:
         sys.exit(commands.main(prog_name="fminimax", standalone_mode=False))
     except click.ClickException as error:
@@ -42,7 +49,26 @@ def main() -> None:
         sys.exit(2)
     except (click.Abort, KeyboardInterrupt) as interrupt:
         click.echo("Stopped.", err=True)
-        sys.stdout.flush()
+        with suppress(OSError):
+            sys.stdout.flush()
         if isinstance(interrupt.__cause__, EOFError):
             sys.exit(130)
         os._exit(130)  # freeing a large table, object by object, can take many seconds
+
+
+def _enforce_interrupts() -> None:
+    """End the process soon after Ctrl-C even if the main thread is in native code, where Python cannot raise."""
+    receiver, sender = socket.socketpair()
+    sender.setblocking(False)
+    signal.set_wakeup_fd(sender.detach(), warn_on_full_buffer=False)
+
+    def wait() -> None:
+        while signals := receiver.recv(64):
+            if signal.SIGINT in signals:
+                time.sleep(_SECONDS_TO_TIDY)
+                show_cursor = b"\x1b[?25h" if os.isatty(2) else b""
+                with suppress(OSError):
+                    os.write(2, show_cursor + b"\nStopped.\n")
+                os._exit(130)
+
+    threading.Thread(target=wait, daemon=True).start()

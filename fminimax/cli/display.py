@@ -2,16 +2,18 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 import click
 
-from fminimax import Game, Progress, Stats, Verdict, memory, naming, rules
+from fminimax import Estimate, Game, Progress, Stats, Verdict, memory, naming, rules
 from fminimax.watch import SMALL_JOB
-from fminimax.wording import in_words, json_number
+from fminimax.wording import counted, in_words, json_number
+
+if TYPE_CHECKING:
+    from rich.status import Status
 
 _QUIET_SECONDS = 0.5
 
@@ -29,8 +31,17 @@ def _plain(item: Any) -> Any:
     return json_number(item) if isinstance(item, Fraction | float) else item
 
 
-def print_verdict(game: Game[Any, Any], state: Any, verdict: Verdict) -> None:
+def estimate_in_words(game: Game[Any, Any], found: Estimate[Any]) -> str:
+    """What a search found. Only an exact value is called a win, a loss or a draw."""
+    if not found.exact:
+        value = f"{found.value:+.4g}" if isinstance(found.value, float) else str(found.value)
+        return f"an estimate of {value if found.value else 0}, looking {counted(found.depth, 'ply', 'plies')} ahead"
+    return in_words(Verdict(found.value, None if game.reward else 0))
+
+
+def print_verdict(game: Game[Any, Any], state: Any, verdict: Verdict | str) -> None:
     """The board, and its verdict in a sentence."""
+    words = verdict if isinstance(verdict, str) else in_words(verdict)
     click.echo(naming.board_text(game, state) + "\n")
     player = naming.player_text(game, state)
     if rules.outcome(game, state) is not None:
@@ -38,7 +49,7 @@ def print_verdict(game: Game[Any, Any], state: Any, verdict: Verdict) -> None:
     else:
         subject = f"{player} to move" if player else "For the player to move"
     points = ", counting only the points still to come" if game.reward and state != game.initial else ""
-    click.echo(f"{subject}: {click.style(in_words(verdict), bold=True)}{points}.")
+    click.echo(f"{subject}: {click.style(words, bold=True)}{points}.")
 
 
 def print_stats(stats: Stats, noun: str = "positions") -> None:
@@ -54,25 +65,37 @@ def note_engine(stats: Stats) -> None:
         click.echo(f"This ran in Python, which is slower. {stats.reason}", err=True)
 
 
-@contextmanager
-def progress_display() -> Iterator[Callable[[Progress], None] | None]:
-    """A `progress` callback that keeps a line on stderr up to date once a job has proved long; None off a terminal."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    with ExitStack() as shown:
-        status = None
+class ProgressLine:
+    """A `progress` callback that keeps a line on stderr up to date once a job has proved long, on a terminal only.
 
-        def report(progress: Progress) -> None:
-            nonlocal status
-            if status is None and (progress.seconds >= _QUIET_SECONDS or progress.activity == "compiling"):
-                from rich.console import Console
+    Leaving its `with` block clears the line, which must happen before anything is printed. It can be entered again.
+    """
 
-                status = shown.enter_context(Console(stderr=True).status(""))
-            if status:
-                status.update(_progress_line(progress))
+    def __init__(self) -> None:
+        self._on_terminal = sys.stderr.isatty()
+        self._status: Status | None = None
 
-        yield report
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._status:
+            self._status.stop()
+            self._status = None
+
+    def __call__(self, progress: Progress) -> None:
+        if self._status or progress.seconds >= _QUIET_SECONDS or progress.activity == "compiling":
+            self.show(_progress_line(progress))
+
+    def show(self, text: str) -> None:
+        """Put `text` on the line now."""
+        if self._status:
+            self._status.update(text)
+        elif self._on_terminal:
+            from rich.console import Console
+
+            self._status = Console(stderr=True).status(text)
+            self._status.start()
 
 
 def _progress_line(progress: Progress) -> str:

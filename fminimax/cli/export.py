@@ -37,7 +37,7 @@ def command(
     check_destination(out)
     if stored is not None and os.path.realpath(stored) == os.path.realpath(out):
         raise InputError(f"{out} is the solution itself, which would be lost. Export to another name.")
-    with display.progress_display() as progress:
+    with display.ProgressLine() as progress:
         if stored is None:
             solution = solve(game, engine=engine, threads=threads, progress=progress)
         else:

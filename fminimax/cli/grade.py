@@ -45,7 +45,7 @@ def command(
     rows = list(read_decisions(game, path))  # so that a mistake in it comes out before any search
     if not rows:
         raise InputError(f"{file_name(path)} has a header but no decisions.")
-    with display.progress_display() as progress:
+    with display.ProgressLine() as progress:
         if stored is None:
             options_of = Prover(game, engine=engine, threads=threads, progress=progress).options
         else:

@@ -26,6 +26,11 @@ _WORDS = {"true": True, "yes": True, "false": False, "no": False, "none": None}
 
 def load_game(specification: str) -> Game[Any, Any]:
     """The game that a GAME argument names."""
+    library, colon, own_name = specification.strip().partition(":")
+    if colon and library.lower().replace("_", "") == "openspiel":
+        from fminimax.adapters import from_openspiel
+
+        return from_openspiel(own_name)
     if (data := _from_data(specification.strip())) is not None:
         return data
     parts = _SPECIFICATION.fullmatch(specification.strip())

@@ -1,6 +1,7 @@
 """The arguments and options that several commands take."""
 
 import re
+from math import inf
 
 import click
 
@@ -22,6 +23,18 @@ class Quantity(click.ParamType):  # type: ignore[type-arg]
         raise click.BadParameter(f"{value!r} is not a positive number such as 500000, 2M or 4GB.", ctx, param)
 
 
+class Seconds(click.ParamType):  # type: ignore[type-arg]
+    """A finite time, 0 or more."""
+
+    name = "seconds"
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        seconds: float = click.FLOAT.convert(str(value).removesuffix("s"), param, ctx)
+        if not 0 <= seconds < inf:
+            raise click.BadParameter(f"{value!r} is not a time in seconds, such as 0.5 or 10.", ctx, param)
+        return seconds
+
+
 game = click.argument("specification", metavar="GAME")
 position = click.argument("position", required=False)
 moves = click.option("--moves", metavar='"A B C"', help="Play these moves first.")
@@ -31,5 +44,8 @@ engine = click.option(
     type=click.Choice(["auto", "python", "compiled"]),
     default="auto",
     help="auto compiles the rules when that pays and they allow it.",
+)
+table = click.option(
+    "--table", type=Quantity(), metavar="BYTES", help="The most memory for the table of proofs; 512MiB by default."
 )
 threads = click.option("--threads", type=click.IntRange(min=1), help="Threads to use; one for each core by default.")

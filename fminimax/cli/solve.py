@@ -1,10 +1,12 @@
 """`fminimax solve`."""
 
+from contextlib import ExitStack
 from dataclasses import replace
+from typing import Any
 
 import click
 
-from fminimax import naming, solve
+from fminimax import InputError, naming, solve
 from fminimax.cli import display, options
 from fminimax.cli.loading import load_game, load_state
 from fminimax.results import Engine
@@ -14,9 +16,12 @@ from fminimax.results import Engine
 @options.game
 @options.position
 @options.moves
+@click.option("--out", metavar="FILE", help="Save the solution, for --from.")
 @click.option("--no-symmetry", is_flag=True, help="Count symmetric positions apart.")
 @click.option("--limit", type=options.Quantity(), metavar="N", help="Give up past this many positions.")
 @click.option("--memory", type=options.Quantity(), metavar="BYTES", help="The memory to use at most, as in 2GB.")
+@click.option("--workdir", metavar="DIR", help="Solve on disk in this folder, and resume what is there.")
+@click.option("--cluster", metavar="ADDRESS|local", help="Share the work in --workdir among Dask workers.")
 @options.engine
 @options.threads
 @options.as_json
@@ -24,20 +29,40 @@ def command(
     specification: str,
     position: str | None,
     moves: str | None,
+    out: str | None,
     no_symmetry: bool,
     limit: int | None,
     memory: int | None,
+    workdir: str | None,
+    cluster: str | None,
     engine: Engine,
     threads: int | None,
     as_json: bool,
 ) -> None:
     """Solve every position that can be reached from the start, or from POSITION."""
+    if cluster is not None and workdir is None:
+        raise InputError("--cluster needs --workdir, a folder that all the workers can reach.")
     game = load_game(specification)
     if no_symmetry:
         game = replace(game, canonical=None)
     state = load_state(game, position, moves)
-    with display.progress_display() as progress:
-        solution = solve(game, state, limit=limit, engine=engine, threads=threads, progress=progress, memory=memory)
+    if out is not None:
+        from fminimax.storage import check_writable
+
+        check_writable(out)
+    with display.ProgressLine() as progress:
+        with ExitStack() as connected:
+            how: dict[str, Any] = {} if workdir is None else {"workdir": workdir}
+            if cluster is not None:
+                from fminimax.cli.clusters import client_of
+
+                how["client"] = connected.enter_context(client_of(cluster, threads))
+            solution = solve(
+                game, state, limit=limit, engine=engine, threads=threads, progress=progress, memory=memory, **how
+            )
+        if out is not None:
+            progress.show("Saving")
+            solution.save(out)
     verdict, stats = solution.verdict, solution.stats
     best = [naming.move_text(game, state, move) for move in solution.best_moves()]
     display.note_engine(stats)
@@ -49,3 +74,5 @@ def command(
     if best:
         click.echo(f"Best {'move' if len(best) == 1 else 'moves'}: {naming.shortened(best)}")
     display.print_stats(stats, "positions up to symmetry" if game.canonical else "positions")
+    if out is not None:
+        click.echo(f"Saved to {out}.")

@@ -1,43 +1,83 @@
 """`fminimax value`."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import click
 
-from fminimax import Game, Prover, naming
+from fminimax import (
+    CycleError,
+    Game,
+    InputError,
+    LimitError,
+    Proof,
+    Prover,
+    RuleError,
+    Solution,
+    Unsolved,
+    naming,
+    rules,
+)
 from fminimax.cli import display, options
 from fminimax.cli.loading import load_game, load_state
+from fminimax.cli.position_lines import read_line
 from fminimax.results import Engine
 from fminimax.scores import score_of
-from fminimax.wording import in_words
+from fminimax.textfiles import file_name, numbered_lines
+from fminimax.wording import counted, in_words
+
+_Source: TypeAlias = Prover[Any, Any] | Solution[Any, Any]
 
 
 @click.command("value")
 @options.game
 @options.position
 @options.moves
+@click.option("--file", "path", metavar="POSITIONS", help="Answer one position a line. A dash reads standard input.")
+@click.option("--from", "stored", metavar="FILE", help="Read the verdicts from a saved solution.")
+@options.table
 @options.engine
 @options.threads
 @options.as_json
 def command(
-    specification: str, position: str | None, moves: str | None, engine: Engine, threads: int | None, as_json: bool
+    specification: str,
+    position: str | None,
+    moves: str | None,
+    path: str | None,
+    stored: str | None,
+    table: int | None,
+    engine: Engine,
+    threads: int | None,
+    as_json: bool,
 ) -> None:
     """Give the exact value of a position and of each of its moves."""
-    game = load_game(specification)
-    state = load_state(game, position, moves)
-    _answer_one(game, state, engine, threads, as_json)
+    if path is not None and (position is not None or moves is not None):
+        raise InputError("--file gives the positions, so leave out POSITION and --moves.")
+    game, progress = load_game(specification), display.ProgressLine()
+    source: _Source
+    if stored is None:
+        source = Prover(game, engine=engine, threads=threads, progress=progress, table_bytes=table)
+    else:
+        from fminimax.loading import load
+
+        source = load(stored, game)
+    if path is None:
+        _answer_one(game, source, load_state(game, position, moves), None if moves else position, progress, as_json)
+    else:
+        _answer_file(game, source, path, progress, as_json)
 
 
-def _answer_one(game: Game[Any, Any], state: Any, engine: Engine, threads: int | None, as_json: bool) -> None:
-    with display.progress_display() as progress:
-        prover = Prover(game, engine=engine, threads=threads, progress=progress)
-        proof = prover.prove(state)
-        verdicts = {naming.move_text(game, state, move): verdict for move, verdict in prover.options(state).items()}
-    display.note_engine(proof.stats)
+def _answer_one(
+    game: Game[Any, Any], source: _Source, state: Any, text: str | None, progress: display.ProgressLine, as_json: bool
+) -> None:
+    with progress:
+        proof = _proof(source, state)
+        verdicts = {naming.move_text(game, state, move): verdict for move, verdict in source.options(state).items()}
+    if isinstance(source, Prover):
+        display.note_engine(proof.stats)
     if as_json:
-        move = naming.move_text(game, state, proof.move) if verdicts else None
+        position = naming.position_text(game, state) if text is None else text
         moves = {name: verdict._asdict() for name, verdict in verdicts.items()}
-        position = naming.position_text(game, state)
+        move = _move_name(game, state, proof)
         display.print_json({"position": position, **proof.verdict._asdict(), "move": move, "moves": moves})
         return
     display.print_verdict(game, state, proof.verdict)
@@ -47,3 +87,42 @@ def _answer_one(game: Game[Any, Any], state: Any, engine: Engine, threads: int |
     for name, verdict in sorted(verdicts.items(), key=lambda item: score_of(*item[1]), reverse=True):
         mark = "  (best)" if verdict == proof.verdict else ""
         click.echo(f"  {name:<{width}}  {in_words(verdict).removeprefix('a ')}{mark}")
+
+
+def _answer_file(
+    game: Game[Any, Any], source: _Source, path: str, progress: display.ProgressLine, as_json: bool
+) -> None:
+    """Print each answer as soon as it is known. A bad line costs only itself and the exit status."""
+    answered, refused, last = 0, 0, None
+    for number, line in numbered_lines(path):
+        try:
+            if (written := read_line(game, line)) is None:
+                continue
+            with progress:
+                last = _proof(source, written.state)
+            move = _move_name(game, written.state, last)
+        except (InputError, Unsolved, RuleError, CycleError, LimitError) as error:
+            click.echo(f"Line {number}: {error}", err=True)
+            refused += 1
+            continue
+        answered += 1
+        if as_json:
+            display.print_json({"position": written.text, **last.verdict._asdict(), "move": move})
+        else:
+            click.echo(f"{written.text}\t{in_words(last.verdict).removeprefix('a ')}\t{move or 'game over'}")
+    if last and isinstance(source, Prover):
+        display.note_engine(last.stats)
+    if refused:
+        raise InputError(f"{file_name(path)}: {counted(refused, 'line')} refused, and {answered:,} answered.")
+    if not answered:
+        raise InputError(f"There is no position in {file_name(path)}. Write one on each line.")
+
+
+def _proof(source: _Source, state: Any) -> Proof[Any]:
+    if isinstance(source, Prover):
+        return source.prove(state)
+    return Proof(source[state], next(iter(source.best_moves(state)), None), source.stats)
+
+
+def _move_name(game: Game[Any, Any], state: Any, proof: Proof[Any]) -> str | None:
+    return None if rules.outcome(game, state) is not None else naming.move_text(game, state, proof.move)

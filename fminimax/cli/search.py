@@ -1,0 +1,54 @@
+"""`fminimax search`."""
+
+from dataclasses import asdict
+
+import click
+
+from fminimax import InputError, deepen, naming, search
+from fminimax.cli import display, options
+from fminimax.cli.loading import load_game, load_state
+from fminimax.results import Engine
+from fminimax.wording import counted
+
+
+@click.command("search")
+@options.game
+@options.position
+@options.moves
+@click.option("--depth", type=click.IntRange(min=0), metavar="N", help="Look this many plies ahead.")
+@click.option("--seconds", type=options.Seconds(), metavar="S", help="Look ever deeper for this long.")
+@options.engine
+@options.as_json
+def command(
+    specification: str,
+    position: str | None,
+    moves: str | None,
+    depth: int | None,
+    seconds: float | None,
+    engine: Engine,
+    as_json: bool,
+) -> None:
+    """Find a good move by looking ahead, in a game too big to prove."""
+    if depth is None and seconds is None:
+        raise InputError("Say how far to search, with --depth N or --seconds S. For the exact value, use `value`.")
+    game = load_game(specification)
+    state = load_state(game, position, moves)
+    with display.ProgressLine() as progress:
+        progress.show("Compiling the rules, then searching" if engine == "compiled" else "Searching")
+        if seconds is None:
+            found = search(game, state, depth=depth, engine=engine)
+        else:
+            for found in deepen(game, state, depth=depth, seconds=seconds, engine=engine):
+                progress.show(f"Searching: depth {found.depth} took {found.stats.positions:,} positions")
+    line, stats = naming.line_text(game, state, found.line), found.stats
+    display.note_engine(stats)
+    if as_json:
+        answer = {"value": found.value, "move": line[0] if line else None, "line": line}
+        display.print_json({**answer, "depth": found.depth, "exact": found.exact, **asdict(stats)})
+        return
+    display.print_verdict(game, state, display.estimate_in_words(game, found))
+    if line:
+        click.echo(f"Best move: {line[0]}\nLine: {naming.shortened(line)}")
+    display.print_stats(stats)
+    work = f"{counted(stats.cutoffs, 'cut-off')}, {counted(stats.table_hits, 'table hit')}"
+    click.echo(f"Depth {found.depth}, {'exact' if found.exact else 'not exact'}; {work}.")
