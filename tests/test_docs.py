@@ -1,0 +1,116 @@
+"""Every example in the docstrings and the manual runs, and every relative link leads somewhere."""
+
+import doctest
+import re
+import shlex
+import sys
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from urllib.parse import unquote, urlsplit
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
+FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+
+
+def text_of(path):
+    return (ROOT / path).read_text(encoding="utf-8")
+
+
+def modules_with_examples():
+    for folder, package in ("fminimax", "fminimax"), ("games", "fminimax.games"):
+        for path in (ROOT / folder).rglob("*.py"):
+            if ">>> " in text_of(path):
+                parts = path.relative_to(ROOT / folder).with_suffix("").parts
+                yield ".".join([package, *parts]).removesuffix(".__init__")
+
+
+def blocks(page, language):
+    """Each fenced block in that language, with the number of lines above it."""
+    text = text_of(page)
+    return [(text.count("\n", 0, found.start(2)), found[2]) for found in FENCE.finditer(text) if found[1] == language]
+
+
+def save_named_blocks(page, folder):
+    """A Python block that begins with a comment such as `# rules.py` is that file, for the examples below it."""
+    for _, code in blocks(page, "python"):
+        if name := re.match(r"# (\w+\.py)\n", code):
+            (folder / name[1]).write_text(code, encoding="utf-8")
+
+
+def assert_passes(tests):
+    report, runner = [], doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS)
+    for test in tests:
+        runner.run(test, out=report.append)
+    if runner.failures:
+        pytest.fail("".join(report), pytrace=False)
+
+
+@pytest.mark.parametrize("name", sorted(set(modules_with_examples())))
+def test_docstring_examples(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tests = [test for test in doctest.DocTestFinder().find(import_module(name)) if test.examples]
+    assert tests, f"{name} has examples that doctest does not find"
+    assert_passes(tests)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python") or blocks(page, "pycon")])
+def test_page_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    save_named_blocks(page, tmp_path)
+    module = ModuleType("page")
+    monkeypatch.setitem(sys.modules, "page", module)
+    for above, code in blocks(page, "python"):
+        source = tmp_path / f"block_at_{above}.py"  # the compiled engine reads rules from their file
+        source.write_text("\n" * above + code, encoding="utf-8")
+        exec(compile(text_of(source), source, "exec"), vars(module))
+    session = ""
+    for above, code in blocks(page, "pycon"):
+        session += "\n" * (above - session.count("\n")) + code
+    test = doctest.DocTestParser().get_doctest(session, {}, page, str(ROOT / page), 0)
+    test.globs = vars(module)
+    assert_passes([test])
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_no_example_is_left_outside_a_pycon_block(page):
+    rest = FENCE.sub(lambda found: "" if found[1] == "pycon" else found[0], text_of(page))
+    assert not re.findall(r"^\s*>>> .*", rest, re.MULTILINE)
+
+
+def test_the_readme_commands_print_what_it_shows(cli, tmp_path):
+    save_named_blocks("README.md", tmp_path)
+    shown = "".join(code for _, code in blocks("README.md", "console"))
+    examples = re.findall(r"^\$ fminimax (.*)\n((?:(?!\$ ).*\n)*)", shown, re.MULTILINE)
+    assert len(examples) == shown.count("$ ") > 0
+    for command, expected in examples:
+        printed = cli(*shlex.split(command, comments=True)).stdout
+        flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+        assert doctest.OutputChecker().check_output(expected, printed, flags), f"{command}\n{printed}"
+
+
+def anchors(path):
+    headings = re.findall(r"^#+ (.*)", FENCE.sub("", text_of(path)), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def links(page):
+    """The file and the heading of each relative link or picture."""
+    prose = re.sub(r"`[^`]*`", "", FENCE.sub("", text_of(page)))
+    for target in map(urlsplit, re.findall(r"\]\(([^)\s]+)", prose)):
+        if not target.scheme:
+            yield (ROOT / page).parent / (unquote(target.path) or Path(page).name), target.fragment
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_relative_links_resolve(page):
+    broken = [link for link in links(page) if not link[0].exists() or (link[1] and link[1] not in anchors(link[0]))]
+    assert not broken
+
+
+def test_the_readme_lists_every_page():
+    assert {ROOT / page for page in PAGES[1:]} <= {path for path, _ in links("README.md")}
