@@ -1,0 +1,81 @@
+"""Takes each measurement in a process of its own, under caps on time and memory."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import SimpleNamespace
+
+import psutil
+
+from fminimax import memory
+
+MEASUREMENTS = Path(__file__).resolve().with_name("measurements.py")
+MOST_BYTES = 12e9
+SECONDS_BETWEEN_LOOKS = 0.1
+
+
+class Failed(Exception):
+    """A measurement gave a wrong answer, raised, passed a cap or lacks something."""
+
+
+class Bench:
+    """One run of the benchmarks. It starts with an empty compiler cache, and takes no measurement twice."""
+
+    def __init__(self, scratch, data, quick):
+        self.scratch, self.data, self.quick = scratch, data, quick
+        self._taken = {}
+
+    def measure(self, name, *arguments, cap=600, cache="cache", **options):
+        """What the function `name` in measurements.py returns, and `peak`: the most memory of it and its workers."""
+        request = json.dumps([name, arguments, options], sort_keys=True)
+        if (request, cache) not in self._taken:
+            with TemporaryDirectory(dir=self.scratch) as folder:
+                settings = {"FMINIMAX_CACHE": str(self.scratch / cache), "TMPDIR": folder}
+                self._taken[request, cache] = _take(request, Path(folder), settings, cap)
+        return self._taken[request, cache]
+
+
+def _take(request, folder, settings, cap):
+    log, result = folder / "log.txt", folder / "result.json"
+    with log.open("w") as output:
+        child = subprocess.Popen(
+            [sys.executable, MEASUREMENTS, request, result],
+            cwd=folder,
+            env=os.environ | settings | {"PYTHONOPTIMIZE": ""},  # the answers are checked by `assert`
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        )
+    try:
+        peak = _watch(child, cap)
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(child.pid, signal.SIGKILL)  # the child's own group, which holds any workers
+        child.wait()
+    if child.returncode:
+        lines = log.read_text(errors="replace").strip().splitlines()
+        print(request, *lines[-20:], sep="\n", file=sys.stderr)
+        raise Failed(lines[-1] if lines else f"It ended with status {child.returncode}.")
+    figures = json.loads(result.read_text())
+    return SimpleNamespace(**figures | {"peak": max(peak, figures["peak"])})
+
+
+def _watch(child, cap):
+    """Wait for the child, and return the most resident memory that it and its descendants were seen to hold."""
+    process, deadline, peak = psutil.Process(child.pid), time.monotonic() + cap, 0
+    most = min(MOST_BYTES, 0.9 * memory.available())
+    while child.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
+        if peak > most:
+            raise Failed(f"It passed the cap of {memory.in_words(most)}.")
+        if time.monotonic() > deadline:
+            raise Failed(f"It passed the cap of {cap} s.")
+        time.sleep(SECONDS_BETWEEN_LOOKS)
+    return peak

@@ -1,0 +1,270 @@
+"""The jobs: which measurements each takes, and the target that each figure is held to."""
+
+import operator
+import shutil
+from collections.abc import Callable
+from statistics import median
+from typing import NamedTuple
+
+from bench import Failed
+
+from fminimax.memory import in_words
+
+SHORT, LONG, NAMED = "short", "long", "named"
+HOUR = 3600
+DISK_FOR_5X6 = 30e9
+COMPARISONS = {"at least": operator.ge, "at most": operator.le, "under": operator.lt, "over": operator.gt}
+
+
+class Row(NamedTuple):
+    what: str
+    figure: str
+    target: str = ""
+    met: bool | None = None
+    detail: str = ""
+    compiling: float = 0
+
+
+class Job(NamedTuple):
+    rows: Callable
+    length: str
+
+
+JOBS = {}
+
+
+def job(name, length=SHORT):
+    return lambda rows: JOBS.setdefault(name, Job(rows, length))
+
+
+def row(what, figure, unit, target=None, detail="", compiling=0):
+    """A figure, and perhaps a target such as ("at most", 1.5) in the same unit."""
+    shown = f"{figure:,.0f} {unit}" if figure >= 100 else f"{figure:.3g} {unit}"
+    if target is None:
+        return Row(what, shown, detail=detail, compiling=compiling)
+    relation, bound = target
+    return Row(what, shown, f"{relation} {bound:g}", COMPARISONS[relation](figure, bound), detail, compiling)
+
+
+def ratio(what, ours, theirs, target=None):
+    """Our time over theirs."""
+    return row(what, ours.seconds / theirs.seconds, "times", target, against(ours, theirs), ours.compiling)
+
+
+def speedup(what, ours, theirs, target=None):
+    """Our positions a second over theirs."""
+    detail = f"{against(ours, theirs)}; {each(ours):,.0f} ns a position against {each(theirs):,.0f}"
+    return row(what, each(theirs) / each(ours), "times", target, detail, ours.compiling)
+
+
+def bytes_each(what, run, target=None):
+    detail = f"{run.positions:,} positions; the whole process peaked at {in_words(run.peak)}"
+    return row(f"{what}: memory a position", run.grew / run.positions, "bytes", target, detail)
+
+
+def against(ours, theirs):
+    return f"{ours.seconds:.3g} s against {theirs.seconds:.3g} s"
+
+
+def each(run):
+    """Nanoseconds a position."""
+    return 1e9 * run.seconds / run.positions
+
+
+def board(bench, size):
+    return f"Connect Four {'4x3' if bench.quick else size}"
+
+
+@job("connect-four")
+def _(bench):
+    """Connect Four 5x4, compiled, against functools.cache."""
+    case = board(bench, "5x4")
+    ours, theirs = bench.measure("solving", case), bench.measure("baseline", case)
+    yield speedup(f"{case}: speed over the baseline", ours, theirs, ("at least", 40))
+    yield speedup("The same on one thread", bench.measure("solving", case, threads=1), theirs)
+    yield bytes_each(case, ours, ("at most", 24))
+    yield bytes_each("The baseline", theirs)
+
+
+@job("tic-tac-toe")
+def _(bench):
+    """Tic-tac-toe 4x4 with k=4, over a pvector, against the rate of functools.cache on 4x3 with k=3."""
+    large, small = (f"tic-tac-toe {'3x3' if bench.quick else size}" for size in ("4x4", "4x3"))
+    ours, theirs = bench.measure("solving", large), bench.measure("baseline", small)
+    yield speedup(f"{large}: rate over the baseline's on {small}", ours, theirs, ("at least", 40))
+
+
+@job("scaling")
+def _(bench):
+    """The time for each position of Connect Four 5x5 against 5x4."""
+    large, small = (bench.measure("solving", board(bench, size)) for size in ("5x5", "5x4"))
+    detail = f"{against(large, small)}; {each(large):,.0f} ns against {each(small):,.0f}"
+    what = f"{board(bench, '5x5')}: time a position over that of {board(bench, '5x4')}"
+    yield row(what, each(large) / each(small), "times", ("at most", 1.5), detail, large.compiling)
+    yield bytes_each(board(bench, "5x5"), large)
+
+
+@job("python")
+def _(bench):
+    """The Python engine on Connect Four 4x4, against functools.cache and OpenSpiel's MinimaxSolver."""
+    case = board(bench, "4x4")
+    ours = bench.measure("solving", case, engine="python")
+    yield ratio(f"{case} in Python: time over the baseline's", ours, bench.measure("baseline", case), ("at most", 2))
+    yield ratio("The same over OpenSpiel's", ours, bench.measure("openspiel_solver", case), ("under", 1))
+
+
+@job("command")
+def _(bench):
+    """The whole of `fminimax solve tic-tac-toe`."""
+    runs = 1 if bench.quick else 11
+    run = bench.measure("command", runs)
+    yield row("`fminimax solve tic-tac-toe`", run.seconds, "s", ("under", 0.5), f"median of {runs}")
+    yield Row("It imports Numba", "yes" if run.numba else "no", "no", not run.numba)
+
+
+@job("compiling")
+def _(bench):
+    """Compiling a small game with an empty cache, and again in a new process."""
+    for case in ["tic-tac-toe 3x3", board(bench, "4x4")][: 1 if bench.quick else 2]:
+        first, again = (bench.measure("compiling", case, run, cache=case).compiling for run in (1, 2))
+        yield row(f"Compiling {case}", first, "s", ("at most", 5))
+        yield row("The same from the cache", again, "s", ("at most", round(5 / 3, 2)), f"{again / first:.0%} of that")
+
+
+@job("krk")
+def _(bench):
+    """King and rook against king, which has cycles: the compiled engine against the Python engine."""
+    case = "tic-tac-toe 3x3" if bench.quick else "KRK"
+    ours, python = bench.measure("solving", case), bench.measure("solving", case, engine="python")
+    if ours.positions != python.positions:
+        raise Failed(f"The engines found {ours.positions:,} and {python.positions:,} positions.")
+    yield speedup(f"{case}: speed over the Python engine", ours, python, ("at least", 30))
+    yield bytes_each(case, ours)
+
+
+@job("kbnk", LONG)
+def _(bench):
+    """All of king, bishop and knight against king."""
+    case = "tic-tac-toe 3x3" if bench.quick else "KBNK"
+    run = bench.measure("solving", case)
+    yield row(case, run.seconds, "s", ("at most", 60), f"{each(run):,.0f} ns a position", run.compiling)
+    yield row(f"{case}: peak memory", run.peak / 1e9, "GB", ("at most", 2))
+    yield bytes_each(case, run)
+
+
+def pons_cases(bench, name, number):
+    path = bench.data / name
+    if not path.is_file():
+        raise Failed(f"{path} is missing. Give the folder of Pons's test sets with --data.")
+    cases = [(columns, int(score)) for columns, score in map(str.split, path.read_text().strip().splitlines())]
+    if len(cases) < number:
+        raise Failed(f"{path} has only {len(cases)} positions of the {number} needed.")
+    return cases[:number]
+
+
+def beside_bitbully(bench, what, cases, targets):
+    """Rows for each number of threads in `targets`. BitBully has one thread, and finds the score but no move."""
+    if bench.quick:
+        cases = sorted(pons_cases(bench, "Test_L2_R2", 1000), key=lambda case: len(case[0]))[-2:]
+    theirs = bench.measure("bitbully_proving", cases, cap=HOUR)
+    for threads, most in targets.items():
+        named = f"{what}, {threads} thread{'s' * (threads > 1)}: time over BitBully's"
+        yield ratio(named, bench.measure("proving", cases, "verdict", threads, cap=HOUR), theirs, ("at most", most))
+        yield ratio("The same with the best move", bench.measure("proving", cases, "prove", threads, cap=HOUR), theirs)
+
+
+@job("midgames")
+def _(bench):
+    """Proving all of Test_L2_R2 on 7x6, beside BitBully."""
+    return beside_bitbully(bench, "Test_L2_R2", pons_cases(bench, "Test_L2_R2", 1000), {1: 0.7})
+
+
+@job("openings", LONG)
+def _(bench):
+    """Proving the first 100 of Test_L1_R2 on one thread and on two, beside BitBully."""
+    return beside_bitbully(bench, "100 of Test_L1_R2", pons_cases(bench, "Test_L1_R2", 100), {1: 0.7, 2: 0.45})
+
+
+@job("empty-board", LONG)
+def _(bench):
+    """Proving that 7x6 is won in 41 plies, beside BitBully with no book."""
+    return beside_bitbully(bench, "The empty 7x6 board", [("", 1)], {2: 0.5})
+
+
+@job("search")
+def _(bench):
+    """search(seconds=0.1) on the empty 7x6 board, beside the alpha-beta of easyAI and OpenSpiel."""
+    calls = 3 if bench.quick else 100
+    run = bench.measure("searching", 0.1, calls)
+    in_time, slowest = sum(seconds <= 0.11 for seconds in run.times), f"slowest {1000 * run.times[-1]:.0f} ms"
+    what = "`search(seconds=0.1)` is back within 110 ms"
+    yield row(what, 100 * in_time / calls, "% of calls", ("at least", 99), slowest, run.compiling)
+    for peer in "easyAI", "OpenSpiel":
+        depth = bench.measure(f"{peer.lower()}_searching", 0.1).depth
+        yield row(f"Its least depth, against {peer}'s", run.depths[0], "plies", ("over", depth), depths(run))
+
+
+def depths(run):
+    return f"median {median(run.depths):g}, greatest {run.depths[-1]}"
+
+
+@job("storage")
+def _(bench):
+    """The size of a saved Connect Four 5x5, and opening it against opening 4x4."""
+    opened = []
+    for size in "5x5", "4x4":
+        case, path = board(bench, size), bench.scratch / f"{size}.fmx"
+        positions = bench.measure("solving", case, save=str(path)).positions
+        stored = path.stat().st_size
+        yield row(f"{case}: file size a position", stored / positions, "bytes", ("at most", 10), in_words(stored))
+        opened.append(bench.measure("opening", case, str(path), 11))
+    large, small = opened
+    detail = f"{against(large, small)}; the first time in a process, {large.first:.3g} s against {small.first:.3g} s"
+    yield row("`load` and one look-up: 5x5 over 4x4", large.seconds / small.seconds, "times", ("at most", 1.5), detail)
+
+
+def on_disk(what, run, gigabytes):
+    detail = f"{run.seconds:,.0f} s, {each(run):,.0f} ns a position; {in_words(run.disk)} left on disk"
+    return row(f"{what}: peak memory", run.peak / 1e9, "GB", gigabytes and ("under", gigabytes), detail, run.compiling)
+
+
+@job("disk", LONG)
+def _(bench):
+    """Connect Four 6x4 on disk, against the same in memory."""
+    case = board(bench, "6x4")
+    run = bench.measure("solving", case, on_disk=True, cap=HOUR)
+    yield on_disk(f"{case} on disk", run, 1)
+    yield ratio("Its time over that in memory", run, bench.measure("solving", case), ("at most", 3))
+
+
+@job("cluster", LONG)
+def _(bench):
+    """Connect Four 6x4 on two Dask workers of one thread, against one such worker."""
+    case = board(bench, "6x4")
+    one, two = (bench.measure("solving", case, on_disk=True, workers=workers, cap=HOUR) for workers in (1, 2))
+    yield speedup(f"{case}: speed of two workers over one", two, one, ("at least", 1.6))
+    yield on_disk("Two workers and their client", two, None)
+
+
+@job("5x6", NAMED)
+def _(bench):
+    """Connect Four 5x6 on disk: a billion positions."""
+    free = shutil.disk_usage(bench.scratch).free
+    if free < DISK_FOR_5X6 and not bench.quick:
+        raise Failed(f"It needs {in_words(DISK_FOR_5X6)} of disk, and {in_words(free)} is free. Try another --scratch.")
+    case = board(bench, "5x6")
+    yield on_disk(f"{case} on disk", bench.measure("solving", case, on_disk=True, memory=3 * 10**9, cap=4 * HOUR), 4)
+
+
+@job("memory-access")
+def _(bench):
+    """One random memory access, beside the compiled fold's time for each move."""
+    case, loads = board(bench, "5x4"), 10**4 if bench.quick else 2 * 10**7
+    fold, moves = bench.measure("solving", case, threads=1), bench.measure("baseline", case).moves
+    sizes = max(fold.grew, 10**6), 10**6 if bench.quick else 10**9
+    accesses = [bench.measure("random_access", size, loads).seconds for size in sizes]
+    for size, seconds in zip(sizes, accesses, strict=True):
+        yield row(f"One dependent load from {in_words(size)}", 1e9 * seconds, "ns")
+    for threads, run in ("one thread", fold), ("every core", bench.measure("solving", case)):
+        detail = f"{moves:,} moves; {run.seconds / moves / accesses[0]:.2f} loads from {in_words(sizes[0])}"
+        yield row(f"{case} on {threads}: time a move", 1e9 * run.seconds / moves, "ns", None, detail, run.compiling)
