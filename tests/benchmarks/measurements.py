@@ -106,6 +106,7 @@ def compiling(case, run):
     game, verdict, positions = case_of(case)
     solution = solve(game, engine="compiled")
     assert (solution.verdict, len(solution)) == (verdict, positions), solution
+    assert solution.stats.compile_seconds > 0, solution.stats
     return {"compiling": solution.stats.compile_seconds}
 
 
