@@ -11,7 +11,7 @@ from fminimax.game import Game
 from fminimax.notation import Move, State
 from fminimax.recursion import Call, Circular, run
 from fminimax.rules import Edge
-from fminimax.scores import BEST, WORST, Score, backed_up, handed_down, score_of
+from fminimax.scores import BEST, WORST, Score, backed_up, handed_down, rounded_across, score_of
 from fminimax.watch import MOST_PLIES, Watch
 
 Line: TypeAlias = "tuple[Any, Line] | None"  # a move, and the line that follows it
@@ -152,7 +152,7 @@ class AlphaBeta(Generic[State, Move]):
             window = sorted([handed_down(alpha, *terms), handed_down(beta, *terms)]) if self.pruning else [WORST, BEST]
             child = yield self._visit(edge.after, edge, depth - 1, *window)
             worth = backed_up(child.score, *terms)
-            if edge.reward and _rounded_across(child.score, window, worth, (alpha, beta), edge.again):
+            if edge.reward and rounded_across(child.score, window, worth, (alpha, beta), edge.again):
                 child = yield self._visit(edge.after, edge, depth - 1, WORST, BEST)
                 worth = backed_up(child.score, *terms)
             at_least, at_most = child[2:] if edge.again else child[:1:-1]
@@ -215,11 +215,3 @@ def moves_of(line: Line) -> tuple[Any, ...]:
 
 def _rank(priority: Any, state: Any) -> Any:
     return priority if isinstance(priority, int) else rules.number("priority", priority, state)
-
-
-def _rounded_across(score: Score, window: list[Score], worth: Score, own: tuple[Score, Score], again: bool) -> bool:
-    """Whether adding a reward in floating point has put a mere bound on the wrong side of the parent's window."""
-    too_low, too_high = score <= window[0], score >= window[1]
-    if not again:
-        too_low, too_high = too_high, too_low
-    return (too_low and worth > own[0]) or (too_high and worth < own[1])

@@ -25,15 +25,15 @@ def solve_into(
     culprit = retrograde.analyse(graph, retrograde.Work(*scratch))
     if culprit >= 0:
         node = bisect_right(graph.first, culprit) - 1
-        raise endless_reward(game, states[node], culprit - graph.first[node])
+        raise endless_reward(game, states[node], states[graph.target[culprit] >> 1])
     for state, value, plies in zip(states, graph.value, graph.plies, strict=True):
         if state not in table:
             table[state] = score_of(value, plies)
 
 
-def endless_reward(game: Game[State, Any], state: State, index: int) -> CycleError:
-    """The error for a cycle on which the move at `index` earns points."""
-    edge = rules.edges(game, state)[index]
+def endless_reward(game: Game[State, Any], state: State, after: State) -> CycleError:
+    """The error for a cycle on which the move from `state` to `after` earns points."""
+    edge = next(edge for edge in rules.edges(game, state, canonical=True) if edge.reward and edge.after == after)
     return CycleError(
         f"The move {move_text(game, state, edge.move)} in {position_text(game, state)} earns {edge.reward} and can be "
         "repeated for ever, so the game has no value. Put what limits it in the state, or give that move no reward."

@@ -5,6 +5,7 @@ value is 0 or plies are not counted. So a quick win beats a slow one, a slow los
 plies outweighs any difference in value.
 """
 
+from collections.abc import Sequence
 from math import inf
 from typing import Any, TypeAlias
 
@@ -46,3 +47,11 @@ def handed_down(bound: Score, again: bool, reward: Value, timed: bool) -> Score:
     else:
         value -= reward
     return (value, haste) if again else (-value, -haste)
+
+
+def rounded_across(score: Score, window: Sequence[Score], worth: Score, own: tuple[Score, Score], again: bool) -> bool:
+    """Whether adding a reward in floating point has put a mere bound on the wrong side of the parent's window."""
+    too_low, too_high = score <= window[0], score >= window[1]
+    if not again:
+        too_low, too_high = too_high, too_low
+    return (too_low and worth > own[0]) or (too_high and worth < own[1])

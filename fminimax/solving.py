@@ -5,7 +5,6 @@ from typing import Any
 
 from fminimax import cycles, rules
 from fminimax.errors import EngineError, InputError
-from fminimax.fingerprints import fingerprint
 from fminimax.folding import fold_into, negamax
 from fminimax.game import INITIAL, Game
 from fminimax.notation import Move, State
@@ -49,7 +48,7 @@ def solve(
     except MemoryError:
         raise watch.out_of_memory(watch.positions) from None
     stats = Stats(used, len(scores), watch.seconds, watch.compile_seconds, reason=reason)
-    return Solution(game, roots, stats, scores)
+    return Solution(game, roots, stats, scores, known is not None)
 
 
 def _scores(
@@ -99,6 +98,8 @@ def _trusted(game: Game[State, Any], known: Mapping[State, Verdict] | None) -> M
     if known is None:
         return {}
     if isinstance(known, Solution):
+        from fminimax.fingerprints import fingerprint
+
         if known.game is not game and fingerprint(known.game) != fingerprint(game):
             raise InputError(
                 "`known` is a solution of other rules, or under another `canonical`. "

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from math import inf
 from typing import NamedTuple
 
-from fminimax import cycles, retrograde
+from fminimax import cycles, retrograde, rules
 from fminimax.checking.graph import Finding, Graph, Node, Step
 from fminimax.game import Value
 from fminimax.scores import Score, backed_up, score_of
@@ -54,8 +54,8 @@ def proved_ranges(graph: Graph) -> dict[Node, Range]:
     if culprit >= 0:
         number = bisect_right(first, culprit) - 1
         node = nodes[number // 2]
-        index = sorted(node.steps)[culprit - first[number]]
-        graph.findings.append(Finding("cycle", str(cycles.endless_reward(graph.game, node.state, index)), node))
+        after = rules.representative(graph.game, node.steps[sorted(node.steps)[culprit - first[number]]].node.state)
+        graph.findings.append(Finding("cycle", str(cycles.endless_reward(graph.game, node.state, after)), node))
         return {}
     scores = [score_of(value, None if rewarded else length) for value, length in zip(values, plies, strict=True)]
     return {node: Range(scores[number], scores[number + 1]) for node, number in numbers.items()}

@@ -1,12 +1,33 @@
-"""The compiled engine."""
+"""The compiled engine: the user's own rules, lowered to LLVM IR and linked with traversals written in Numba.
 
+It gives Python's answer or raises EngineError. See docs/architecture.md.
+"""
+
+from contextlib import suppress
 from typing import Any
 
-from fminimax.errors import EngineError
+from fminimax import rules
+from fminimax.compiled.lowering import entries
+from fminimax.compiled.program import Program, Stale
+from fminimax.compiled.proving import CompiledProver as prover
+from fminimax.compiled.searching import searcher
+from fminimax.compiled.solving import solve
+from fminimax.errors import EngineError, RuleError
+from fminimax.game import Game
+from fminimax.watch import Watch
+
+__all__ = ["prover", "refusal", "searcher", "solve"]
 
 
-def solve(*arguments: Any, **options: Any) -> Any:
-    raise EngineError("The compiled engine is not available.")
-
-
-prover = searcher = solve
+def refusal(game: Game[Any, Any]) -> str | None:
+    """Why the rules do not compile, or do not run compiled on a sample of positions; None if they do."""
+    try:
+        program = Program(
+            game, entries.expand, [rules.representative(game, game.initial)], True, lambda *bits: 0, Watch()
+        )
+        while True:
+            with suppress(Stale):
+                program.rehearse()
+                return None
+    except (EngineError, RuleError) as error:
+        return str(error)

@@ -39,7 +39,7 @@ class Entries:
 
     @cached_property
     def words(self) -> int:
-        return -(-(self.layout.bits + self.least_payload_bits) // 64)
+        return max(1, -(-(self.layout.bits + self.least_payload_bits) // 64))
 
     @cached_property
     def payload_bits(self) -> int:

@@ -4,6 +4,8 @@ Parts are laid from the low bits up. Equal states get the same key and unequal o
 a value outside the layout.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,8 +13,6 @@ from numbers import Real
 from typing import Any, TypeAlias
 
 from fminimax.packing.kinds import Kind, kind_of
-
-Layout: TypeAlias = "Number | Symbol | Fields | Run | Subset | Cases"
 
 
 class Misfit(Exception):
@@ -163,6 +163,9 @@ class Cases:
     def unpack(self, key: int) -> Any:
         key, tag = divmod(key, 1 << self.tag_bits)
         return self.variants[tag].unpack(key)
+
+
+Layout: TypeAlias = Number | Symbol | Fields | Run | Subset | Cases
 
 
 def fits(layout: Layout, value: Any) -> bool:

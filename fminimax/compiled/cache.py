@@ -1,0 +1,56 @@
+"""Compiled code on disk. A file is named by the hash of all that went into it, so it cannot be stale.
+
+Only a folder that belongs to this user, and that nobody else can write to, is used. Any failure means no caching.
+"""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+_MOST_FILES = 1000
+
+
+def cached(ingredients: str, make: Callable[[], bytes]) -> bytes:
+    """The bytes kept for `ingredients`, or else those of `make()`, which are then kept."""
+    name = hashlib.sha256(ingredients.encode()).hexdigest()
+    folder = _folder()
+    with suppress(OSError):
+        kept = (folder / name).read_bytes() if folder else b""
+        if kept[:32] == _checksum(name, kept[32:]):
+            return kept[32:]
+    made = make()
+    if folder:
+        with suppress(OSError):
+            _keep(folder / name, _checksum(name, made) + made)
+    return made
+
+
+def _checksum(name: str, content: bytes) -> bytes:
+    return hashlib.sha256(name.encode() + content).digest()
+
+
+def _folder() -> Path | None:
+    user = os.geteuid() if hasattr(os, "geteuid") else None
+    base = Path(os.environ.get("FMINIMAX_CACHE") or platformdirs.user_cache_dir("fminimax"))
+    folder = base / ("code" if user is None else f"code-{user}")
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        status = folder.lstat()
+    except OSError:
+        return None
+    return folder if user is None or (status.st_uid == user and not status.st_mode & 0o022) else None
+
+
+def _keep(path: Path, content: bytes) -> None:
+    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+        file.write(content)
+    os.replace(file.name, path)
+    files = list(path.parent.iterdir())
+    if len(files) > _MOST_FILES:
+        for old in sorted(files, key=os.path.getmtime)[: _MOST_FILES // 4]:
+            old.unlink()

@@ -1,0 +1,97 @@
+"""Games with cycles: list the graph breadth first, then hand it to `retrograde`."""
+
+from fminimax import retrograde
+from fminimax.compiled.frames import (
+    BUDGET,
+    CAPACITY,
+    EDGES,
+    HEAD,
+    ID_CAPACITY,
+    MOST_EDGES,
+    MOST_NODES,
+    NODES,
+    NUMBERED,
+    ROOM,
+    STEP,
+)
+from fminimax.compiled.kernels.primitives import Pointer, Pointer32, at, inlined, payload_bits, prefetch, rule, words
+from fminimax.compiled.kernels.table import copy_words, find, home
+from fminimax.compiled.protocol import CHILDREN, EXTRA, FINISHED, LOW, NO_ROOM, PAUSED, TERMS
+
+for _function in vars(retrograde).values():
+    if getattr(_function, "__module__", None) == retrograde.__name__ and not isinstance(_function, type):
+        inlined(_function)
+
+
+def explore(
+    control: Pointer,
+    counts: Pointer,
+    solved: Pointer,
+    numbers: Pointer,
+    memory: Pointer,
+    out: Pointer,
+    keys: Pointer,
+    first: Pointer,
+    scores: Pointer,
+    target: Pointer32,
+    reward: Pointer,
+    rewarded: int,
+) -> int:
+    """Give edges to the nodes from counts[HEAD] on, numbering each new state. A finished or solved one gets a score."""
+    stride, capacity = words() + EXTRA, counts[ID_CAPACITY]
+    for node in range(counts[NUMBERED], counts[NODES]):
+        find(numbers, capacity, at(keys, node * words()), node + 1)
+    for _ in range(control[BUDGET]):
+        node, nodes, edges = counts[HEAD], counts[NODES], counts[EDGES]
+        counts[NUMBERED] = nodes
+        if node == nodes:
+            return FINISHED
+        key, children = at(keys, node * words()), 0
+        prefetch(home(solved, control[CAPACITY], at(keys, min(node + 4, nodes - 1) * words())))
+        payload = find(solved, control[CAPACITY], key, 0)
+        if payload:
+            scores[node] = payload - (1 << (payload_bits() - 1))
+        else:
+            children = rule(memory, key, out, counts[ROOM], 0)
+            if children < 0:
+                return children
+            if nodes + children > counts[MOST_NODES] or edges + children > counts[MOST_EDGES]:
+                return NO_ROOM
+            scores[node] = 0 if children else out[LOW] * control[STEP]
+        for child in range(children):
+            prefetch(home(numbers, capacity, at(out, CHILDREN + child * stride)))
+        for child in range(children):
+            key = at(out, CHILDREN + child * stride)
+            number = find(numbers, capacity, key, nodes + 1)
+            if number == 0:
+                copy_words(key, at(keys, nodes * words()), words())
+                number = nodes = nodes + 1
+            target[edges + child] = 2 * (number - 1) + (key[words() + TERMS] & 1)
+            if rewarded:
+                reward[edges + child] = key[words() + TERMS] >> 1
+        first[node + 1] = edges + children
+        counts[HEAD], counts[NODES], counts[EDGES], counts[NUMBERED] = node + 1, nodes, edges + children, nodes
+    return PAUSED
+
+
+def analyse(
+    nodes: int,
+    rewarded: int,
+    first: Pointer,
+    target: Pointer32,
+    reward: Pointer,
+    value: Pointer,
+    plies: Pointer32,
+    stop: Pointer,
+    reversed_first: Pointer,
+    source: Pointer32,
+    component: Pointer32,
+    members: Pointer32,
+    open_moves: Pointer32,
+    heap: Pointer32,
+    queue: Pointer32,
+) -> int:
+    """`retrograde.analyse`."""
+    graph = retrograde.Graph(nodes, rewarded, first, target, reward, value, plies)
+    work = retrograde.Work(stop, reversed_first, source, component, members, open_moves, heap, queue)
+    return retrograde.analyse(graph, work)

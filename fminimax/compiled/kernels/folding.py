@@ -1,0 +1,131 @@
+"""The negamax fold.
+
+Each thread takes turns among several walkers. A walker is a depth-first search with its own stack and its own order of
+moves, and all share one table. It hands over after listing a position's children, so their entries arrive from memory
+while the others work. A score is stored only once it is final, so whichever walker finishes has finished the job, and
+the table is the same however the work fell out.
+"""
+
+from fminimax.compiled.frames import (
+    AT,
+    BACK,
+    BEST,
+    BUDGET,
+    CAPACITY,
+    END,
+    FRAME,
+    LEFT,
+    POSITIONS,
+    QUOTA,
+    SIZE,
+    STATUS,
+    STEP,
+    STOP,
+    TIMED,
+    TOP,
+)
+from fminimax.compiled.kernels.primitives import (
+    Pointer,
+    acquire,
+    at,
+    from_address,
+    inlined,
+    payload_bits,
+    prefetch,
+    release,
+    rule,
+    scaled,
+    times,
+    words,
+)
+from fminimax.compiled.kernels.stacks import push, repeats
+from fminimax.compiled.kernels.table import find, home, mix
+from fminimax.compiled.protocol import (
+    CHILDREN,
+    CYCLE,
+    EXTRA,
+    FINISHED,
+    LOW,
+    NO_ROOM,
+    PAUSED,
+    TERMS,
+    TOO_WIDE,
+    UNBOUNDED,
+)
+
+
+def fold(control: Pointer, table: Pointer, memory: Pointer, stacks: Pointer, first: int, count: int) -> int:
+    """Run the walkers whose stacks are at stacks[first : first + count], until any thread has cause to stop."""
+    for _ in range(control[BUDGET]):
+        running = False
+        for walker in range(first, first + count):
+            stack = from_address(stacks[walker])
+            if stack[STATUS] == PAUSED:
+                running = True
+                status = stack[STATUS] = advance(control, table, memory, stack, walker)
+                helper_is_full = status == NO_ROOM and walker > 0  # only walker 0 has to see the job through
+                if (status != PAUSED and not helper_is_full) or stack[POSITIONS] >= control[QUOTA]:
+                    release(at(control, STOP), 1)
+        if not running:
+            return 0
+        if acquire(at(control, STOP)):
+            break
+    release(at(control, STOP), 1)
+    return 0
+
+
+@inlined
+def advance(control: Pointer, table: Pointer, memory: Pointer, stack: Pointer, walker: int) -> int:
+    """Go on until a new position has been expanded, or the walker has added its quota."""
+    capacity, step, timed = control[CAPACITY], control[STEP], control[TIMED]
+    stride, middle = words() + EXTRA, 1 << (payload_bits() - 1)
+    while stack[POSITIONS] < control[QUOTA]:
+        top = stack[TOP]
+        frame = at(stack, top)
+        if frame[LEFT] == 0:
+            if frame[BACK] < 0:
+                return FINISHED
+            score, is_new = frame[BEST], True
+            top = stack[TOP] = frame[BACK]
+            frame = at(stack, top)
+        else:
+            payload = find(table, capacity, at(stack, frame[AT]), 0)
+            score, is_new = payload - middle, payload == 0
+            if is_new:
+                if repeats(stack, frame):
+                    return CYCLE
+                out = frame[END] + FRAME
+                if out + CHILDREN > stack[SIZE]:
+                    return NO_ROOM
+                children = rule(memory, at(stack, frame[AT]), at(stack, out), stack[SIZE] - out, 0)
+                if children < 0:
+                    return children  # type: ignore[no-any-return]
+                if children:
+                    start = scaled(times(mix(at(stack, frame[AT])), 2 * walker + 1), children) if walker else 0
+                    first = out + CHILDREN
+                    stack[TOP] = push(stack, top, first + start * stride, first + children * stride)
+                    stack[stack[TOP] + LEFT], stack[stack[TOP] + BEST] = children, -UNBOUNDED
+                    for child in range(children):
+                        prefetch(home(table, capacity, at(stack, first + child * stride)))
+                    return PAUSED
+                score = stack[out + LOW] * step
+        key = at(stack, frame[AT])
+        if is_new:
+            if abs(score) >= middle or (timed and score & (step - 1) == step >> 1):
+                return TOO_WIDE
+            stack[POSITIONS] += find(table, capacity, key, score + middle) == 0
+        frame[BEST] = max(frame[BEST], backed_up(score, key[words() + TERMS], step, timed))
+        frame[LEFT] -= 1
+        following = frame[AT] + stride
+        frame[AT] = top + FRAME + CHILDREN if following == frame[END] else following
+    return PAUSED
+
+
+@inlined
+def backed_up(score: int, terms: int, step: int, timed: int) -> int:
+    """As `scores.backed_up`, for a score held as one int."""
+    if timed:
+        score = score if terms & 1 else -score
+        return score - (score > 0) + (score < 0)
+    score = (score + (step >> 1)) & -step
+    return (terms >> 1) * step + (score if terms & 1 else -score)

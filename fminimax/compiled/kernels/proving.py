@@ -1,0 +1,183 @@
+"""Null-window alpha-beta: does the root's score reach a goal?
+
+Threads search the same tree over one table. A thread puts off a move that another is busy with, unless it is the first
+move, and drops a line as soon as the table shows that one of its positions is settled. That changes only the order.
+"""
+
+from fminimax.compiled.frames import (
+    ANSWER,
+    AT,
+    BACK,
+    BEGUN,
+    BEST,
+    BUDGET,
+    BUSY_SLOTS,
+    CUTOFFS,
+    DEPTH,
+    END,
+    FIRST_FRAME,
+    FRAME,
+    GOAL,
+    HITS,
+    LEFT,
+    POSITIONS,
+    SHARED,
+    SIZE,
+    STOP,
+    TIMED,
+    TOP,
+)
+from fminimax.compiled.kernels.bounds import UNKNOWN, move_in, pair_for, recall, remember
+from fminimax.compiled.kernels.folding import backed_up
+from fminimax.compiled.kernels.primitives import Pointer, acquire, at, inlined, prefetch, release, rule, words
+from fminimax.compiled.kernels.stacks import move_child, push, repeats, sort_by_rank
+from fminimax.compiled.kernels.table import mix
+from fminimax.compiled.protocol import (
+    CHILDREN,
+    CYCLE,
+    EXTRA,
+    FINISHED,
+    HIGH,
+    LOW,
+    NO_ROOM,
+    PAUSED,
+    PROOF_STEP,
+    TERMS,
+    TOO_WIDE,
+    UNBOUNDED,
+)
+
+_POSITIONS_BETWEEN_LOOKS = 256
+_SHARED_PLIES = 20  # deeper than this, threads do not tell each other what they are busy with
+
+
+def prove(
+    control: Pointer, table: Pointer, memory: Pointer, stack: Pointer, busy: Pointer, old: Pointer, count: int
+) -> int:
+    """Search until the answer is in stack[ANSWER], or any thread has cause to stop. Or take over an `old` table."""
+    if count:
+        move_in(control, table, old, count)
+        return FINISHED
+    status = PAUSED
+    for _ in range(0, control[BUDGET], _POSITIONS_BETWEEN_LOOKS):
+        if control[SHARED]:
+            drop_settled(control, table, stack, busy)
+        status = advance(control, table, memory, stack, busy, min(control[BUDGET], _POSITIONS_BETWEEN_LOOKS))
+        if status != PAUSED or acquire(at(control, STOP)):
+            break
+    release(at(control, STOP), 1)
+    return status
+
+
+@inlined
+def advance(control: Pointer, table: Pointer, memory: Pointer, stack: Pointer, busy: Pointer, steps: int) -> int:
+    stride, timed = words() + EXTRA, control[TIMED]
+    for _ in range(steps):
+        top = stack[TOP]
+        frame = at(stack, top)
+        is_shared = control[SHARED] and frame[DEPTH] < _SHARED_PLIES
+        if is_shared:
+            put_off_busy(stack, top, busy)
+        key, out = at(stack, frame[AT]), frame[END] + FRAME
+        goal = goal_for_child(frame, key, timed)
+        bound = recall(control, table, key, goal)
+        if bound != UNKNOWN:
+            stack[HITS] += 1
+        else:
+            if repeats(stack, frame):
+                return CYCLE
+            if out + CHILDREN + stride > stack[SIZE]:
+                return NO_ROOM
+            children = rule(memory, key, at(stack, out), stack[SIZE] - out - stride, goal)
+            if children < 0:
+                return children  # type: ignore[no-any-return]
+            stack[POSITIONS] += 1
+            bound = stack[out + LOW] if stack[out + LOW] >= goal else stack[out + HIGH]
+            if children:
+                first, end = out + CHILDREN, out + CHILDREN + children * stride
+                for child in range(children):
+                    prefetch(pair_for(control, table, at(stack, first + child * stride)))
+                sort_by_rank(stack, first, end, stride)
+                stack[TOP] = push(stack, top, first, end)
+                own = at(stack, stack[TOP])
+                own[GOAL], own[BEST], own[BEGUN], own[LEFT] = goal, -UNBOUNDED, stack[POSITIONS], children - 1
+                if is_shared:
+                    busy[mix(key) & (BUSY_SLOTS - 1)] = mix(key)
+                if children > 1:
+                    look_ahead(control, table, stack, own)
+                continue
+        while frame[BACK] >= 0:
+            frame[BEST] = best = max(frame[BEST], backed_up(bound, key[words() + TERMS], PROOF_STEP, timed))
+            frame[AT] += stride
+            if best < frame[GOAL] and frame[AT] < frame[END]:
+                break
+            stack[CUTOFFS] += frame[AT] < frame[END]
+            bound, is_lower, positions = best, best >= frame[GOAL], stack[POSITIONS] - frame[BEGUN]
+            frame = pop(control, stack, frame, busy)
+            key = at(stack, frame[AT])
+            if not remember(control, table, key, bound, is_lower, positions):
+                return TOO_WIDE
+        else:
+            stack[ANSWER] = bound
+            return FINISHED
+    return PAUSED
+
+
+@inlined
+def goal_for_child(frame: Pointer, key: Pointer, timed: int) -> int:
+    """As `scores.handed_down`, for a null window."""
+    goal, terms = frame[GOAL], key[words() + TERMS]
+    if frame[BACK] < 0:
+        return goal  # type: ignore[no-any-return]
+    if timed:
+        goal += (goal > PROOF_STEP // 2) - (goal < -PROOF_STEP // 2)
+    goal -= (terms >> 1) * PROOF_STEP
+    return goal if terms & 1 else 1 - goal  # type: ignore[no-any-return]
+
+
+@inlined
+def look_ahead(control: Pointer, table: Pointer, stack: Pointer, frame: Pointer) -> None:
+    """If the table already shows that some move reaches the goal, try that one first."""
+    stride = words() + EXTRA
+    child = frame[AT] + stride
+    while child < frame[END]:
+        key = at(stack, child)
+        goal = goal_for_child(frame, key, control[TIMED])
+        bound = recall(control, table, key, goal)
+        if bound != UNKNOWN and (bound >= goal) == (key[words() + TERMS] & 1 == 1):
+            move_child(stack, child, frame[AT], stride, frame[END])
+            return
+        child += stride
+
+
+@inlined
+def pop(control: Pointer, stack: Pointer, frame: Pointer, busy: Pointer) -> Pointer:
+    stack[TOP] = frame[BACK]
+    parent = at(stack, frame[BACK])
+    if control[SHARED] and parent[DEPTH] < _SHARED_PLIES:
+        busy[mix(at(stack, parent[AT])) & (BUSY_SLOTS - 1)] = 0
+    return parent
+
+
+@inlined
+def put_off_busy(stack: Pointer, top: int, busy: Pointer) -> None:
+    """Send to the back each next move that another thread is in. LEFT counts how often that may still be done."""
+    frame, stride = at(stack, top), words() + EXTRA
+    while frame[AT] > top + FRAME + CHILDREN and frame[LEFT] > 0 and frame[AT] + stride < frame[END]:
+        mixed = mix(at(stack, frame[AT]))
+        if acquire(at(busy, mixed & (BUSY_SLOTS - 1))) != mixed:
+            return
+        frame[LEFT] -= 1
+        move_child(stack, frame[AT], frame[END] - stride, stride, frame[END])
+
+
+@inlined
+def drop_settled(control: Pointer, table: Pointer, stack: Pointer, busy: Pointer) -> None:
+    """Go back to the first position of the current line, if any, that the table now answers."""
+    top = FIRST_FRAME
+    while top < stack[TOP] and stack[top + DEPTH] < 2 * _SHARED_PLIES:
+        below = stack[top + END]
+        if recall(control, table, at(stack, stack[top + AT]), stack[below + GOAL]) != UNKNOWN:
+            while stack[TOP] > top:
+                pop(control, stack, at(stack, stack[TOP]), busy)
+        top = below

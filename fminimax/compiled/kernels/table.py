@@ -1,0 +1,115 @@
+"""The transposition table of a solve, which any number of threads may fill at once. See `packing.entries`.
+
+An entry is written once. Its last word is 0 while it is free, and CLAIMED while its other words are being written.
+"""
+
+from fminimax.compiled.kernels.primitives import (
+    Pointer,
+    acquire,
+    at,
+    inlined,
+    key_words,
+    payload_bits,
+    release,
+    rule,
+    scaled,
+    shifted_down,
+    swap_if,
+    times,
+    words,
+)
+from fminimax.compiled.protocol import CHILDREN, EXTRA
+from fminimax.packing.entries import GOLDEN
+
+CLAIMED = 1  # no entry is this, since its payload is 0
+_MULTIPLIER = GOLDEN - (1 << 64)
+
+
+@inlined
+def key_part(last_word: int) -> int:
+    return last_word & shifted_down(-1, payload_bits())  # type: ignore[no-any-return]
+
+
+@inlined
+def payload_of(last_word: int) -> int:
+    return shifted_down(last_word, 64 - payload_bits())  # type: ignore[no-any-return]
+
+
+@inlined
+def mix(key: Pointer) -> int:
+    """As `entries.mix`, for a key without a payload."""
+    mixed = 0
+    for word in range(key_words()):
+        mixed = times(mixed ^ key[word], _MULTIPLIER)
+        mixed = times(mixed ^ shifted_down(mixed, 32), _MULTIPLIER)
+        mixed ^= shifted_down(mixed, 32)
+    return mixed
+
+
+@inlined
+def home(table: Pointer, capacity: int, key: Pointer) -> Pointer:
+    return at(table, scaled(mix(key), capacity) * words())
+
+
+@inlined
+def same_words(one: Pointer, other: Pointer, count: int) -> bool:
+    differences = 0
+    for word in range(count):
+        differences |= one[word] ^ other[word]
+    return differences == 0
+
+
+@inlined
+def copy_words(source: Pointer, target: Pointer, count: int) -> None:
+    for word in range(count):
+        target[word] = source[word]
+
+
+@inlined
+def find(table: Pointer, capacity: int, key: Pointer, payload: int) -> int:
+    """The payload under `key`. If there is none the answer is 0, and `payload`, unless it is 0, has been put there."""
+    last, slot = words() - 1, scaled(mix(key), capacity)
+    while True:
+        entry = at(table, slot * words())
+        word = acquire(at(entry, last))
+        if word == 0:
+            if payload == 0:
+                return 0
+            whole = key[last] | payload << (64 - payload_bits())
+            if swap_if(at(entry, last), 0, CLAIMED if last else whole):
+                if last:
+                    copy_words(key, entry, last)
+                    release(at(entry, last), whole)
+                return 0
+        elif last == 0 or word != CLAIMED:
+            if key_part(word) == key[last] and same_words(entry, key, last):
+                return payload_of(word)
+            slot = 0 if slot + 1 == capacity else slot + 1
+
+
+def insert(table: Pointer, capacity: int, entries: Pointer, count: int, key: Pointer) -> int:
+    """Put in those of `entries` that are not empty, and count the new ones. `key` is scratch space."""
+    added = 0
+    for index in range(count):
+        entry = at(entries, index * words())
+        word = entry[words() - 1]
+        if word:
+            copy_words(entry, key, words())
+            key[words() - 1] = key_part(word)
+            added += find(table, capacity, key, payload_of(word)) == 0
+    return added
+
+
+def recode(memory: Pointer, old: Pointer, old_words: int, new: Pointer, count: int, out: Pointer) -> int:
+    """Pass keys through the rule `recode`. Returns 0 or a trap code."""
+    for index in range(count):
+        status = rule(memory, at(old, index * old_words), out, CHILDREN + words() + EXTRA, 0)
+        if status < 0:
+            return status  # type: ignore[no-any-return]
+        copy_words(at(out, CHILDREN), at(new, index * words()), words())
+    return 0
+
+
+def call_rule(memory: Pointer, key: Pointer, out: Pointer, room: int, argument: int) -> int:
+    """The rules on one position, and nothing else."""
+    return rule(memory, key, out, room, argument)  # type: ignore[no-any-return]

@@ -1,0 +1,102 @@
+"""Join a kernel to a game's rules, optimise the two as one, and load the machine code.
+
+Numba turns each kernel into LLVM IR once, for every game. With that IR in the cache, Numba is not even imported.
+"""
+
+import ctypes
+import importlib
+from collections.abc import Callable
+from functools import cache, lru_cache
+from pathlib import Path
+from threading import RLock
+from typing import Any
+
+import llvmlite
+import llvmlite.binding as llvm
+import numpy as np
+
+from fminimax.compiled.cache import cached
+
+_LOCK = RLock()
+_PACKAGE = Path(__file__).parent
+
+
+class Kernel:
+    """A native function of arrays and ints that returns an int. It runs without the GIL."""
+
+    def __init__(self, engine: Any) -> None:
+        self._engine = engine  # owns the code
+        self._address = engine.get_function_address("fminimax_kernel")
+
+    def bound(self, *arguments: Any) -> Callable[[], int]:
+        """The call with these arguments, ready to be made many times. It keeps its arrays alive."""
+        words = [ctypes.c_int64(each.ctypes.data if isinstance(each, np.ndarray) else each) for each in arguments]
+        function = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * len(words))(self._address)
+        return lambda kept=(self, arguments): function(*words)  # type: ignore[misc]
+
+    def __call__(self, *arguments: Any) -> int:
+        return self.bound(*arguments)()
+
+
+@lru_cache(maxsize=32)
+def link(kernel: str, rules: str) -> Kernel:
+    """The kernel named "module.function" in `kernels`, over the LLVM module `rules`."""
+    with _LOCK:
+        code = cached(f"{_toolchain()} {kernel}\n{rules}", lambda: _machine_code(kernel, rules))
+        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
+        engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+        engine.finalize_object()
+        return Kernel(engine)
+
+
+def _machine_code(kernel: str, rules: str) -> bytes:
+    machine, context = _machine(), llvm.create_context()
+    module = llvm.parse_assembly(_kernel_text(kernel), context)
+    head = f'target triple = "{module.triple}"\ntarget datalayout = "{module.data_layout}"\n'
+    module.link_in(llvm.parse_assembly(head + rules, context))
+    module.verify()
+    for each in (*module.functions, *module.global_variables):
+        if not each.is_declaration and each.name != "fminimax_kernel":
+            each.linkage = "internal"
+    options = llvm.create_pipeline_tuning_options(speed_level=2)
+    options.loop_vectorization = options.slp_vectorization = False  # the loops here are too short to gain
+    builder = llvm.create_pass_builder(machine, options)
+    builder.getModulePassManager().run(module, builder)
+    return bytes(machine.emit_object(module))
+
+
+@cache
+def _kernel_text(kernel: str) -> str:
+    def make() -> bytes:
+        module, name = kernel.split(".")
+        building = importlib.import_module("fminimax.compiled.kernels.primitives")
+        function = getattr(importlib.import_module(f"fminimax.compiled.kernels.{module}"), name)
+        return str(building.llvm_text(function)).encode()
+
+    return cached(f"{_toolchain()} {kernel}", make).decode()
+
+
+def _machine() -> Any:
+    cpu, features = _host()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    relocation = "static" if target.name.startswith("x86") else "default"
+    return target.create_target_machine(cpu, features, opt=2, reloc=relocation, codemodel="jitdefault", jit=True)
+
+
+@cache
+def _host() -> tuple[str, str]:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    try:
+        return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    except RuntimeError:
+        return llvm.get_host_cpu_name(), ""
+
+
+@cache
+def _toolchain() -> str:
+    """All that a kernel's code depends on, apart from the rules."""
+    shared = [_PACKAGE.parent / name for name in ("retrograde.py", "scores.py", "watch.py", "packing/entries.py")]
+    sources = [Path(__file__), _PACKAGE / "protocol.py", _PACKAGE / "frames.py", *shared]
+    sources += sorted((_PACKAGE / "kernels").glob("*.py"))
+    return repr((llvmlite.__version__, llvm.get_process_triple(), _host(), [path.read_bytes() for path in sources]))

@@ -1,0 +1,231 @@
+"""Truth, identity, equality and order. Each gives a bool, known or not."""
+
+import operator
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+from pyrsistent import PVector
+from toolz import groupby
+
+from fminimax.compiled.lowering import boxes, prelude
+from fminimax.compiled.lowering.context import Context
+from fminimax.compiled.lowering.flow import branch, escape, split, splitting, switch
+from fminimax.compiled.lowering.numbers import both, compare, either, is_float, is_number, negated
+from fminimax.compiled.lowering.values import (
+    BAG,
+    FALSE,
+    ITERATOR,
+    RANGE,
+    TRUE,
+    UNORDERED,
+    ZERO,
+    Either,
+    Known,
+    Num,
+    Row,
+    Span,
+    Value,
+    is_sequence,
+    kind_in,
+    opened,
+    type_in,
+)
+from fminimax.packing.kinds import LIST, STRING, TUPLE, Kind, is_symbol
+
+
+def folded(cx: Context, function: Callable[..., Any], *values: Value, **named: Value) -> Known:
+    """Let Python itself apply a pure function to known values."""
+    try:
+        return Known(function(*(v.value for v in values), **{k: v.value for k, v in named.items()}))  # type: ignore[union-attr]
+    except Exception:
+        cx.trap()
+
+
+def truth(cx: Context, value: Value) -> Value:
+    """`bool(value)`."""
+    if isinstance(value, Either):
+        return _by_tag(cx, value, lambda variant: truth(cx, variant))
+    value = boxes.contents(cx, value)
+    if isinstance(value, Known):
+        return folded(cx, bool, value)
+    if isinstance(value, Num):
+        return value if value.type is bool else negated(cx, compare(cx, "eq", value, ZERO))
+    if isinstance(value, Row) and value.kind == RANGE:
+        return compare(cx, "lt", ZERO, cx.inline(prelude.range_length, value))
+    if isinstance(value, Row) and (value.kind.names is None or is_sequence(value.kind)):
+        return Known(bool(value.items))
+    return compare(cx, "lt", ZERO, value.length) if isinstance(value, Span) and value.kind != ITERATOR else TRUE
+
+
+def identical(cx: Context, left: Value, right: Value) -> Value:
+    """`left is right`, where one of them is None, a bool, an enum member or the like."""
+    if isinstance(left, Either) or isinstance(right, Either):
+        return _by_tags(cx, identical, left, right)
+    if isinstance(left, Known) and isinstance(right, Known) and not isinstance(left.value, _COPYABLE):
+        return Known(left.value is right.value)
+    if type_in(left) is type_in(right) is bool:
+        return equal(cx, left, right)
+    if any(_is_unique(value) for value in (left, right)):
+        return Known(isinstance(left, Known) and isinstance(right, Known) and left.value is right.value)
+    return cx.refuse("`is` compiles only beside None, True, False or an enum member. Use ==")
+
+
+_COPYABLE = (int, float, str, tuple, frozenset)
+
+
+def _is_unique(value: Value) -> bool:
+    return type_in(value) is bool or (
+        isinstance(value, Known) and type(value.value) not in _COPYABLE and kind_in(value) is None
+    )
+
+
+def equal(cx: Context, left: Value, right: Value) -> Value:
+    """`left == right`."""
+    if isinstance(left, Either) or isinstance(right, Either):
+        return _by_tags(cx, equal, left, right)
+    if isinstance(left, Known) and isinstance(right, Known):
+        return truth(cx, folded(cx, operator.eq, left, right))
+    if is_number(left) and is_number(right):
+        return compare(cx, "eq", left, right)
+    left, right = _plain(cx, left), _plain(cx, right)
+    one, other = _comparable(kind_in(left)), _comparable(kind_in(right))
+    if one is None or other is None:
+        return FALSE
+    if one != other and not (PVector in (one, other) and {one, other} <= {PVector, LIST, TUPLE}):
+        return FALSE
+    if one != other:
+        cx.refuse("comparing a pvector with a list or tuple does not compile. Convert one of them")
+    if one is set:
+        return cx.inline(prelude.same_members, left, right)
+    first, second = opened(left), opened(right)
+    if isinstance(first, Row) and isinstance(second, Row):
+        if len(first.items) != len(second.items):
+            return FALSE
+        pairs = zip(first.items, second.items, strict=True)
+        return reduce(lambda same, pair: both(cx, same, equal(cx, *pair)), pairs, TRUE)  # type: ignore[arg-type]
+    return cx.inline(prelude.same_items, left, right)
+
+
+@splitting
+def less(cx: Context, name: str, left: Value, right: Value) -> Value:
+    """`left < right` for the name "lt", and `left <= right` for "le"."""
+    if isinstance(left, Known) and isinstance(right, Known):
+        return truth(cx, folded(cx, getattr(operator, name), left, right))
+    if is_number(left) and is_number(right):
+        return compare(cx, name, left, right)
+    left, right = _plain(cx, left), _plain(cx, right)
+    kind = kind_in(left)
+    if kind is None or _comparable(kind) != _comparable(kind_in(right)):
+        cx.trap()
+    if kind.is_set:
+        return cx.inline(prelude.is_subset, left, right, Known(name == "lt"))
+    if not is_sequence(kind) and not getattr(getattr(kind.cls, "__dataclass_params__", None), "order", False):
+        cx.trap()
+    first, second = opened(left), opened(right)
+    if not (isinstance(first, Row) and isinstance(second, Row)):
+        return cx.inline(prelude.comes_first, left, right, Known(name == "le"))
+    pairs = list(zip(first.items, second.items, strict=False))
+    result: Value = Known(getattr(operator, name)(len(first.items), len(second.items)))
+    if all(is_number(a) and is_number(b) and not is_float(a) and not is_float(b) for a, b in pairs):
+        for a, b in reversed(pairs):
+            result = either(cx, less(cx, "lt", a, b), both(cx, equal(cx, a, b), result))
+        return result
+    return escape(cx, lambda done: _first_difference(cx, pairs, done.jump) or result)
+
+
+def position_among(cx: Context, keys: list[tuple[Any, int]], value: Value) -> Value:
+    """The number paired with the known key that equals `value`, or -1."""
+
+    def among(keys: list[tuple[tuple[Any, ...], int]], parts: tuple[Value, ...]) -> Value:
+        if not keys or not parts:
+            return Known(keys[0][1] if keys else -1)
+        return split(cx, parts[0], lambda part: by_first(keys, boxes.contents(cx, part), parts[1:]))
+
+    def by_first(keys: list[tuple[tuple[Any, ...], int]], part: Value, rest: tuple[Value, ...]) -> Value:
+        if isinstance(part, Row) and _comparable(part.kind) in (TUPLE, STRING):
+            alike = [(key, at) for key, at in keys if _comparable(kind_in(Known(key[0]))) == _comparable(part.kind)]
+            spread = [((*key[0], *key[1:]), at) for key, at in alike if len(key[0]) == len(part.items)]
+            return among(spread, (*part.items, *rest))
+        groups = {first: [(key[1:], at) for key, at in group] for first, group in groupby(_first, keys).items()}
+        if isinstance(part, Known):
+            return among(folded(cx, groups.get, part).value or [], rest)
+        if isinstance(part, Num) and part.type is not float and all(map(_is_plain_key, groups)):
+            arms = {
+                int(cx.integer(Known(first))): lambda group=group: among(group, rest)
+                for first, group in groups.items()
+                if isinstance(first, int)
+            }
+            return switch(cx, cx.integer(part), arms, lambda: Known(-1))  # type: ignore[arg-type]
+
+        def in_turn(done: Any) -> Value:
+            for first, group in groups.items():
+                branch(cx, equal(cx, part, Known(first)), lambda group=group: done.jump(among(group, rest)))  # type: ignore[misc]
+            return Known(-1)
+
+        return escape(cx, in_turn)
+
+    return among([((key,), at) for key, at in keys], (value,))
+
+
+def _first(entry: tuple[tuple[Any, ...], int]) -> Any:
+    return entry[0][0]
+
+
+def _is_plain_key(key: Any) -> bool:
+    return isinstance(key, int | str | tuple) or key is None
+
+
+def _first_difference(cx: Context, pairs: list[tuple[Value, Value]], found: Callable[[Value], object]) -> None:
+    for a, b in pairs:
+        branch(cx, equal(cx, a, b), lambda: None, lambda a=a, b=b: found(less(cx, "lt", a, b)))  # type: ignore[misc]
+
+
+def _plain(cx: Context, value: Value) -> Value:
+    """An operand whose comparisons are the built-in ones."""
+    value = boxes.contents(cx, value)
+    kind = kind_in(value)
+    if kind == BAG:
+        cx.refuse(UNORDERED)
+    if isinstance(value, Known) and isinstance(value.value, str):
+        return Known(str.__str__(value.value))
+    if kind not in (None, RANGE, ITERATOR) or is_number(value) or (isinstance(value, Known) and is_symbol(value.value)):
+        return value
+    if isinstance(value, Known) and isinstance(value.value, type):
+        return value
+    return cx.refuse(f"comparing a {type_in(value).__name__} does not compile. Use ints, floats or tuples")
+
+
+def _comparable(kind: Kind | None) -> object:
+    """Containers compare with each other when this is the same."""
+    if kind is None:
+        return None
+    return set if kind.is_set else TUPLE if issubclass(kind.cls, tuple) else PVector if kind.cls is PVector else kind
+
+
+def _by_tags(cx: Context, test: Callable[[Context, Value, Value], Value], left: Value, right: Value) -> Value:
+    """A symmetric test with an Either on at least one side."""
+    if not isinstance(left, Either):
+        left, right = right, left
+    assert isinstance(left, Either)
+    if isinstance(right, Either) and all(isinstance(v, Known) for e in (left, right) for v in e.variants.values()):
+        pairs = [(a, b, test(cx, x, y)) for a, x in left.variants.items() for b, y in right.variants.items()]
+        if all(isinstance(same, Known) and same.value == (a == b) for a, b, same in pairs):
+            return Num(bool, cx.op("icmp eq", left.tag, right.tag))
+    return _by_tag(cx, left, lambda variant: test(cx, variant, right))
+
+
+def _by_tag(cx: Context, value: Either, test: Callable[[Value], Value]) -> Value:
+    """A test of each variant. Among known atoms it needs no branch."""
+    if not all(_is_atom(variant) for variant in value.variants.values()):
+        return split(cx, value, test)
+    result: Value = FALSE
+    for tag, variant in value.variants.items():
+        passes = test(variant)
+        if not isinstance(passes, Known) or passes.value:
+            result = either(cx, result, both(cx, Num(bool, cx.op("icmp eq", value.tag, tag)), passes))
+    return result
+
+
+def _is_atom(value: Value) -> bool:
+    return isinstance(value, Known) and not isinstance(value.value, float)

@@ -1,0 +1,190 @@
+"""What an expression can be while its code is written. Every value is immutable."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from fminimax.packing.kinds import LIST, SET, STRING, TUPLE, Kind, kind_of
+from fminimax.packing.layouts import Layout
+
+Site: TypeAlias = tuple[object, ...]  # a place in the source, with the calls that led there
+
+
+class bag:
+    """The kind of a list or tuple that was filled from a set, so that its order is not known."""
+
+
+class iterator:
+    """The kind of a generator's items once listed. The word before them says whether they have been used."""
+
+
+UNORDERED = "this depends on the order of a set, which only Python knows. Use sorted(...) on the set"
+
+BAG, ITERATOR, RANGE = Kind(bag), Kind(iterator), Kind(range, ("start", "stop", "step"))
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    """A Python object that does not depend on the state."""
+
+    value: Any
+
+
+@dataclass(frozen=True, eq=False)
+class Num:
+    """An int, bool or float in the register `code`."""
+
+    type: type
+    code: str
+
+
+@dataclass(frozen=True, eq=False)
+class Packed:
+    """The bits of a board whose cells all have the layout `cell`. They hold only if `valid` is true."""
+
+    cell: Layout
+    bits: str
+    valid: Value
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """An immutable container whose length is known, with its items in registers."""
+
+    kind: Kind
+    items: tuple[Value, ...]
+    packed: Packed | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Span:
+    """An immutable container in memory: `length` items of the shape `item`, from the word `start`."""
+
+    kind: Kind
+    item: Any
+    start: Value
+    length: Value
+
+
+@dataclass(frozen=True, eq=False)
+class Either:
+    """One of several values, chosen by `tag` when the code runs."""
+
+    tag: str
+    variants: Mapping[int, Value]
+
+
+@dataclass(frozen=True, eq=False)
+class Box:
+    """A list or set that a rule made. `header` points to its start, length and capacity.
+
+    A list has no header while its length is known at every step: it is then a Row among the variables.
+    """
+
+    kind: Kind
+    site: Site
+    number: int
+    header: str | None = None
+    place: str | None = None  # where the header is, if that is in memory
+
+
+@dataclass(frozen=True, eq=False)
+class Stream:
+    """A generator. `run(body, any_order)` writes code that calls `body` with each item."""
+
+    run: Callable[[Body, bool], object]
+    listed: Callable[[], Value]
+
+
+@dataclass(eq=False)
+class Frame:
+    """One call of a function, or one comprehension."""
+
+    site: Site
+    number: int
+    names: frozenset[str]
+    parent: "Frame | None"
+    function: Any  # the real function whose globals and closure it sees
+    leave: Any = None  # the label for `return`
+    emit: Body | None = None  # what `yield` does
+    any_order: bool = False  # whether the order of what it yields is of no account
+    loops: list[tuple[Any, Any]] = field(default_factory=list)  # the labels for `break` and `continue`
+
+
+@dataclass(frozen=True, eq=False)
+class Closure:
+    """A function defined inside a rule."""
+
+    node: ast.FunctionDef | ast.Lambda
+    frame: Frame
+    defaults: Mapping[str, Value]
+
+
+@dataclass(frozen=True, eq=False)
+class Bound:
+    """A method with its receiver."""
+
+    function: Value
+    receiver: Value
+
+
+Value: TypeAlias = Known | Num | Row | Span | Either | Box | Stream | Closure | Bound
+Body: TypeAlias = Callable[[Value], object]
+
+NONE, TRUE, FALSE, ZERO, ONE = Known(None), Known(True), Known(False), Known(0), Known(1)
+
+
+class Absent:
+    """The value of a variable that has none yet, and of an argument that was not given."""
+
+
+ABSENT = Known(Absent)
+
+
+def row(kind: Kind, items: Sequence[Value]) -> Value:
+    """A container of these items, itself known if they all are."""
+    if kind in (TUPLE, STRING, RANGE) and all(isinstance(item, Known) for item in items):
+        parts = [item.value for item in items if isinstance(item, Known)]
+        return Known(range(*parts) if kind == RANGE else kind.build(parts))
+    return Row(kind, tuple(items))
+
+
+def opened(value: Value) -> Value:
+    """A known container as a Row of its known items; anything else as it is."""
+    if isinstance(value, Known) and (kind := kind_in(value)):
+        return Row(kind, tuple(map(Known, kind.parts(value.value) if kind != RANGE else _bounds(value.value))))
+    return value
+
+
+def kind_in(value: Value) -> Kind | None:
+    """The kind of a container."""
+    if isinstance(value, Known):
+        return RANGE if type(value.value) is range else kind_of(value.value)
+    return value.kind if isinstance(value, Row | Span | Box) else None
+
+
+def type_in(value: Value) -> type:
+    """The Python type of anything but an Either."""
+    if isinstance(value, Known):
+        return type(value.value)
+    if isinstance(value, Num):
+        return value.type
+    return value.kind.cls if isinstance(value, Row | Span | Box) else iterator if isinstance(value, Stream) else Closure
+
+
+def is_sequence(kind: Kind | None) -> bool:
+    """Whether containers of this kind are indexed by position."""
+    return kind is not None and (
+        issubclass(kind.cls, tuple) or (kind.names is None and not kind.is_set and kind not in (BAG, ITERATOR))
+    )
+
+
+def is_mutable(kind: Kind | None) -> bool:
+    return kind in (LIST, SET)
+
+
+def _bounds(span: range) -> tuple[int, int, int]:
+    return span.start, span.stop, span.step

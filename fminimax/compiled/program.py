@@ -1,0 +1,233 @@
+"""One game's rules as native code, and what to do when that code gives a position back."""
+
+import linecache
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from math import inf
+from threading import Thread
+from typing import Any, NoReturn, TypeVar
+
+import numpy as np
+
+from fminimax import alphabeta, rules
+from fminimax.compiled.arrays import zeros
+from fminimax.compiled.linking import Kernel, link
+from fminimax.compiled.lowering import entries
+from fminimax.compiled.lowering.context import Cause, Place, Refusal, TooNarrow
+from fminimax.compiled.lowering.module import Lowered, Plan, lower, sizes_text
+from fminimax.compiled.protocol import ARENA_WORDS, FIRST_TRAP
+from fminimax.compiled.sampling import sample
+from fminimax.errors import EngineError, RuleError
+from fminimax.game import Game
+from fminimax.naming import position_text
+from fminimax.packing.entries import Entries, Ints
+from fminimax.packing.layouts import Layout, fits
+from fminimax.packing.learning import Unpackable, learn, widen
+from fminimax.watch import Watch
+
+T = TypeVar("T")
+
+_WIDEST_INT = 1024
+_FINE_SCALE = 1024
+_MOST_WIDENINGS = 8
+
+
+class Stale(Exception):
+    """The program has been widened, so whatever was made under the old one must be made again."""
+
+
+class Program:
+    """The rules behind one entry point. It starts as narrow as a sample allows, and widens when it must.
+
+    `payload(value_bits, plies_bits)` gives the bits that a table entry needs beside its key.
+    """
+
+    NO_RULES = Lowered("", b"", [], [])
+
+    def __init__(
+        self,
+        game: Game[Any, Any],
+        entry: Callable[..., Any],
+        roots: Sequence[Any],
+        timed: bool,
+        payload: Callable[[int, int], int],
+        watch: Watch,
+        layout: Layout | None = None,
+    ) -> None:
+        self.game, self.entry, self.timed, self.watch, self._payload = game, entry, timed, watch, payload
+        self.width, self._widenings, self.may_compile = 64, 0, True
+        self._lowered: Lowered | None = None
+        self._kernels: dict[tuple[str, str], Kernel] = {}
+        with self._compiling():
+            self.sample = sample(game, roots, self._symmetric)
+            states = [*roots, *self.sample.states]
+            self.layout = widen(layout, states) if layout else learn(states)
+        self.scale = _FINE_SCALE if any(isinstance(value, float) for value in self.sample.values) else 1
+        largest = max((value for value in self.sample.values if value < inf), default=1)
+        self.value_bits = min(int(max(largest, 1) * self.scale).bit_length() + 1, 32)
+        self.plies_bits = (self.sample.plies + 8).bit_length() if timed else 0
+
+    @property
+    def entries(self) -> Entries:
+        return Entries(self.layout, self._payload(self.value_bits, self.plies_bits))
+
+    @property
+    def plan(self) -> Plan:
+        return Plan(self.entries, self.width, self.scale, self.timed)
+
+    @property
+    def sizes(self) -> Lowered:
+        """For a kernel that handles entries and calls no rule."""
+        return replace(self.NO_RULES, text=sizes_text(self.entries))
+
+    @property
+    def is_lowered(self) -> bool:
+        return self._lowered is not None
+
+    @property
+    def lowered(self) -> Lowered:
+        while self._lowered is None:
+            with self._compiling():
+                try:
+                    self._lowered = interruptible(lambda: lower(self.game, self.entry, self.plan))
+                except TooNarrow:
+                    self._widen_ints(Place("", "", 0))
+        return self._lowered
+
+    def kernel(self, name: str, lowered: Lowered | None = None) -> Kernel:
+        """The kernel named "module.function", over these rules."""
+        key = name, (lowered or self.lowered).text
+        if key not in self._kernels:
+            with self._compiling():
+                self._kernels[key] = interruptible(lambda: link(*key))
+        return self._kernels[key]
+
+    def rehearse(self) -> None:
+        """Run the rules on the sample, and recover from the first trap. A fault in them is left for the job to meet."""
+        call, memory, out = self.kernel("table.call_rule"), self.memory(), zeros(1 << 16, huge=False)
+        with self._compiling(), suppress(RuleError):
+            states = list(self.sample.states)
+            for state, key in zip(states, self.entries.keys(states), strict=True):
+                for depth in 0, 1:
+                    if (code := call(memory, key, out, len(out), depth)) <= FIRST_TRAP:
+                        self.recover(code, state)
+
+    def memory(self, lowered: Lowered | None = None) -> Ints:
+        """One thread's arena, with the constants after it."""
+        constants = (lowered or self.lowered).constants
+        size = self.width // 8
+        memory = zeros((ARENA_WORDS * size + len(constants)) // 8, huge=False)
+        memory[ARENA_WORDS * size // 8 :] = np.frombuffer(constants, np.int64)
+        return memory
+
+    def cover(self, states: Sequence[Any]) -> None:
+        """Make sure that `states` have keys. Raises Stale if that takes a new layout."""
+        if misfits := [state for state in states if not fits(self.layout, state)]:
+            with self._compiling():
+                more = sample(self.game, misfits, self._symmetric).states
+                self.layout = widen(self.layout, [*misfits, *more], (1 << self._widenings) - 1)
+            self._widenings += 1
+            self._start_again()
+
+    def widen_scores(self, finer: bool = False) -> NoReturn:
+        """Make more room for values and plies. Raises Stale, or EngineError if there is no more."""
+        widest = 32, 24, _FINE_SCALE if finer else self.scale
+        if (self.value_bits, self.plies_bits, self.scale) == widest:
+            raise refused(Place("", "", 0), Cause.SCORE.value)
+        self.value_bits, self.plies_bits, self.scale = widest
+        self._start_again()
+
+    def recover(self, code: int, state: Any) -> None:
+        """Look in Python at a state that trapped. Raises the rules' own RuleError, or Stale, or EngineError."""
+        cause, place = self.lowered.traps[FIRST_TRAP - code]
+        children = self._replay(state)
+        if self._widenings < _MOST_WIDENINGS:
+            self.cover(children)
+        if cause is Cause.OVERFLOW:
+            self._widen_ints(place)
+            self._start_again()
+        if cause is Cause.SCORE and self.scale == 1 and self.entry is not entries.glance:
+            self.scale, self.value_bits = _FINE_SCALE, min(self.value_bits + 10, 32)
+            self._start_again()
+        growing = "the states keep growing. Keep them to a fixed size"
+        problem = growing if self._widenings == _MOST_WIDENINGS and cause is Cause.MISFIT else cause.value
+        raise refused(place, f"in {position_text(self.game, state)[:200]}, {problem}")
+
+    @property
+    def _symmetric(self) -> bool:
+        return self.entry is not entries.glance
+
+    def _replay(self, state: Any) -> list[Any]:
+        """Call each rule that the entry point calls, and return the children."""
+        game = self.game
+        if rules.outcome(game, state) is not None:
+            return []
+        edges = rules.edges(game, state, self._symmetric)
+        if self.entry is entries.examine:
+            alphabeta.claimed(game, state, self.timed)
+            if game.candidates:
+                moves = rules.listed(game.candidates, "candidates", state)
+                edges += [rules.edge(game, state, move, canonical=True) for move in moves]
+        if self.entry is entries.glance:
+            alphabeta.estimate(game, state)
+        for edge in edges:
+            if game.priority and self.entry in (entries.examine, entries.glance):
+                rules.ask("priority", game.priority, state, edge.move)
+            if game.stage and self.entry is entries.expand_with_stages:
+                rules.ask("stage", game.stage, edge.after)
+        return [edge.after for edge in edges]
+
+    def _widen_ints(self, place: Place) -> None:
+        if self.width == _WIDEST_INT:
+            raise refused(place, f"a number needs more than {_WIDEST_INT} bits. Mask it, or split it into a tuple")
+        self.width *= 2
+
+    def _start_again(self) -> NoReturn:
+        self._lowered = None
+        raise Stale
+
+    @contextmanager
+    def _compiling(self) -> Iterator[None]:
+        """Time spent here is compile time, and a refusal becomes an EngineError."""
+        if not self.may_compile:
+            raise EngineError("The search met positions that need new code, and compiling would eat its time budget.")
+        watch, started, before = self.watch, time.perf_counter(), self.watch.compile_seconds
+        activity, watch.activity = watch.activity, "compiling"
+        try:
+            watch.report(watch.positions)
+            yield
+        except Refusal as refusal:
+            raise refused(refusal.place, refusal.problem) from None
+        except Unpackable as error:
+            raise EngineError(f"The states do not compile: {error}.") from None
+        finally:
+            watch.activity = activity
+            watch.compile_seconds = before + time.perf_counter() - started
+
+
+def refused(place: Place, problem: str) -> EngineError:
+    """The error that names the rule, the line and the way out."""
+    subject = f"`{place.rule}` does" if place.rule else "The rules do"
+    line = f"\n  at {place.file}, line {place.line}: {linecache.getline(place.file, place.line).strip()}"
+    return EngineError(f"{subject} not compile: {problem}.{line if place.file else ''}")
+
+
+def interruptible(work: Callable[[], T], waiting: Callable[[], object] = lambda: None) -> T:
+    """Do `work` on a thread of its own, so that Ctrl-C is felt at once and the whole of a Python stack is free."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    thread = Thread(target=run, daemon=True)
+    thread.start()
+    while thread.is_alive():
+        thread.join(0.1)
+        waiting()
+    return future.result()

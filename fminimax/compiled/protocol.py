@@ -1,0 +1,25 @@
+"""What the lowered rules, the kernels and their drivers agree on.
+
+A kernel calls the rules through one function, `rule(memory, key, out, room, argument)`. It writes to `out`, which has
+`room` words, and returns the number of children, NO_ROOM, or a trap code of FIRST_TRAP or less.
+
+    out:    | low | high | child | child | ...       low is the outcome of a finished game
+    child:  | key, in `words` words | terms | rank |  terms are twice the reward, plus 1 if the player moves again
+"""
+
+ARENA_WORDS = 1 << 20
+
+LOW, HIGH, CHILDREN = 0, 1, 2
+TERMS, RANK, EXTRA = 0, 1, 2  # after a child's key
+REWARD, REAL_EXTRA = 2, 3  # a depth-limited search keeps the reward apart, as a float
+
+# What a kernel returns.
+FINISHED, PAUSED = 1, 0
+NO_ROOM, CYCLE, TOO_WIDE = -1, -2, -3
+FIRST_TRAP = -16
+
+# A proof's score is value * PROOF_STEP + haste.
+PROOF_STEP = 1 << 30
+UNBOUNDED = 1 << 62
+
+MOST_UNITS = 1 << 30  # of any one outcome or reward

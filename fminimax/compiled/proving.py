@@ -1,0 +1,125 @@
+"""Drive the compiled proof search."""
+
+import math
+from contextlib import suppress
+from typing import Any
+
+from fminimax import memory, rules, windows
+from fminimax.alphabeta import Found
+from fminimax.compiled import frames
+from fminimax.compiled.arrays import zeros
+from fminimax.compiled.frames import ANSWER, CAPACITY, DEPTH, EFFORT_BITS, FIRST_FRAME, GOAL, SHARED, TOP
+from fminimax.compiled.lowering import entries
+from fminimax.compiled.program import Program, Stale
+from fminimax.compiled.protocol import CYCLE, FINISHED, MOST_UNITS, NO_ROOM, PAUSED, PROOF_STEP, TOO_WIDE
+from fminimax.compiled.running import Counting, Crew, deeper, new_stack, plant, recover
+from fminimax.game import Game
+from fminimax.packing.entries import Scoring
+from fminimax.recursion import Circular
+from fminimax.scores import BEST, WORST, Score
+from fminimax.watch import Watch
+
+_ROUND_SECONDS = 0.02
+_ALONE = 2048  # the positions that one thread searches before it wakes the others
+_FIRST_CAPACITY = 1 << 16
+
+
+class CompiledProver(Counting):
+    """A `windows.Searcher` that searches to the end. Its table starts small, and grows with the work done."""
+
+    def __init__(
+        self, game: Game[Any, Any], state: Any, timed: bool, table_bytes: int, threads: int | None, watch: Watch
+    ) -> None:
+        super().__init__(watch)
+        self._table_bytes, self._crew = table_bytes, Crew(threads or memory.cores(), _ROUND_SECONDS)
+        roots = [rules.representative(game, state)]
+        self._program = Program(game, entries.examine, roots, timed, _payload, watch)
+        self._ready = False
+
+    def search(self, state: Any, depth: float, alpha: Score, beta: Score) -> Found:
+        program = self._program
+        if alpha != (beta[0], beta[1] - 1):
+            return Found(windows.narrowed(self, state, WORST, BEST, program.timed))
+        program.watch = self.watch or Watch()
+        root = rules.representative(program.game, state)
+        while True:
+            with suppress(Stale):
+                ready, self._ready = self._ready, False
+                program.cover([root])
+                if not ready:
+                    self._set_up()
+                bound = self._test({root: state}, self._goal(beta))
+                return Found(Scoring(PROOF_STEP, program.scale).score(bound))
+            self._ready = False
+
+    def _set_up(self) -> None:
+        program, control = self._program, self._crew.control
+        self._kernel, self._entries = program.kernel("proving.prove"), program.entries
+        spare = min(self._entries.payload_bits, 61) - _payload(program.value_bits, program.plies_bits)
+        control[frames.PLIES_BITS] = plies_bits = min(24, program.plies_bits + 1 + spare // 2) if program.timed else 1
+        control[frames.VALUE_BITS] = min(32, self._entries.payload_bits - EFFORT_BITS - 1 - plies_bits)
+        control[frames.TIMED] = program.timed
+        self._most_capacity = max(2, self._table_bytes // (16 * self._entries.words) * 2)
+        control[CAPACITY] = min(_FIRST_CAPACITY, self._most_capacity)
+        self._table, self._busy = zeros(int(control[CAPACITY]) * self._entries.words), zeros(frames.BUSY_SLOTS)
+        self._stacks = [new_stack() for _ in range(self._crew.threads)]
+        self._memories = [program.memory() for _ in self._stacks]
+        self._work_before = self.positions
+        self._bind()
+
+    def _bind(self) -> None:
+        shared = self._crew.control, self._table
+        own = zip(self._memories, self._stacks, strict=True)
+        self._calls = [self._kernel.bound(*shared, *arrays, self._busy, 0, 0) for arrays in own]
+
+    def _goal(self, goal: Score) -> int:
+        """The least score, as a number, that reaches `goal`."""
+        units = max(-2 * MOST_UNITS - 1, min(2 * MOST_UNITS + 1, goal[0] * self._program.scale))
+        return math.ceil(units) * PROOF_STEP + (int(goal[1]) if units % 1 == 0 else -windows.FAR)
+
+    def _test(self, starts: dict[Any, Any], goal: int) -> int:
+        program, crew, control = self._program, self._crew, self._crew.control
+        root, begun, working = self._entries.keys(starts), self.positions, 0
+        self._ready = True
+        while True:
+            wanted = crew.threads if self.positions - begun >= _ALONE else 1
+            for stack in self._stacks[working:wanted]:
+                plant(stack, root)
+                stack[FIRST_FRAME + GOAL] = goal
+            if wanted > max(working, 1):
+                self._busy[:] = 0
+            working, control[SHARED] = wanted, wanted > 1
+            statuses = crew.round(self._calls[:working], _ALONE if working < crew.threads else None)
+            for thread, status in enumerate(statuses):
+                stack = self._stacks[thread]
+                self.collect(stack)
+                program.watch.tick(self.positions, int(stack[stack[TOP] + DEPTH]))
+                if status == FINISHED:
+                    return int(stack[ANSWER])
+                if status == CYCLE:
+                    raise Circular(next(iter(starts)))
+                if status == NO_ROOM:
+                    self._stacks[thread] = deeper(stack, program)
+                    self._bind()
+                elif status == TOO_WIDE:
+                    program.widen_scores()
+                elif status != PAUSED:
+                    recover(program, status, stack, starts)
+            self._grow()
+
+    def _grow(self) -> None:
+        control, words = self._crew.control, self._entries.words
+        capacity = int(control[CAPACITY])
+        if capacity == self._most_capacity or self.positions - self._work_before < capacity:
+            return
+        wanted = min(4 * capacity, self._most_capacity)
+        if 8 * words * wanted > self._program.watch.room():
+            self._most_capacity = capacity
+            return
+        old, self._table, control[CAPACITY] = self._table, zeros(wanted * words), wanted
+        self._bind()
+        self._kernel(control, self._table, 0, 0, 0, old, capacity)
+
+
+def _payload(value_bits: int, plies_bits: int) -> int:
+    return value_bits + plies_bits + 2 + EFFORT_BITS

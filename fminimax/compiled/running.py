@@ -1,0 +1,125 @@
+"""Run kernels in short rounds, so that Python is back in charge many times a second."""
+
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any
+
+import numpy as np
+
+from fminimax import rules
+from fminimax.compiled.arrays import enlarged, zeros
+from fminimax.compiled.frames import (
+    AT,
+    BACK,
+    BUDGET,
+    CONTROL,
+    DEEPEST,
+    END,
+    FIRST_FRAME,
+    FRAME,
+    LEFT,
+    POSITIONS,
+    SIZE,
+    STOP,
+    TOP,
+)
+from fminimax.compiled.program import Program
+from fminimax.compiled.protocol import CHILDREN, EXTRA
+from fminimax.errors import RuleError
+from fminimax.packing.entries import Ints, Words
+from fminimax.watch import Watch
+
+_FIRST_STACK_WORDS = 1 << 15
+
+
+class Crew:
+    """Threads that work a round at a time. The budget of a round is tuned so that it lasts about `seconds`."""
+
+    def __init__(self, threads: int, seconds: float) -> None:
+        self.threads, self._seconds = threads, seconds
+        self.control: Ints = np.zeros(CONTROL, np.int64)
+        self._budget = 16
+        self._pool = ThreadPoolExecutor(threads - 1) if threads > 1 else None
+
+    def round(self, calls: Sequence[Callable[[], int]], most: int | None = None) -> list[int]:
+        """Make the calls at once, the first on this thread. Each sets STOP when it returns, and heeds it."""
+        budget, started = min(self._budget, most or self._budget), time.perf_counter()
+        self.control[STOP], self.control[BUDGET] = 0, budget
+        statuses = self.together(calls)
+        spent = time.perf_counter() - started
+        if spent > self._seconds or (budget == self._budget and not any(statuses)):
+            self._budget = max(1, min(4 * budget, 1 << 22, int(budget * self._seconds / max(spent, 1e-9))))
+        return statuses
+
+    def together(self, calls: Sequence[Callable[[], int]]) -> list[int]:
+        if self._pool is None or len(calls) == 1:
+            return [call() for call in calls]
+        futures = [self._pool.submit(call) for call in calls[1:]]
+        try:
+            return [calls[0](), *(future.result() for future in futures)]
+        finally:
+            wait(futures)
+
+
+def new_stack() -> Ints:
+    stack = zeros(_FIRST_STACK_WORDS, huge=False)
+    stack[SIZE] = len(stack)
+    return stack
+
+
+def deeper(stack: Ints, program: Program) -> Ints:
+    """The same stack with twice the room."""
+    program.watch.reserve(stack.nbytes, program.watch.positions)
+    stack = enlarged(stack, 2 * len(stack))
+    stack[SIZE] = len(stack)
+    return stack
+
+
+def plant(stack: Ints, roots: Words, frame: int = FRAME, extra: int = EXTRA) -> None:
+    """Empty a stack, and make `roots` the children of its first frame."""
+    first, stride = FIRST_FRAME + frame + CHILDREN, roots.shape[1] + extra
+    end = first + len(roots) * stride
+    stack[FIRST_FRAME:end] = 0
+    stack[first:end].reshape(-1, stride)[:, :-extra] = roots.view(np.int64)
+    stack[TOP], stack[FIRST_FRAME + BACK], stack[FIRST_FRAME + LEFT] = FIRST_FRAME, -1, len(roots)
+    stack[FIRST_FRAME + AT], stack[FIRST_FRAME + END] = first, end
+
+
+def recover(program: Program, code: int, stack: Ints, starts: dict[Any, Any]) -> None:
+    """`Program.recover` for the position at the top of a stack. `starts` maps each root's state to the caller's."""
+    entries = program.entries
+
+    def state_at(top: int) -> Any:
+        return entries.state(stack[stack[top + AT] : stack[top + AT] + entries.words].view(np.uint64))
+
+    try:
+        program.recover(code, state_at(int(stack[TOP])))
+    except RuleError as error:
+        trail, top = [], int(stack[TOP])
+        while top >= 0:
+            trail.append(state_at(top))
+            top = int(stack[top + BACK])
+        rules.located(error, program.game, starts[trail[-1]], trail[::-1])
+        raise
+
+
+class Counting:
+    """The running totals of a `windows.Searcher`."""
+
+    engine = "compiled"
+
+    def __init__(self, watch: Watch) -> None:
+        self.watch: Watch | None = watch
+        self.positions = self.cutoffs = self.table_hits = self.deepest = 0
+
+    def collect(self, stack: Ints) -> None:
+        """Take over what a kernel has counted."""
+        positions, cutoffs, hits, deepest = stack[POSITIONS : DEEPEST + 1].tolist()
+        stack[POSITIONS : DEEPEST + 1] = 0
+        self.positions, self.cutoffs, self.table_hits = (
+            self.positions + positions,
+            self.cutoffs + cutoffs,
+            self.table_hits + hits,
+        )
+        self.deepest = max(self.deepest, deepest)

@@ -1,0 +1,142 @@
+"""Drive the compiled depth-limited search."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from contextlib import suppress
+from copy import copy
+from threading import Lock
+from typing import Any
+
+import numpy as np
+
+from fminimax.alphabeta import Found
+from fminimax.compiled import frames
+from fminimax.compiled.arrays import zeros
+from fminimax.compiled.frames import ALPHA, ANSWER, CAPACITY, DEPTH, FIRST_FRAME, GOAL, SCORE, SEARCH_FRAME, TOP
+from fminimax.compiled.lowering import entries
+from fminimax.compiled.program import Program, Stale
+from fminimax.compiled.protocol import FINISHED, NO_ROOM, PAUSED, REAL_EXTRA
+from fminimax.compiled.running import Counting, Crew, deeper, new_stack, plant, recover
+from fminimax.game import Game
+from fminimax.scores import Score
+from fminimax.watch import MOST_PLIES, Watch
+
+_ROUND_SECONDS = 0.001  # so the clock is read a thousand times a second
+_FIRST_CAPACITY, _MOST_CAPACITY = 1 << 17, 1 << 23
+_MOST_KEPT = 8
+
+# The code of the last few games searched, each with a snapshot of all that it read outside the rules.
+_kept: OrderedDict[int, tuple[Program, list[object]]] = OrderedDict()
+_lock = Lock()
+
+
+def searcher(game: Game[Any, Any], state: Any, watch: Watch, may_compile: bool) -> "CompiledSearcher | None":
+    """A searcher, or None if that would mean compiling and `may_compile` forbids it."""
+    with _lock:
+        program, before = _kept.get(id(game), (None, None))
+    if program is not None and before == _surroundings(program):
+        program = copy(program)
+    elif may_compile:
+        program = Program(game, entries.glance, [state], game.reward is None, lambda *bits: 0, watch)
+    else:
+        return None
+    program.watch, program.may_compile = watch, may_compile
+    return CompiledSearcher(program, state)
+
+
+class CompiledSearcher(Counting):
+    """A `windows.Searcher` with a depth limit, on one thread."""
+
+    def __init__(self, program: Program, state: Any) -> None:
+        super().__init__(program.watch)
+        self._program, self._crew = program, Crew(1, _ROUND_SECONDS)
+        self._prepare(state)
+
+    def search(self, state: Any, depth: float, alpha: Score, beta: Score) -> Found:
+        while True:
+            try:
+                self._program.cover([state])
+                return self._search(state, int(min(depth, 2 * MOST_PLIES)), alpha, beta)
+            except Stale:
+                self._prepare(state)
+
+    def _prepare(self, state: Any) -> None:
+        """Compile if need be. New code first meets the sample, so that it widens now rather than against the clock."""
+        program = self._program
+        while True:
+            with suppress(Stale):
+                program.cover([state])
+                is_new = not program.is_lowered
+                self._kernel, self._entries = program.kernel("searching.search"), program.entries
+                self._memory, self._stack = program.memory(), new_stack()
+                self._crew.control[frames.TIMED] = program.timed
+                self._new_table(_FIRST_CAPACITY)
+                if is_new:
+                    program.rehearse()
+                    _keep(program)
+                return
+
+    def _new_table(self, capacity: int) -> None:
+        self._crew.control[CAPACITY] = capacity
+        self._table = zeros(capacity * (self._entries.words + frames.SEARCH_EXTRA))
+        self._call = self._kernel.bound(self._crew.control, self._table, self._memory, self._stack)
+
+    def _search(self, state: Any, depth: int, alpha: Score, beta: Score) -> Found:
+        program, control = self._program, self._crew.control
+        plant(self._stack, self._entries.keys([state]), SEARCH_FRAME, REAL_EXTRA)
+        self._stack[FIRST_FRAME + GOAL] = depth + 1
+        self._stack.view(np.float64)[FIRST_FRAME + ALPHA : FIRST_FRAME + ALPHA + 4] = (*alpha, *beta)
+        while True:
+            (status,), stack = self._crew.round([self._call]), self._stack
+            self.collect(stack)
+            program.watch.tick(self.positions, int(stack[stack[TOP] + DEPTH]))
+            if status == FINISHED:
+                value, haste = stack.view(np.float64)[FIRST_FRAME + SCORE : FIRST_FRAME + SCORE + 2].tolist()
+                sure = int(stack[ANSWER])
+                score = int(value) if value.is_integer() else value, int(haste)
+                return Found(score, None, bool(sure & frames.SURE_LOW), bool(sure & frames.SURE_HIGH))
+            if status == NO_ROOM:
+                self._stack = deeper(stack, program)
+                self._call = self._kernel.bound(control, self._table, self._memory, self._stack)
+            elif status != PAUSED:
+                recover(program, status, stack, {state: state})
+            elif control[CAPACITY] < min(_MOST_CAPACITY, self.positions // 16):
+                self._new_table(8 * int(control[CAPACITY]))
+
+
+def _keep(program: Program) -> None:
+    kept = copy(program)
+    kept.watch = Watch()
+    with _lock:
+        _kept[id(program.game)] = kept, _surroundings(program)
+        _kept.move_to_end(id(program.game))
+        while len(_kept) > _MOST_KEPT:
+            _kept.popitem(last=False)
+
+
+def _surroundings(program: Program) -> list[object]:
+    try:
+        return [_state_of(read()) for read, _ in program.lowered.reads]
+    except Exception:
+        return [object()]
+
+
+def _state_of(value: Any) -> object:
+    """Something that compares equal for as long as `value` is the same to the rules."""
+    if isinstance(value, dict):
+        return type(value), [(key, _state_of(item)) for key, item in value.items()]
+    if isinstance(value, list | set):
+        return type(value), [_state_of(item) for item in value]
+    try:
+        hash(value)
+    except TypeError:
+        return [_state_of(item) for item in value] if isinstance(value, Sequence) else _Same(value)
+    return type(value), value
+
+
+class _Same:
+    def __init__(self, value: object) -> None:
+        self._value = value
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other._value is self._value

@@ -1,0 +1,107 @@
+"""Drive the compiled fold."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from fminimax import memory, rules
+from fminimax.compiled import cycles
+from fminimax.compiled.frames import CAPACITY, DEPTH, POSITIONS, QUOTA, STATUS, STEP, TIMED, TOP
+from fminimax.compiled.lowering import entries
+from fminimax.compiled.program import Program, Stale
+from fminimax.compiled.protocol import CYCLE, EXTRA, FINISHED, NO_ROOM, PAUSED, TOO_WIDE
+from fminimax.compiled.running import Crew, deeper, new_stack, plant, recover
+from fminimax.compiled.tables import Table
+from fminimax.errors import EngineError
+from fminimax.folding import negamax
+from fminimax.game import Game
+from fminimax.naming import position_text
+from fminimax.packing.tables import HashedScores, PackedScores
+from fminimax.positions import Extended
+from fminimax.scores import Score
+from fminimax.watch import Watch
+
+_WALKERS = 4  # to a thread
+_ROUND_SECONDS = 0.05
+_SPOT_CHECKS = 40
+
+
+def solve(
+    game: Game[Any, Any], roots: Sequence[Any], known: Mapping[Any, Score], threads: int | None, watch: Watch
+) -> HashedScores:
+    """The scores of `known` and of all that is reachable from `roots`."""
+    starts = {rules.representative(game, root): root for root in roots}
+    base = known.base if isinstance(known, Extended) else known
+    layout = base.layout if isinstance(base, PackedScores) else None
+    program = Program(game, entries.expand, list(starts), game.reward is None, _payload, watch, layout)
+    crew = Crew(threads or memory.cores(), _ROUND_SECONDS)
+    while True:
+        with suppress(Stale):
+            table = Table(program, crew)
+            table.add_known(known)
+            if not _fold(program, crew, table, starts):
+                cycles.solve_into(table, program, crew, starts)
+            watch.tick(table.count)
+            scores = table.frozen()
+            _spot_check(program, scores, known)
+            return scores
+
+
+def _payload(value_bits: int, plies_bits: int) -> int:
+    return value_bits + plies_bits + 2
+
+
+def _fold(program: Program, crew: Crew, table: Table, starts: dict[Any, Any]) -> bool:
+    """Fill the table. False means that a cycle was met; what is in the table by then is right."""
+    kernel, control, roots = program.kernel("folding.fold"), crew.control, table.entries.keys(starts)
+    stacks = [new_stack() for _ in range(crew.threads * _WALKERS)]
+    for walker in range(len(stacks)):
+        while len(stacks[walker]) < 2 * (roots.size + EXTRA * len(roots)):
+            stacks[walker] = deeper(stacks[walker], program)
+        plant(stacks[walker], np.roll(roots, walker * len(roots) // len(stacks), axis=0))
+    memories = [program.memory() for _ in range(crew.threads)]
+    control[STEP], control[TIMED] = table.scoring.step, program.timed
+    while True:
+        table.make_room(table.capacity // 50 + len(stacks))
+        room = min(table.room, (program.watch.limit or table.room) + len(stacks))
+        control[CAPACITY], control[QUOTA] = table.capacity, max(1, room // len(stacks))
+        addresses = np.array([stack.ctypes.data for stack in stacks], np.uint64)
+        shared = control, table.words
+        crew.round([kernel.bound(*shared, own, addresses, at * _WALKERS, _WALKERS) for at, own in enumerate(memories)])
+        for stack in stacks:
+            table.count += int(stack[POSITIONS])
+            stack[POSITIONS] = 0
+        program.watch.tick(table.count, int(stacks[0][stacks[0][TOP] + DEPTH]))
+        for stack in stacks:
+            status = int(stack[STATUS])
+            if status in (FINISHED, CYCLE):
+                return status == FINISHED
+            if status == TOO_WIDE:
+                program.widen_scores()
+            if status not in (PAUSED, NO_ROOM):
+                recover(program, status, stack, starts)
+        if stacks[0][STATUS] == NO_ROOM:
+            stacks[0] = deeper(stacks[0], program)
+            stacks[0][STATUS] = PAUSED
+
+
+def _spot_check(program: Program, scores: HashedScores, known: Mapping[Any, Score]) -> None:
+    """Hold some positions to the definition, in Python. This catches rules that are not pure."""
+    game, states = program.game, program.sample.states
+    leaf, branch = negamax(game)
+    for state in islice(states, 0, None, len(states) // _SPOT_CHECKS + 1):
+        if known and (state in known or state not in scores):
+            continue
+        with suppress(KeyError):
+            outcome = rules.outcome(game, state)
+            edges = rules.edges(game, state, canonical=True) if outcome is None else []
+            expected = leaf(outcome) if outcome is not None else branch([(edge, scores[edge.after]) for edge in edges])
+            if expected[: 1 + program.timed] == scores[state][: 1 + program.timed]:
+                continue
+        raise EngineError(
+            f"The compiled rules and the Python rules disagree at {position_text(game, state)}. "
+            "A rule is probably not pure: run `check`."
+        )

@@ -1,0 +1,108 @@
+"""The growing table of a compiled solve."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from toolz import partition_all
+
+from fminimax.compiled.arrays import give_back, zeros
+from fminimax.compiled.lowering import entries as entry_points
+from fminimax.compiled.lowering.module import lower
+from fminimax.compiled.program import Program
+from fminimax.compiled.protocol import CHILDREN, EXTRA
+from fminimax.compiled.running import Crew
+from fminimax.errors import EngineError
+from fminimax.packing.entries import Ints, Scoring, Words
+from fminimax.packing.layouts import Misfit
+from fminimax.packing.tables import HashedScores, PackedScores
+from fminimax.positions import Extended
+from fminimax.scores import Score
+
+_FIRST_CAPACITY = 1 << 14
+_MOST_LOAD = 0.7
+_PIECE = 1 << 19  # slots that one thread moves at a time
+
+
+class Table:
+    """Open addressing. Slots are in the order of the hashes, so a table pours into a larger one, and shrinks as it does."""
+
+    def __init__(self, program: Program, crew: Crew) -> None:
+        self._program, self._crew, self.entries = program, crew, program.entries
+        self._insert = program.kernel("table.insert", program.sizes)
+        self.capacity, self.count = _FIRST_CAPACITY, 0
+        self.words: Ints = zeros(self.capacity * self.entries.words)
+        spare = self.entries.payload_bits - program.value_bits - program.plies_bits - 2
+        self.scoring = Scoring(2 << min(24, program.plies_bits + max(0, spare) // 2), program.scale)
+
+    @property
+    def room(self) -> int:
+        """The entries that may be added before it has to grow."""
+        return int(self.capacity * _MOST_LOAD) - self.count
+
+    def make_room(self, entries: int) -> None:
+        capacity, words, watch = self.capacity, self.entries.words, self._program.watch
+        while capacity * _MOST_LOAD < self.count + entries:
+            capacity *= 2
+        if capacity == self.capacity:
+            return
+        if capacity > _PIECE:  # at the last, take what memory there is
+            capacity = min(capacity, self.capacity + watch.room() // (8 * words))
+            if capacity * _MOST_LOAD < 1.1 * (self.count + entries):
+                raise watch.out_of_memory(self.count)
+        old, size = self.words, _PIECE * words
+        self.words, self.capacity = zeros(capacity * words), capacity
+        for starts in partition_all(self._crew.threads, range(0, len(old), size)):
+            self._crew.together([partial(self._put, old[start : start + size]) for start in starts])
+            give_back(old, starts[0], min(len(old), starts[-1] + size))
+            watch.tick(watch.positions)
+
+    def add(self, keys: Words, scores: Ints) -> None:
+        """Put in keys with their scores, as numbers. Widens the program if one does not fit."""
+        middle = 1 << self.entries.payload_bits - 1
+        if len(scores) and np.abs(scores).max() >= middle:
+            self._program.widen_scores()
+        self.make_room(len(keys))
+        self.count += self._put(self.entries.with_payloads(keys, scores + middle).reshape(-1))
+
+    def add_known(self, known: Mapping[Any, Score]) -> None:
+        """Put in what was solved before, whatever holds it."""
+        self.make_room(len(known))
+        for part in (known.added, known.base) if isinstance(known, Extended) else (known,):
+            if isinstance(part, PackedScores):
+                self._add_packed(part)
+                continue
+            for pairs in partition_all(_PIECE, part.items()):
+                states, scores = zip(*pairs, strict=True)
+                self._program.cover(states)
+                self.add(self.entries.keys(states), self._numbers(scores))
+
+    def frozen(self) -> HashedScores:
+        slots = self.words.view(np.uint64).reshape(-1, self.entries.words)
+        slots.flags.writeable = False
+        return HashedScores(self.entries, self.scoring, slots, self.count)
+
+    def _put(self, entries: Any) -> int:
+        scratch = np.empty(self.entries.words + 16, np.int64)
+        return self._insert(self.words, self.capacity, entries, len(entries) // self.entries.words, scratch)
+
+    def _add_packed(self, known: PackedScores) -> None:
+        program, words, recode = self._program, self.entries.words, None
+        if known.layout != program.layout:
+            lowered = lower(program.game, entry_points.recode, replace(program.plan, source=known.layout))
+            recode = partial(program.kernel("table.recode", lowered), program.memory(lowered))
+        for keys, codes, scores in known.chunks():
+            if recode:
+                old, keys = np.ascontiguousarray(keys), np.empty((len(keys), words), np.uint64)
+                if recode(old, old.shape[1], keys, len(keys), np.empty(CHILDREN + words + EXTRA, np.int64)):
+                    raise EngineError("The states of `known` are not of the same shape as this game's.")
+            self.add(keys, self._numbers(scores)[codes])
+            program.watch.tick(self.count)
+
+    def _numbers(self, scores: Any) -> Ints:
+        try:
+            return np.array([self.scoring.number(score) for score in scores], np.int64)
+        except (Misfit, OverflowError):
+            self._program.widen_scores(finer=any(value % 1 != 0 for value, _ in scores))
