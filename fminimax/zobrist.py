@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 from hashlib import blake2b
 from numbers import Integral
@@ -35,7 +35,7 @@ class ZobristBoard(Generic[Piece]):
 
     cells: PVector[Piece]
     seed: int
-    _code: int
+    _code: int = field(init=False)
 
     def __init__(self, cells: Iterable[Piece], seed: int = 0) -> None:
         if not isinstance(seed, int):

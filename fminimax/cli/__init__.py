@@ -6,7 +6,8 @@ import socket
 import sys
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 
 import click
@@ -38,9 +39,9 @@ def commands() -> None:
 
 def main() -> None:
     """Run a command. A user's mistake ends in one message and status 2, and Ctrl-C in status 130."""
-    _enforce_interrupts()
     try:
-        sys.exit(commands.main(prog_name="fminimax", standalone_mode=False))
+        with _interrupts_enforced():
+            sys.exit(commands.main(prog_name="fminimax", standalone_mode=False))
     except click.ClickException as error:
         error.show()
         sys.exit(2)
@@ -56,13 +57,25 @@ def main() -> None:
         os._exit(130)  # freeing a large table, object by object, can take many seconds
 
 
-def _enforce_interrupts() -> None:
+@contextmanager
+def _interrupts_enforced() -> Iterator[None]:
     """End the process soon after Ctrl-C even if the main thread is in native code, where Python cannot raise."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
     receiver, sender = socket.socketpair()
     sender.setblocking(False)
-    signal.set_wakeup_fd(sender.detach(), warn_on_full_buffer=False)
+    threading.Thread(target=_end_after_interrupt, args=[receiver], daemon=True).start()
+    before = signal.set_wakeup_fd(sender.fileno(), warn_on_full_buffer=False)
+    try:
+        yield
+    finally:
+        signal.set_wakeup_fd(before)
+        sender.close()
 
-    def wait() -> None:
+
+def _end_after_interrupt(receiver: socket.socket) -> None:
+    with receiver:
         while signals := receiver.recv(64):
             if signal.SIGINT in signals:
                 time.sleep(_SECONDS_TO_TIDY)
@@ -70,5 +83,3 @@ def _enforce_interrupts() -> None:
                 with suppress(OSError):
                     os.write(2, show_cursor + b"\nStopped.\n")
                 os._exit(130)
-
-    threading.Thread(target=wait, daemon=True).start()

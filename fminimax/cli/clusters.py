@@ -1,6 +1,7 @@
 """The Dask client behind --cluster."""
 
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -16,6 +17,7 @@ def client_of(cluster: str, workers: int | None) -> Iterator[Any]:
     distributed = extras.require("distributed", "dask")
     with ExitStack() as opened:
         if cluster.strip().lower() == "local":
+            os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")  # which reports its tidying after Ctrl-C
             local = distributed.LocalCluster(
                 n_workers=workers or extras.require("dask.system", "dask").CPU_COUNT,
                 threads_per_worker=1,

@@ -1,6 +1,7 @@
 """The arguments and options that several commands take."""
 
 import re
+from contextlib import suppress
 from math import inf
 
 import click
@@ -29,10 +30,10 @@ class Seconds(click.ParamType):  # type: ignore[type-arg]
     name = "seconds"
 
     def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> float:
-        seconds: float = click.FLOAT.convert(str(value).removesuffix("s"), param, ctx)
-        if not 0 <= seconds < inf:
-            raise click.BadParameter(f"{value!r} is not a time in seconds, such as 0.5 or 10.", ctx, param)
-        return seconds
+        with suppress(ValueError):
+            if 0 <= (seconds := float(str(value).removesuffix("s"))) < inf:
+                return seconds
+        raise click.BadParameter(f"{value!r} is not a time in seconds, such as 0.5 or 10.", ctx, param)
 
 
 game = click.argument("specification", metavar="GAME")

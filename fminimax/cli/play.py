@@ -152,7 +152,7 @@ class _Match:
 
     def _result(self, outcome: Value) -> str:
         total = self.turn.lead + (outcome if self.turn.yours else -outcome)
-        words = in_words(Verdict(abs(total), None if self.game.reward else 0))
+        words = in_words(Verdict(max(total, -total), None if self.game.reward else 0))
         return f"The game is over: {words}{'' if not total else ' for you' if total > 0 else ' for the computer'}."
 
 

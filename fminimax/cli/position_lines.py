@@ -8,6 +8,7 @@ from fminimax import Game, InputError, naming
 
 _SCORE = re.compile(r"""(?<=[\s,;])["']?[-+\u2212]?(?:inf|[0-9]+(?:[./][0-9]+)?(?:e[-+]?[0-9]+)?)["']?$""", re.I)
 _LONGEST_SCORE = 100
+_SEPARATORS = ",; \t"
 
 
 class Written(NamedTuple):
@@ -19,7 +20,7 @@ class Written(NamedTuple):
 
 def read_line(game: Game[Any, Any], line: str) -> Written | None:
     """The position on a line, or None for a blank line or a comment. InputError if there is none, or two readings."""
-    line = line.strip().rstrip(",; \t")
+    line = line.strip().strip(_SEPARATORS)
     if not line:
         return None
     try:
@@ -33,7 +34,7 @@ def read_line(game: Game[Any, Any], line: str) -> Written | None:
 def _without_score(game: Game[Any, Any], line: str) -> Written:
     score = _SCORE.search(line, max(0, len(line) - _LONGEST_SCORE))
     before = line[: score.start()] if score else ""
-    head = before.rstrip().removesuffix(",").removesuffix(";").rstrip()
+    head = before.rstrip().rstrip(_SEPARATORS)
     gap = before[len(head) :]
     if not head or ("," in gap and "," in head and not head.endswith('"')):  # the number ends a list
         return _read(game, line)

@@ -2,7 +2,6 @@
 
 import os
 import socket
-from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -43,8 +42,7 @@ def command(
         click.echo(f"Calculator: {calculator}\nExplorer:   {explorer}\nCtrl-C stops the server.")
         if opens:
             click.launch(explorer if own else calculator)
-        with suppress(KeyboardInterrupt):
-            server.run([listener])
+        server.run([listener])
 
 
 def _entry(specification: str, stored: Path | None) -> Entry:

@@ -121,6 +121,9 @@ def _answer_file(
 def _proof(source: _Source, state: Any) -> Proof[Any]:
     if isinstance(source, Prover):
         return source.prove(state)
+    if state not in source:
+        position = naming.position_text(source.game, state)
+        raise Unsolved(f"{position} is not in the saved solution. Leave out --from to prove it.")
     return Proof(source[state], next(iter(source.best_moves(state)), None), source.stats)
 
 
