@@ -33,6 +33,7 @@ CASES = {
     "KRK": (lambda: chess_endgame("8/8/8/8/8/2k5/1R6/K7 w"), (1, 31), None),
     "KBNK": (lambda: chess_endgame("8/8/8/8/8/8/2k5/KNB5 w"), (1, 65), None),
 }
+WARM_UP = "651571711647231434567361"  # a 7x6 ending that the claims alone do not settle, so proving it compiles
 
 
 def case_of(name):
@@ -147,8 +148,8 @@ def proving(cases, method, threads):
     """Each case is columns from 1 and Pons's score: the sign of the value, times 22 less the winner's discs."""
     game = connect_four()
     prover = Prover(game, engine="compiled", threads=threads)
-    stats = prover.prove(game.notation.read("121212")).stats
-    assert stats.engine == "compiled", stats
+    stats = prover.prove(game.notation.read(WARM_UP)).stats
+    assert stats.engine == "compiled" and stats.compile_seconds > 0, stats
     states = [game.notation.read(columns) for columns, _ in cases]
     answers, seconds = timed(list, map(getattr(prover, method), states))
     for (columns, score), state, answer in zip(cases, states, answers, strict=True):
