@@ -201,6 +201,13 @@ def test_play_searches_where_it_cannot_prove_and_ends_with_its_input(cli):
     assert shown.endswith("Your move (O): \n")
 
 
+def test_play_carries_on_in_python_when_the_rules_do_not_compile(cli):
+    done = cli("play", "openspiel:connect_four", "--seat", "second", "--seconds", 0.1, stdin="quit\n")
+    assert "Compiling the rules" in done.stderr
+    assert "Carrying on in Python" in done.stderr
+    assert "The computer plays" in done.stdout
+
+
 def test_compiling_is_not_on_the_opponents_clock(monkeypatch):
     class Reporting(opponent.Prover):
         def prove(self, state):

@@ -13,7 +13,7 @@ from fminimax.games import connect_four, dots_and_boxes, kalah, nim, tic_tac_toe
 
 # Irving, Donkers and Uiterwijk, "Solving Kalah" (2000), by holes and then seeds from 1.
 KALAH_WINNERS = {2: [1, -1, -1, -1, 1, 1], 3: [0, 1, 1, 1, 1, -1]}
-KALAH_MARGINS = {4: [2, 6, 8, 2], 5: [0, 0, 8], 6: [2, 10, 2]}
+KALAH_MARGINS = {4: [2, 6, 8, 2, 2, 0], 5: [0, 0, 8, 12], 6: [2, 10, 2]}
 
 
 def solved(game, symmetry=True):
