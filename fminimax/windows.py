@@ -14,6 +14,7 @@ from fminimax.scores import BEST, WORST, Score, backed_up, handed_down
 from fminimax.watch import Watch
 
 FAR = 1 << 28  # more plies than any game has
+_NARROW = 32  # plies
 
 
 class Searcher(Protocol):
@@ -98,10 +99,8 @@ def _goal_in_value(low: Any, high: Any, stride: int) -> Score:
 
 
 def _goal_in_plies(low: Score, high: Score) -> Score:
-    """Bisect the plies, but try short games first: they are the cheapest to settle."""
+    """Ask whether the side ahead can be quicker. A yes is cheap and a no is dear, so a narrow range is not bisected."""
     value = low[0]
-    if value > 0:
-        fewest, most = -high[1], -low[1]
-        return value, -min((fewest + most - 1) // 2, 2 * fewest + 8)
-    fewest, most = low[1], high[1]
-    return value, min((fewest + most + 1) // 2, 2 * fewest + 8)
+    fewest, most = sorted((abs(low[1]), abs(high[1])))
+    within = most - 1 if most - fewest <= _NARROW else min((fewest + most) // 2, 2 * fewest + _NARROW)
+    return (value, -within) if value > 0 else (value, within + 1)

@@ -94,13 +94,19 @@ def connect_four(width: int = 7, height: int = 6) -> Game[int, int]:
             return WIN, WIN
         if not safe(state):
             return LOSS, LOSS
+        # The opponent can follow up: pair the empty cells, and answer each disc with its partner. Cells pair off
+        # down each column, which gives the opponent the upper of each pair; leftover landings pair with each other.
         empty = board ^ taken(state)
-        if empty.bit_count() % 2:
-            return LOSS, WIN
-        # The opponent can answer each disc on top of it, and a disc on an odd cell with another such disc.
-        # That wins them every odd cell that is not a landing now.
-        replies = empty & odd_cells & ~landings(state)
-        if has_four(mine(state) | empty ^ replies):
+        high_up, is_even = empty ^ landings(state), empty.bit_count() % 2 == 0
+        parity = odd_cells if is_even else board ^ odd_cells
+        if traps := threats(theirs(state), high_up & parity):  # end a column there, and the cells pair off exactly
+            bit = traps.bit_length() - 1
+            column = columns[bit // tall]
+            beyond_reach = high_up & (odd_cells & ~column | parity & column) | column & (1 << bit) - 1
+            if not has_four(mine(state) | empty & ~beyond_reach):
+                return LOSS, LOSS
+        replies = high_up & odd_cells
+        if not is_even or has_four(mine(state) | empty ^ replies):
             return LOSS, WIN
         return LOSS, LOSS if has_four(theirs(state) | replies) else DRAW
 
@@ -110,8 +116,17 @@ def connect_four(width: int = 7, height: int = 6) -> Game[int, int]:
         return (3, 4, width * height - taken(state).bit_count()) if safe(state) else (3, 2, 2)
 
     def priority(state: int, column: int) -> int:
+        """Make threats, best those that will fall to you as the board fills and cannot be blocked at once."""
         disc = landings(state) & columns[column]
-        return threats(mine(state) | disc, board ^ taken(state) ^ disc).bit_count()
+        empty = board ^ taken(state) ^ disc
+        made = threats(mine(state) | disc, empty)
+        urgent = made & (landings(state) | disc >> 1)
+        unanswerable = urgent & (urgent - 1 | made << 1) != 0
+        useful = made & ~(threats(theirs(state), board ^ taken(state)) >> 1)
+        own_rows = board ^ odd_cells if taken(state).bit_count() % 2 == 0 else odd_cells
+        if width * height % 2:
+            own_rows ^= board
+        return 100 * unanswerable + 2 * useful.bit_count() + (useful & own_rows).bit_count() - (urgent != 0)
 
     def heuristic(state: int) -> float:
         """Threats count most, and then discs near the centre."""

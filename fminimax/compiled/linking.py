@@ -1,10 +1,12 @@
 """Join a kernel to a game's rules, optimise the two as one, and load the machine code.
 
-Numba turns each kernel into LLVM IR once, for every game. With that IR in the cache, Numba is not even imported.
+Numba turns each kernel into LLVM IR once, for every game. With that IR in the cache, Numba is not run at all.
 """
 
 import ctypes
-import importlib
+import os
+import subprocess
+import sys
 from collections.abc import Callable
 from functools import cache, lru_cache
 from pathlib import Path
@@ -16,6 +18,7 @@ import llvmlite.binding as llvm
 import numpy as np
 
 from fminimax.compiled.cache import cached
+from fminimax.errors import EngineError
 
 _LOCK = RLock()
 _PACKAGE = Path(__file__).parent
@@ -62,18 +65,28 @@ def _machine_code(kernel: str, rules: str) -> bytes:
     options.loop_vectorization = options.slp_vectorization = False  # the loops here are too short to gain
     builder = llvm.create_pass_builder(machine, options)
     builder.getModulePassManager().run(module, builder)
+    if needed := [each.name for each in module.functions if each.name.startswith(("numba_", "NRT_", "Py"))]:
+        raise EngineError(f"This version of Numba made code that needs its runtime ({needed[0]}). Try another version.")
     return bytes(machine.emit_object(module))
 
 
 @cache
 def _kernel_text(kernel: str) -> str:
-    def make() -> bytes:
-        module, name = kernel.split(".")
-        building = importlib.import_module("fminimax.compiled.kernels.primitives")
-        function = getattr(importlib.import_module(f"fminimax.compiled.kernels.{module}"), name)
-        return str(building.llvm_text(function)).encode()
+    return cached(f"{_toolchain()} {kernel}", lambda: _from_numba(kernel)).decode()
 
-    return cached(f"{_toolchain()} {kernel}", make).decode()
+
+def _from_numba(kernel: str) -> bytes:
+    """Numba runs in a process of its own, with its optimiser off, whatever this one has told it."""
+    settings = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+    settings |= {"NUMBA_OPT": "0", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    command = [sys.executable, "-P", "-m", "fminimax.compiled.kernels", kernel]
+    try:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=settings, check=False)
+    except OSError as error:
+        raise EngineError(f"Numba could not be started: {error}") from error
+    if done.returncode:
+        raise EngineError("Numba could not compile the engine:\n" + done.stderr.decode(errors="replace")[-1500:])
+    return done.stdout
 
 
 def _machine() -> Any:

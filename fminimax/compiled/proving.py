@@ -2,10 +2,10 @@
 
 import math
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from fminimax import memory, rules, windows
-from fminimax.alphabeta import Found
+from fminimax.alphabeta import Found, claimed
 from fminimax.compiled import frames
 from fminimax.compiled.arrays import zeros
 from fminimax.compiled.frames import ANSWER, CAPACITY, DEPTH, EFFORT_BITS, FIRST_FRAME, GOAL, SHARED, TOP
@@ -22,6 +22,16 @@ from fminimax.watch import Watch
 _ROUND_SECONDS = 0.02
 _ALONE = 2048  # the positions that one thread searches before it wakes the others
 _FIRST_CAPACITY = 1 << 16
+_POSITIONS_PER_SLOT = 12  # most positions are settled by claims and never stored, and a small table is a quick one
+
+
+class _Root(NamedTuple):
+    """The position being proved, its representative, and what the claims say of its score."""
+
+    state: Any
+    image: Any
+    low: Score
+    high: Score
 
 
 class CompiledProver(Counting):
@@ -34,23 +44,28 @@ class CompiledProver(Counting):
         self._table_bytes, self._crew = table_bytes, Crew(threads or memory.cores(), _ROUND_SECONDS)
         roots = [rules.representative(game, state)]
         self._program = Program(game, entries.examine, roots, timed, _payload, watch)
-        self._ready = False
+        self._root: _Root | None = None
+        self._lowered: object = None  # what the kernel and the table were made for
 
     def search(self, state: Any, depth: float, alpha: Score, beta: Score) -> Found:
         program = self._program
         if alpha != (beta[0], beta[1] - 1):
             return Found(windows.narrowed(self, state, WORST, BEST, program.timed))
         program.watch = self.watch or Watch()
-        root = rules.representative(program.game, state)
+        if self._root is None or self._root.state is not state:
+            outcome = rules.outcome(program.game, state)
+            limits = claimed(program.game, state, program.timed) if outcome is None else ((outcome, 0), (outcome, 0))
+            self._root = _Root(state, rules.representative(program.game, state), *limits)
+        root = self._root
+        if not root.low < beta <= root.high:
+            return Found(root.low if root.low >= beta else root.high)
         while True:
             with suppress(Stale):
-                ready, self._ready = self._ready, False
-                program.cover([root])
-                if not ready:
+                program.cover([root.image])
+                if self._lowered is not program.lowered:
                     self._set_up()
-                bound = self._test({root: state}, self._goal(beta))
+                bound = self._test({root.image: state}, self._goal(beta))
                 return Found(Scoring(PROOF_STEP, program.scale).score(bound))
-            self._ready = False
 
     def _set_up(self) -> None:
         program, control = self._program, self._crew.control
@@ -64,7 +79,7 @@ class CompiledProver(Counting):
         self._table, self._busy = zeros(int(control[CAPACITY]) * self._entries.words), zeros(frames.BUSY_SLOTS)
         self._stacks = [new_stack() for _ in range(self._crew.threads)]
         self._memories = [program.memory() for _ in self._stacks]
-        self._work_before = self.positions
+        self._work_before, self._lowered = self.positions, program.lowered
         self._bind()
 
     def _bind(self) -> None:
@@ -80,7 +95,6 @@ class CompiledProver(Counting):
     def _test(self, starts: dict[Any, Any], goal: int) -> int:
         program, crew, control = self._program, self._crew, self._crew.control
         root, begun, working = self._entries.keys(starts), self.positions, 0
-        self._ready = True
         while True:
             wanted = crew.threads if self.positions - begun >= _ALONE else 1
             for stack in self._stacks[working:wanted]:
@@ -110,9 +124,9 @@ class CompiledProver(Counting):
     def _grow(self) -> None:
         control, words = self._crew.control, self._entries.words
         capacity = int(control[CAPACITY])
-        if capacity == self._most_capacity or self.positions - self._work_before < capacity:
+        if capacity == self._most_capacity or self.positions - self._work_before < _POSITIONS_PER_SLOT * capacity:
             return
-        wanted = min(4 * capacity, self._most_capacity)
+        wanted = min(2 * capacity, self._most_capacity)
         if 8 * words * wanted > self._program.watch.room():
             self._most_capacity = capacity
             return

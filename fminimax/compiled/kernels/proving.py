@@ -31,7 +31,7 @@ from fminimax.compiled.kernels.bounds import UNKNOWN, move_in, pair_for, recall,
 from fminimax.compiled.kernels.folding import backed_up
 from fminimax.compiled.kernels.primitives import Pointer, acquire, at, inlined, prefetch, release, rule, words
 from fminimax.compiled.kernels.stacks import move_child, push, repeats, sort_by_rank
-from fminimax.compiled.kernels.table import mix
+from fminimax.compiled.kernels.table import copy_words, mix
 from fminimax.compiled.protocol import (
     CHILDREN,
     CYCLE,
@@ -88,24 +88,21 @@ def advance(control: Pointer, table: Pointer, memory: Pointer, stack: Pointer, b
                 return CYCLE
             if out + CHILDREN + stride > stack[SIZE]:
                 return NO_ROOM
-            children = rule(memory, key, at(stack, out), stack[SIZE] - out - stride, goal)
+            children = rule(memory, key, at(stack, out), stack[SIZE] - out - stride, 1)
             if children < 0:
                 return children  # type: ignore[no-any-return]
-            stack[POSITIONS] += 1
-            bound = stack[out + LOW] if stack[out + LOW] >= goal else stack[out + HIGH]
-            if children:
-                first, end = out + CHILDREN, out + CHILDREN + children * stride
-                for child in range(children):
-                    prefetch(pair_for(control, table, at(stack, first + child * stride)))
-                sort_by_rank(stack, first, end, stride)
-                stack[TOP] = push(stack, top, first, end)
-                own = at(stack, stack[TOP])
-                own[GOAL], own[BEST], own[BEGUN], own[LEFT] = goal, -UNBOUNDED, stack[POSITIONS], children - 1
+            stack[TOP] = push(stack, top, out + CHILDREN, out + CHILDREN + children * stride)
+            own = at(stack, stack[TOP])
+            own[GOAL], own[BEST], own[BEGUN] = goal, -UNBOUNDED, stack[POSITIONS]
+            status = sift(control, table, memory, stack, own)
+            if status < 0:
+                return status
+            if own[BEST] < goal and own[AT] < own[END]:
                 if is_shared:
                     busy[mix(key) & (BUSY_SLOTS - 1)] = mix(key)
-                if children > 1:
-                    look_ahead(control, table, stack, own)
                 continue
+            bound, stack[TOP] = own[BEST], top
+            stack[CUTOFFS] += bound >= goal
         while frame[BACK] >= 0:
             frame[BEST] = best = max(frame[BEST], backed_up(bound, key[words() + TERMS], PROOF_STEP, timed))
             frame[AT] += stride
@@ -136,18 +133,44 @@ def goal_for_child(frame: Pointer, key: Pointer, timed: int) -> int:
 
 
 @inlined
-def look_ahead(control: Pointer, table: Pointer, stack: Pointer, frame: Pointer) -> None:
-    """If the table already shows that some move reaches the goal, try that one first."""
-    stride = words() + EXTRA
-    child = frame[AT] + stride
-    while child < frame[END]:
+def sift(control: Pointer, table: Pointer, memory: Pointer, stack: Pointer, frame: Pointer) -> int:
+    """Settle what children of a new frame can be settled without a search, and put the rest in order.
+
+    The claims come first, which gives the children's entries time to arrive from memory. Returns 0 or a trap code.
+    """
+    stride, timed, first = words() + EXTRA, control[TIMED], frame[AT]
+    end, claims, best = frame[END], at(stack, first - CHILDREN), -UNBOUNDED
+    child = kept = first
+    while child < end and best < frame[GOAL]:
         key = at(stack, child)
-        goal = goal_for_child(frame, key, control[TIMED])
-        bound = recall(control, table, key, goal)
-        if bound != UNKNOWN and (bound >= goal) == (key[words() + TERMS] & 1 == 1):
-            move_child(stack, child, frame[AT], stride, frame[END])
-            return
-        child += stride
+        status = rule(memory, key, claims, CHILDREN, 0)
+        if status < 0:
+            frame[AT] = child
+            return status  # type: ignore[no-any-return]
+        stack[POSITIONS] += 1
+        goal = goal_for_child(frame, key, timed)
+        is_open = (claims[LOW] < goal) & (goal <= claims[HIGH])
+        bound = claims[LOW] if claims[LOW] >= goal else claims[HIGH]
+        best = max(best, -UNBOUNDED if is_open else backed_up(bound, key[words() + TERMS], PROOF_STEP, timed))
+        prefetch(pair_for(control, table, key) if is_open else key)
+        copy_words(key, at(stack, kept), stride)
+        kept, child = kept + stride * is_open, child + stride
+    if best < frame[GOAL] and kept > first + stride:
+        child, end, kept = first, kept, first
+        while child < end and best < frame[GOAL]:
+            key = at(stack, child)
+            bound = recall(control, table, key, goal_for_child(frame, key, timed))
+            if bound == UNKNOWN:
+                copy_words(key, at(stack, kept), stride)
+                kept += stride
+            else:
+                best = max(best, backed_up(bound, key[words() + TERMS], PROOF_STEP, timed))
+                stack[HITS] += 1
+            child += stride
+        if best < frame[GOAL]:
+            sort_by_rank(stack, first, kept, stride)
+    frame[BEST], frame[END], frame[LEFT] = best, kept, (kept - first) // stride - 1
+    return 0
 
 
 @inlined

@@ -40,8 +40,11 @@ def expand_with_stages(game: Any, out: Any, state: Any, argument: Any) -> Any:
     return _children(game, out, state, list(game.moves(state)), lambda move, after: out.exact(game.stage(after)))
 
 
-def examine(game: Any, out: Any, state: Any, goal: Any) -> Any:
-    """Bounds on the score and, unless they settle whether it reaches `goal`, the children worth trying."""
+def examine(game: Any, out: Any, state: Any, wants_children: Any) -> Any:
+    """Bounds on the score or, of an unfinished state, the children worth trying."""
+    if wants_children:
+        moves = list((game.candidates or game.moves)(state))
+        return _children(game, out, state, moves, lambda move, after: _rank(game, out, state, move))
     outcome = game.outcome(state)
     if outcome is not None:
         low = high = out.units(outcome) * PROOF_STEP
@@ -49,12 +52,7 @@ def examine(game: Any, out: Any, state: Any, goal: Any) -> Any:
         low, high = _claimed(game, out, state)
     out.whole(LOW, low)
     out.whole(HIGH, high)
-    if not low < goal <= high:
-        return 0
-    moves = list((game.candidates or game.moves)(state))
-    return _children(
-        game, out, state, moves, lambda move, after: _rank(game, out, state, move) if len(moves) > 1 else 0
-    )
+    return 0
 
 
 def glance(game: Any, out: Any, state: Any, depth: Any) -> Any:
