@@ -1,5 +1,6 @@
 """`solve`: the verdict of every position, by whichever engine suits the job."""
 
+import os
 from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from typing import Any
 
@@ -25,6 +26,8 @@ def solve(
     threads: int | None = None,
     progress: Callable[[Progress], object] | None = None,
     memory: int | None = None,
+    workdir: str | os.PathLike[str] | None = None,
+    client: Any = None,
 ) -> Solution[State, Move]:
     """The exact verdict of every position reachable from `states`, or from `game.initial`. Endless play is worth 0.
 
@@ -33,7 +36,9 @@ def solve(
     engine:   "python" runs any game, "compiled" runs it natively or raises EngineError, and "auto" chooses.
     threads:  for the compiled engine; one for each core by default. The result does not depend on it.
     progress: called with a Progress about ten times a second. An exception from it ends the job.
-    memory:   the bytes that the job may take; 70% of what is free by default.
+    memory:   the bytes that the job may take; 70% of what is free by default, or 512 MB with `workdir`.
+    workdir:  solve on disk in this folder, or resume what is there. The game needs a `stage`, and must compile.
+    client:   a Dask client whose workers share that work. They must all see `workdir`, and `memory` is for each.
 
     >>> from fminimax.games import tic_tac_toe
     >>> solution = solve(tic_tac_toe())
@@ -42,6 +47,12 @@ def solve(
     """
     check_options(engine, limit=limit, threads=threads, memory=memory)
     roots = tuple(rules.start(game, state) for state in states or [INITIAL])
+    if workdir is not None or client is not None:
+        _check_on_disk(game, known, engine, workdir, client)
+    if workdir is not None:
+        from fminimax import layers
+
+        return layers.solve(game, roots, workdir, client, limit, threads, memory, progress)
     watch = Watch(limit, memory, progress)
     try:
         scores, used, reason = _scores(game, roots, _trusted(game, known), engine, threads, watch)
@@ -49,6 +60,26 @@ def solve(
         raise watch.out_of_memory(watch.positions) from None
     stats = Stats(used, len(scores), watch.seconds, watch.compile_seconds, reason=reason)
     return Solution(game, roots, stats, scores, known is not None)
+
+
+def _check_on_disk(game: Game[Any, Any], known: object, engine: Engine, workdir: object, client: Any) -> None:
+    if workdir is None:
+        raise InputError("`client` needs `workdir`: the workers pass positions through a folder that they all see.")
+    if not isinstance(workdir, str | os.PathLike) or workdir == "":
+        raise InputError(f"`workdir` must be the path of a folder, not {workdir!r}.")
+    if client is not None and (not hasattr(client, "get_executor") or client.asynchronous):
+        raise InputError(f"`client` must be a blocking Dask client, as in distributed.Client(ADDRESS), not {client!r}.")
+    if client is not None and client.status in ("closing", "closed"):
+        raise InputError("`client` is closed. Solve while it is still connected to its cluster.")
+    if known is not None:
+        raise InputError("`known` cannot go with `workdir`, which looks no position up. Leave one of them out.")
+    if engine == "python":
+        raise InputError("Solving on disk works on packed positions, so it needs the compiled engine, not Python.")
+    if game.stage is None:
+        raise InputError(
+            "Solving on disk takes one stage at a time, so the game needs a `stage`: an int that rises with every "
+            "move, such as the number of pieces placed. A game whose positions can repeat has none."
+        )
 
 
 def _scores(

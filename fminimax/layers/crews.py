@@ -1,0 +1,84 @@
+"""Where tasks run: on threads, or on a Dask cluster, which does its own scheduling and retries."""
+
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from functools import partial
+from queue import Empty, SimpleQueue
+from typing import Any, Self
+
+from fminimax import memory
+from fminimax.compiled.staging import Trapped
+from fminimax.errors import FminimaxError, StorageError
+from fminimax.layers.parts import RESUME
+from fminimax.layers.tasks import Job
+
+_BUDGET = 512_000_000
+_WORKER_THREAD_BUDGET = 256_000_000
+_LEAST_THREAD_BUDGET = 32_000_000  # unless `threads` asks for more threads than that allows
+_RETRIES = 2
+_SECONDS_TO_WAIT = 0.1
+
+
+class Crew:
+    """Runs the tasks of one job. `width` of them run at once, and each may take `allowance` bytes."""
+
+    def __init__(self, job: Job, threads: int | None, budget: int | None, client: Any) -> None:
+        self._job, self._client = job, client
+        if client is None:
+            budget = budget or min(_BUDGET, memory.available() // 2)
+            self.width = threads or max(1, min(memory.cores(), budget // _LEAST_THREAD_BUDGET))
+            self.allowance = budget // self.width
+        else:
+            workers = list(client.nthreads().values()) or [1]
+            self.width, self.allowance = sum(workers), budget // max(workers) if budget else _WORKER_THREAD_BUDGET
+        self._threads = ThreadPoolExecutor(self.width if client is None else 1)
+        self._running: dict[Future[Any], str] = {}
+        self._cluster: Executor | None = None
+
+    def __enter__(self) -> Self:
+        if self._client is not None:  # as a task, the job is sent once, and can be made again if its worker is lost
+            self._shared = self._client.submit(partial(_same, self._job), pure=False)
+            self._cluster = self._client.get_executor(pure=False, retries=_RETRIES)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._job.stop[0] = 1
+        for future in self._running:
+            future.cancel()
+        self._threads.shutdown()
+
+    def results(
+        self, tasks: Mapping[str, Callable[[Job], Any]], waiting: Callable[[], None], alone: bool
+    ) -> Iterator[tuple[str, Any]]:
+        """Each task's key and result, as it finishes. A task that is `alone` in its stage is not worth sending away."""
+        finished: SimpleQueue[Future[Any]] = SimpleQueue()
+        for key, task in tasks.items():
+            if self._cluster is None or alone:
+                future = self._threads.submit(task, self._job)
+            else:
+                future = self._cluster.submit(task, self._shared)
+            self._running[future] = key
+            future.add_done_callback(finished.put)
+        while self._running:
+            try:
+                future = finished.get(timeout=_SECONDS_TO_WAIT)
+            except Empty:
+                if self._client is not None and self._client.status in ("closing", "closed"):
+                    raise StorageError(f"The Dask client has lost its cluster. {RESUME}") from None
+            else:
+                yield self._running.pop(future), self._result(future)
+            waiting()
+
+    def _result(self, future: Future[Any]) -> Any:
+        try:
+            return future.result()
+        except (FminimaxError, Trapped, MemoryError):
+            raise
+        except Exception as error:
+            if self._client is None:
+                raise
+            raise StorageError(f"The cluster gave up on a task ({type(error).__name__}: {error}). {RESUME}") from error
+
+
+def _same(job: Job) -> Job:
+    return job

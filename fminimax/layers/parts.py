@@ -1,0 +1,165 @@
+"""The working files of one run. Each is written whole or not at all, and checked wherever it is read.
+
+    | label, start, bytes, checksum | x sections        | a section, padded to whole words | x sections
+
+All are 64-bit words, and `start` counts in them. A checksum depends on the run, the file's name, the label and the
+size. Files are not flushed to the device: what a power cut loses fails its check.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from io import FileIO
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fminimax.compiled.staging import checksums
+from fminimax.errors import StorageError
+from fminimax.packing.entries import Ints
+
+LABEL, START, BYTES, CHECKSUM = range(4)
+RESUME = "What is finished is kept, and the same call resumes from it."
+
+_ROW = 4
+_OURS = re.compile(r"(moves|links|nodes|answers|sorted)(_-?\d+)+(\.[0-9a-f]{8}\.part)?")
+
+
+def named(kind: str, *numbers: int) -> str:
+    """The name of a working file."""
+    return "_".join([kind, *map(str, numbers)])
+
+
+@dataclass(frozen=True)
+class Parts:
+    """The folder of one run, whose name is random."""
+
+    path: Path
+
+    def write(self, name: str, arrays: Sequence[NDArray[Any]]) -> int:
+        """Write each array as a section, labelled by its place. Returns the size of the file."""
+        labels, sizes = np.arange(len(arrays)), np.array([array.nbytes for array in arrays], np.int64)
+        blocks = [_in_words(array) for array in arrays]
+        seeds = self._seeds(name, labels, sizes)[:, None]
+        sums = [checksums(block, np.array([len(block)]), seed)[0] for block, seed in zip(blocks, seeds, strict=True)]
+        return self._write(name, labels, sizes, np.array(sums), blocks)
+
+    def write_cut(self, name: str, words: NDArray[Any], labels: Ints, lengths: Ints) -> int:
+        """The same for one array of 64-bit words, cut into sections of these lengths."""
+        sums = checksums(words, np.cumsum(lengths), self._seeds(name, labels, 8 * lengths))
+        return self._write(name, labels, 8 * lengths, sums, [words])
+
+    def read(self, name: str, label: int, dtype: Any) -> NDArray[Any]:
+        """One array of those that `write` was given, flat."""
+        rows = self.rows(name, label, label + 1)
+        if rows[0, LABEL] != label:
+            raise self.damaged(name)
+        size = int(rows[0, BYTES])
+        words = np.empty(-(-size // 8), np.int64)
+        self.read_into(name, rows, words)
+        return words.view(np.uint8)[:size].view(dtype)
+
+    def rows(self, name: str, first: int, end: int) -> Ints:
+        """Some rows of the index. They are not to be trusted until `read_into` has taken them."""
+        rows = np.empty((end - first, _ROW), np.int64)
+        with self._opened(name) as file:
+            self._fill(name, file, first * _ROW, rows)
+            if rows[:, START : BYTES + 1].view(np.uint64).max(initial=0) > os.fstat(file.fileno()).st_size:
+                raise self.damaged(name)
+        return rows
+
+    def read_into(self, name: str, rows: Ints, words: NDArray[Any]) -> None:
+        """Read neighbouring sections into an array of just their size."""
+        ends = np.cumsum(rows[:, BYTES] + 7 >> 3)
+        if 8 * ends[-1] != words.nbytes:
+            raise self.damaged(name)
+        with self._opened(name) as file:
+            self._fill(name, file, int(rows[0, START]), words)
+        if (checksums(words, ends, self._seeds(name, rows[:, LABEL], rows[:, BYTES])) != rows[:, CHECKSUM]).any():
+            raise self.damaged(name)
+
+    def damaged(self, name: str) -> StorageError:
+        """The error for a file that is not as it was written."""
+        return StorageError(f"{self.path / name} is damaged. {self._start_again}")
+
+    def size(self) -> int:
+        """The bytes in its files."""
+        return sum(self._size(name) for name in self._names())
+
+    def remove(self, names: Iterable[str]) -> int:
+        """Delete those of some files that are there, and count their bytes."""
+        freed = 0
+        for name in names:
+            with suppress(OSError):
+                size = self._size(name)
+                (self.path / name).unlink()
+                freed += size
+        return freed
+
+    def remove_drafts(self) -> None:
+        """Delete what was being written when a process was killed."""
+        self.remove(name for name in self._names() if name.endswith(".part"))
+
+    def clear(self) -> None:
+        """Delete its files, and the folder too unless it holds somebody else's."""
+        self.remove(self._names())
+        with suppress(OSError):
+            self.path.rmdir()
+
+    @property
+    def _start_again(self) -> str:
+        return f"To start again, delete {self.path.name} and fminimax.journal from {self.path.parent}."
+
+    def _names(self) -> list[str]:
+        return [name for name in os.listdir(self.path) if _OURS.fullmatch(name)] if self.path.is_dir() else []
+
+    def _size(self, name: str) -> int:
+        try:
+            return os.stat(self.path / name).st_size
+        except FileNotFoundError:
+            return 0
+
+    def _seeds(self, name: str, labels: Ints, sizes: Ints) -> Ints:
+        return (labels << 36) + sizes ^ crc32(f"{self.path.name}/{name}".encode()) << 24
+
+    def _write(self, name: str, labels: Ints, sizes: Ints, sums: Ints, blocks: Sequence[NDArray[Any]]) -> int:
+        lengths = sizes + 7 >> 3
+        rows = np.column_stack([labels, _ROW * len(labels) + np.cumsum(lengths) - lengths, sizes, sums])
+        draft = self.path / f"{name}.{os.urandom(4).hex()}.part"
+        try:
+            with open(draft, "xb") as file:
+                file.writelines(block.data for block in (rows, *blocks))
+            os.replace(draft, self.path / name)
+        except OSError as error:
+            self.remove([draft.name])
+            raise StorageError(f"Cannot write {self.path / name}: {error.strerror or error}. {RESUME}") from error
+        return rows.nbytes + 8 * int(lengths.sum())
+
+    @contextmanager
+    def _opened(self, name: str) -> Iterator[FileIO]:
+        try:
+            with FileIO(os.path.join(self.path, name)) as file:
+                yield file
+        except OSError as error:
+            raise StorageError(
+                f"Cannot read {self.path / name}: {error.strerror or error}. On a cluster, every worker must see the "
+                f"folder at this path. {self._start_again}"
+            ) from error
+
+    def _fill(self, name: str, file: FileIO, start: int, array: NDArray[Any]) -> None:
+        file.seek(8 * start)
+        left = array.reshape(-1).view(np.uint8)
+        while len(left):
+            if not (count := file.readinto(left.data)):
+                raise self.damaged(name)
+            left = left[count:]
+
+
+def _in_words(array: NDArray[Any]) -> Ints:
+    data = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+    return (np.concatenate([data, np.zeros(-len(data) % 8, np.uint8)]) if len(data) % 8 else data).view(np.int64)

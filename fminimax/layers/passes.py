@@ -1,0 +1,177 @@
+"""The two passes over the stages. A resumed run takes the same steps, with the journal's results for those it has."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+from toolz import groupby
+
+from fminimax.errors import LimitError
+from fminimax.layers import tasks
+from fminimax.layers.crews import Crew
+from fminimax.layers.journal import Journal
+from fminimax.layers.meter import Meter
+from fminimax.layers.parts import RESUME, named
+from fminimax.layers.tasks import Inquiry, Job, Listed, Shape, Source
+from fminimax.packing.entries import Scoring, Words
+from fminimax.storage.tables import Labelled, partitions_of
+
+MOST_STAGES = 100_000
+
+_LEAST_BUCKETS = 1024
+_BUCKETS_TO_A_PARTITION = 16  # a stage may need so many times the partitions of one that leads to it
+_LEAST_SHARE, _MOST_SHARE = 16, 1 << 24  # the keys that a budget allows in one partition
+_WORTH_SHARING = 1 << 16  # keys
+_TASKS_TO_A_THREAD = 8
+
+
+@dataclass
+class Stage:
+    """`inquiries` has a list for each batch of each partition: the stages it leads to, and its label in each."""
+
+    sources: list[Source] = field(default_factory=list)
+    earliest: int | None = None  # the first stage that leads here
+    inquiries: list[list[list[tuple[int, int]]]] = field(default_factory=list)
+
+    @property
+    def partitions(self) -> int:
+        return len(self.inquiries)
+
+
+class Passes:
+    """One run. Files that no resume can need are handed to `janitor`."""
+
+    def __init__(self, job: Job, journal: Journal, crew: Crew, meter: Meter, janitor: Executor) -> None:
+        self._job, self._journal, self._crew, self._meter, self._janitor = job, journal, crew, meter, janitor
+        self._stages: dict[int, Stage] = {}
+        self._waiting: list[int] = []  # a heap of the stages that are not yet listed
+        self._spent: dict[int, list[str]] = defaultdict(list)  # the files that each stage is the last to read
+        self._largest = 0
+
+    @property
+    def step(self) -> int:
+        """No line of play is longer than the stages are many."""
+        return 2 << len(self._stages).bit_length() if self._job.native.timed else 1
+
+    def forward(self, roots: Words, stages: list[int]) -> None:
+        """List every position that can be reached from some keys, which are in these stages."""
+        self._meter.activity = "listing"
+        for stage, rows in groupby(stages.__getitem__, range(len(stages))).items():
+            self._arrive(self._planted(stage, roots[rows]), None)
+        while self._waiting:
+            if len(self._stages) > MOST_STAGES:
+                raise LimitError(
+                    f"The game has more than {MOST_STAGES:,} stages, the most that a solve on disk takes. "
+                    "If it is finite, give it a `stage` with fewer values."
+                )
+            self._list(heapq.heappop(self._waiting))
+
+    def backward(self) -> None:
+        """Value every position."""
+        self._meter.activity = "valuing"
+        most = (self._largest + 1) * (self.step if self._job.native.timed else len(self._stages))
+        kind = np.min_scalar_type(-most - 1).name
+        for number, stage in sorted(self._stages.items(), reverse=True):
+            self._meter.stage, work = number, []
+            for part, batches in enumerate(stage.inquiries):
+                asked = [[Inquiry(to, self._stages[to].partitions, label) for to, label in each] for each in batches]
+                work.append(
+                    partial(tasks.value_partition, stage=number, part=part, batches=asked, step=self.step, kind=kind)
+                )
+            for part, size, is_new in self._results("valued", number, work):
+                self._meter.written += size * is_new
+                links = [named("links", number, part, batch) for batch in range(len(stage.inquiries[part]))]
+                self._discard([named("nodes", number, part), *links])
+            reader = number if stage.earliest is None else stage.earliest
+            self._spent[reader] += [named("answers", number, part) for part in range(stage.partitions)]
+            self._discard(self._spent.pop(number, []))
+
+    def segments(self, scale: int) -> Iterator[Labelled]:
+        """The valued partitions, one at a time."""
+        self._meter.activity, scoring = "storing", Scoring(self.step, scale)
+        for number, stage in sorted(self._stages.items()):
+            self._meter.stage = number
+            for part in range(stage.partitions):
+                self._meter.look()
+                yield number, part, stage.partitions, tasks.sorted_chunk(self._job, number, part, scoring)
+
+    def _planted(self, stage: int, keys: Words) -> list[Source]:
+        """Roots, as the moves of a partition -1."""
+        buckets = partitions_of(keys, _LEAST_BUCKETS).astype(np.int64)
+        sizes, keys = np.bincount(buckets, minlength=_LEAST_BUCKETS)[None], keys[np.argsort(buckets, kind="stable")]
+        sources, size = tasks.write_moves(self._job, named("moves", stage, -1, 0), [stage], sizes, keys)
+        self._meter.written += size
+        return sources
+
+    def _arrive(self, sources: list[Source], origin: int | None) -> list[tuple[int, int]]:
+        """Tell later stages of one file of moves. Returns each of them, and the label that it gives the file."""
+        labels = []
+        for source in sources:
+            if source.stage not in self._stages:
+                self._stages[source.stage] = Stage()
+                heapq.heappush(self._waiting, source.stage)
+            stage = self._stages[source.stage]
+            labels.append((source.stage, len(stage.sources)))
+            stage.sources.append(source)
+            stage.earliest = origin if stage.earliest is None else stage.earliest
+        self._spent[max(source.stage for source in sources)].append(sources[0].name)
+        return labels
+
+    def _list(self, number: int) -> None:
+        stage, key, self._meter.stage = self._stages[number], named("shape", number), number
+        if key not in self._journal.results:
+            self._journal.record(key, self._shape(number, stage.sources))
+        shape, found = Shape(*self._journal.results[key]), {}
+        task = partial(tasks.list_partition, stage=number, shape=shape, sources=stage.sources)
+        work = [partial(task, part=part) for part in range(shape.partitions)]
+        for part, result, is_new in self._results("listed", number, work):
+            listed = found[part] = Listed(*result)
+            self._largest = max(self._largest, listed.largest)
+            self._meter.written += listed.size * is_new
+            self._meter.positions += listed.positions
+        self._meter.look()
+        if sum(listed.arrivals for listed in found.values()) != sum(source.moves for source in stage.sources):
+            raise self._job.parts.damaged("")
+        for part in range(shape.partitions):
+            batches = [[Source(*source) for source in batch] for batch in found[part].batches]
+            stage.inquiries.append([self._arrive(sources, number) for sources in batches])
+        stage.sources = []
+        self._discard(self._spent.pop(number, []))
+
+    def _shape(self, number: int, sources: list[Source]) -> Shape:
+        """Enough partitions to keep to the budget, and more if that keeps the crew busy.
+
+        For each arriving key a task holds the key, its number, and room for a position and for two moves, twice over.
+        """
+        native, arrivals = self._job.native, sum(source.moves for source in sources)
+        move_bytes = 16 * native.words + (12 if native.timed else 20)
+        share = self._crew.allowance // (16 * native.words + 8 + 2 * move_bytes)
+        share = max(_LEAST_SHARE, min(share, _MOST_SHARE))
+        wanted = max(-(-arrivals // share), min(_TASKS_TO_A_THREAD * self._crew.width, arrivals // _WORTH_SHARING))
+        partitions = min(1 << (wanted - 1).bit_length(), *(source.buckets for source in sources))
+        if arrivals > 2 * share * partitions:
+            raise LimitError(
+                f"The {arrivals:,} moves into stage {number} do not fit the budget, even in {partitions:,} partitions. "
+                f"Raise `memory`, or use fewer threads. {RESUME}"
+            )
+        return Shape(partitions, max(_LEAST_BUCKETS, _BUCKETS_TO_A_PARTITION * partitions), 2 * share)
+
+    def _results(self, kind: str, stage: int, work: list[Callable[[Job], Any]]) -> Iterator[tuple[int, Any, bool]]:
+        """Each partition, the result of its task, and whether that had to be run."""
+        parts, results = {named(kind, stage, part): part for part in range(len(work))}, self._journal.results
+        left = {key: work[part] for key, part in parts.items() if key not in results}
+        yield from ((part, results.pop(key), False) for key, part in parts.items() if key not in left)
+        for key, result in self._crew.results(left, self._meter.look, len(work) == 1):
+            self._journal.record(key, result)
+            yield parts[key], results.pop(key), True
+
+    def _discard(self, names: Iterable[str]) -> None:
+        def discard() -> None:
+            self._meter.freed += self._job.parts.remove(names)
+
+        self._janitor.submit(discard)

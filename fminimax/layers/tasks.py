@@ -1,0 +1,162 @@
+"""The work on one partition of one stage. A task may run anywhere, and twice: it always writes the same files.
+
+    moves_STAGE_PART_BATCH   the children's keys, a section for each stage and bucket of the hash that has any
+    links_STAGE_PART_BATCH   each move's parent and reward, in the same order
+    nodes_STAGE_PART         the distinct keys, their outcomes, and the number that each arriving key was given
+    answers_STAGE_PART       the score of each arriving key, a section for each source
+    sorted_STAGE_PART        the keys in order, with their scores
+
+A partition is a range of buckets. So a source's answers, taken partition by partition, are in the order of its moves.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from fminimax.compiled.protocol import UNBOUNDED
+from fminimax.compiled.staging import UNFINISHED, Native
+from fminimax.layers.parts import BYTES, LABEL, Parts, named
+from fminimax.layers.sorting import coded, in_order
+from fminimax.packing.entries import Ints, Scoring, Words
+from fminimax.packing.tables import Chunk
+
+_KEYS, _OUTCOMES, _NUMBERS, _PIECES = range(4)
+_LINKS, _REWARDS = range(2)
+_CODES, _SCORES = 1, 2
+_GROUP = 1 << 14  # keys that are numbered together
+
+
+@dataclass(frozen=True)
+class Job:
+    """What all the tasks of a run share. Setting stop[0] ends those that run in this process."""
+
+    parts: Parts
+    native: Native
+    bits: int
+    stop: Ints = field(default_factory=lambda: np.zeros(1, np.int64))
+
+
+class Source(NamedTuple):
+    """The moves of one file that lead to one stage: their rows in its index, and how many they are."""
+
+    name: str
+    stage: int
+    buckets: int
+    first: int
+    end: int
+    moves: int
+
+
+class Shape(NamedTuple):
+    """How a stage is divided, how finely it sorts its moves, and how many of those it holds at once."""
+
+    partitions: int
+    buckets: int
+    capacity: int
+
+
+class Listed(NamedTuple):
+    """What listing a partition found. `largest` bounds its outcomes and rewards, and `size` is the bytes written."""
+
+    positions: int
+    arrivals: int
+    largest: int
+    size: int
+    batches: list[list[Source]]
+
+
+class Inquiry(NamedTuple):
+    """Where the answers to a source are: at this label, in each partition of a stage."""
+
+    stage: int
+    partitions: int
+    label: int
+
+
+def write_moves(job: Job, name: str, targets: list[int], sizes: Ints, children: Words) -> tuple[list[Source], int]:
+    """Write keys that are in order of target and bucket, as `sizes` counts them. Returns their sources and size."""
+    filled, buckets = np.flatnonzero(sizes), sizes.shape[1]
+    size = job.parts.write_cut(name, children, filled % buckets, sizes.reshape(-1)[filled] * job.native.words)
+    ends, totals = np.cumsum(np.count_nonzero(sizes, axis=1)).tolist(), sizes.sum(axis=1).tolist()
+    spans = zip(targets, [0, *ends], ends, totals, strict=False)
+    return [Source(name, target, buckets, first, end, moves) for target, first, end, moves in spans], size
+
+
+def list_partition(job: Job, stage: int, part: int, shape: Shape, sources: Sequence[Source]) -> Listed:
+    """Find the distinct positions among the keys that arrive here, and write out their moves."""
+    arrivals, cuts = _arrivals(job, part, shape.partitions, sources)
+    keys, numbers = job.native.numbered(arrivals, cuts)
+    del arrivals
+    outcomes, batches, largest, size = np.empty(len(keys), np.int32), [], 0, 0
+    for batch in job.native.batches(keys, stage, outcomes, shape.buckets, shape.capacity, job.stop):
+        place = stage, part, len(batches)
+        written, used = write_moves(job, named("moves", *place), batch.targets, batch.sizes, batch.children)
+        size += used + job.parts.write(named("links", *place), [batch.links, batch.rewards])
+        largest = max(largest, int(np.abs(batch.rewards).max(initial=0)))
+        batches.append(written)
+        del batch
+    size += job.parts.write(named("nodes", stage, part), [keys, outcomes, numbers, cuts[:, -1]])
+    largest = max(largest, int(np.abs(outcomes).max(initial=0)))  # UNFINISHED has no opposite, and stays negative
+    return Listed(len(keys), len(numbers), largest, size, batches)
+
+
+def _arrivals(job: Job, part: int, partitions: int, sources: Sequence[Source]) -> tuple[Words, Ints]:
+    """This partition's piece of each source, end to end, and the cuts that `Native.numbered` takes."""
+    share = sum(source.moves for source in sources) // partitions
+    groups = min(1 << (share // _GROUP).bit_length(), min(source.buckets for source in sources) // partitions)
+    cuts, steps = np.empty((len(sources), groups + 1), np.int64), np.arange(groups + 1)
+    pieces, total, words = [], 0, job.native.words
+    for source, cut in zip(sources, cuts, strict=True):
+        span, empty = source.buckets // partitions, source.buckets - (source.end - source.first)
+        low = part * span
+        first, end = source.first + max(0, low - empty), min(source.end, source.first + low + span)
+        rows = job.parts.rows(source.name, first, end)
+        if (rows[1:, LABEL] <= rows[:-1, LABEL]).any():
+            raise job.parts.damaged(source.name)
+        places = np.searchsorted(rows[:, LABEL], low + steps * (span // groups))
+        offsets = np.concatenate([[0], np.cumsum(rows[:, BYTES] // (8 * words))])[places]
+        cut[:] = offsets + (total - offsets[0])
+        pieces.append(rows[places[0] : places[-1]])
+        total = int(cut[-1])
+    arrivals = np.empty((total, words), np.uint64)
+    for source, rows, cut in zip(sources, pieces, cuts, strict=True):
+        if len(rows):
+            job.parts.read_into(source.name, rows, arrivals[cut[0] : cut[-1]])
+    return arrivals, cuts
+
+
+def value_partition(job: Job, stage: int, part: int, batches: Sequence[Sequence[Inquiry]], step: int, kind: str) -> int:
+    """Score a partition from its children's answers, and answer its parents in `kind`. Returns the bytes written."""
+    parts, nodes = job.parts, named("nodes", stage, part)
+    outcomes = parts.read(nodes, _OUTCOMES, np.int32)
+    scores = outcomes * np.int64(step)
+    scores -= (outcomes == UNFINISHED) * np.int64(UNBOUNDED)
+    for batch, inquiries in enumerate(batches):
+        name = named("links", stage, part, batch)
+        links, rewards = parts.read(name, _LINKS, np.int32), parts.read(name, _REWARDS, np.int32)
+        pieces = [
+            parts.read(named("answers", target, other), label, kind)
+            for target, partitions, label in inquiries
+            for other in range(partitions)
+        ]
+        if sum(map(len, pieces)) != len(links):
+            raise parts.damaged(name)
+        job.native.back_up(scores, np.concatenate(pieces, dtype=np.int64), links, rewards, step)
+    narrow = scores.astype(kind)
+    answers = narrow.take(parts.read(nodes, _NUMBERS, np.int32))
+    size = parts.write(named("answers", stage, part), np.split(answers, parts.read(nodes, _PIECES, np.int64)[:-1]))
+    codes, distinct = coded(scores)
+    del answers, scores
+    keys = parts.read(nodes, _KEYS, np.uint64).reshape(-1, job.native.words)
+    return size + parts.write(named("sorted", stage, part), [*in_order(keys, codes, job.bits, len(distinct)), distinct])
+
+
+def sorted_chunk(job: Job, stage: int, part: int, scoring: Scoring) -> Chunk:
+    """A valued partition, as the stored format takes it."""
+    name = named("sorted", stage, part)
+    distinct = job.parts.read(name, _SCORES, np.int64).tolist()
+    keys = job.parts.read(name, _KEYS, np.uint64).reshape(-1, job.native.words)
+    codes = job.parts.read(name, _CODES, np.min_scalar_type(len(distinct)))
+    return Chunk(keys, codes, [scoring.score(number) for number in distinct])
