@@ -8,16 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fminimax.compiled.arrays import zeros
+from fminimax.compiled.kernels.batching import MOST_TARGETS, MOVES, NODE, TARGETS
 from fminimax.compiled.linking import link
 from fminimax.compiled.program import Program
 from fminimax.compiled.protocol import ARENA_WORDS, FINISHED, NO_ROOM, PAUSED
 from fminimax.packing.entries import Ints, Words
 
 Ints32: TypeAlias = NDArray[np.int32]
-
-NODE, CHILD, MOVES, TARGETS = range(4)  # the cursor of `expand`
-MOST_TARGETS = 128  # the stages that one batch of moves may lead to
-UNFINISHED = -1 << 31  # in place of an outcome
 
 _FIRST_ROOM = 1 << 12
 
@@ -90,7 +87,7 @@ class Native:
                 raise Trapped(status, keys[cursor[NODE]].tolist())
             if count := int(cursor[MOVES]):
                 sizes, ordered = sizes[: cursor[TARGETS] * buckets], self._moves(count)
-                scatter(count, labels, np.cumsum(sizes) - sizes, *moves, rewarded, *ordered)
+                scatter(count, labels, np.cumsum(sizes) - sizes, *moves, rewarded, *ordered, ordered[1])
                 yield Batch(targets[: cursor[TARGETS]].tolist(), sizes.reshape(-1, buckets), *ordered)
                 del ordered
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any, Self
@@ -29,7 +30,8 @@ class Crew:
             self.width = threads or max(1, min(memory.cores(), budget // _LEAST_THREAD_BUDGET))
             self.allowance = budget // self.width
         else:
-            workers = list(client.nthreads().values()) or [1]
+            with self._explained():
+                workers = list(client.nthreads().values()) or [1]
             self.width, self.allowance = sum(workers), budget // max(workers) if budget else _WORKER_THREAD_BUDGET
         self._threads = ThreadPoolExecutor(self.width if client is None else 1)
         self._running: dict[Future[Any], str] = {}
@@ -50,15 +52,19 @@ class Crew:
     def results(
         self, tasks: Mapping[str, Callable[[Job], Any]], waiting: Callable[[], None], alone: bool
     ) -> Iterator[tuple[str, Any]]:
-        """Each task's key and result, as it finishes. A task that is `alone` in its stage is not worth sending away."""
+        """Start the tasks now, and give each key and result as it comes. One that is `alone` is not sent away."""
         finished: SimpleQueue[Future[Any]] = SimpleQueue()
         for key, task in tasks.items():
             if self._cluster is None or alone:
                 future = self._threads.submit(task, self._job)
             else:
-                future = self._cluster.submit(task, self._shared)
+                with self._explained():
+                    future = self._cluster.submit(task, self._shared)
             self._running[future] = key
             future.add_done_callback(finished.put)
+        return self._collected(finished, waiting)
+
+    def _collected(self, finished: SimpleQueue[Future[Any]], waiting: Callable[[], None]) -> Iterator[tuple[str, Any]]:
         while self._running:
             try:
                 future = finished.get(timeout=_SECONDS_TO_WAIT)
@@ -66,18 +72,21 @@ class Crew:
                 if self._client is not None and self._client.status in ("closing", "closed"):
                     raise StorageError(f"The Dask client has lost its cluster. {RESUME}") from None
             else:
-                yield self._running.pop(future), self._result(future)
+                with self._explained():
+                    result = future.result()
+                yield self._running.pop(future), result
             waiting()
 
-    def _result(self, future: Future[Any]) -> Any:
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         try:
-            return future.result()
+            yield
         except (FminimaxError, Trapped, MemoryError):
             raise
         except Exception as error:
             if self._client is None:
                 raise
-            raise StorageError(f"The cluster gave up on a task ({type(error).__name__}: {error}). {RESUME}") from error
+            raise StorageError(f"The Dask cluster failed ({type(error).__name__}: {error}). {RESUME}") from error
 
 
 def _same(job: Job) -> Job:

@@ -15,7 +15,7 @@ from fminimax.compiled.lowering import entries
 from fminimax.compiled.program import Program, Stale
 from fminimax.compiled.protocol import CYCLE
 from fminimax.compiled.staging import Native, Trapped
-from fminimax.errors import EngineError, LimitError, StorageError
+from fminimax.errors import EngineError, LimitError, RuleError, StorageError
 from fminimax.game import Game
 from fminimax.layers.crews import Crew
 from fminimax.layers.journal import Journal
@@ -24,6 +24,7 @@ from fminimax.layers.parts import RESUME
 from fminimax.layers.passes import Passes
 from fminimax.layers.tasks import Job
 from fminimax.naming import brief, move_text, position_text
+from fminimax.packing.entries import Words
 from fminimax.results import Progress, Stats
 from fminimax.solution import Solution
 from fminimax.storage.files import AnyPath
@@ -107,17 +108,29 @@ def _run(
             with ThreadPoolExecutor(1) as janitor, hire(job) as crew:
                 passes = Passes(job, journal, crew, meter, janitor)
                 passes.forward(program.entries.keys(starts), stages)
-                passes.backward()
+                segments = passes.backward(program.scale)
+                return write_segments(journal.folder / SOLUTION, game, roots, _stats(meter), program.layout, segments)
         except Trapped as trap:
             status, key = trap.args
-        else:
-            segments = passes.segments(program.scale)
-            return write_segments(journal.folder / SOLUTION, game, roots, _stats(meter), program.layout, segments)
-        state, is_new = program.entries.state(np.array(key, np.uint64)), True
+        try:
+            _recover(program, status, passes.trail(np.array(key, np.uint64)), dict(zip(starts, roots, strict=True)))
+        except Stale:
+            is_new = True
+        except (RuleError, EngineError):  # these rules can never finish the run, and mended ones are another game
+            journal.finish()
+            raise
+
+
+def _recover(program: Program, status: int, keys: list[Words], roots: dict[Any, Any]) -> None:
+    """`Program.recover` for the last of a trail of keys. `roots` maps a root's state to the caller's."""
+    trail = list(map(program.entries.state, keys))
+    try:
         if status == CYCLE:
-            _blame_stage(game, state)
-        with suppress(Stale):
-            program.recover(status, state)
+            _blame_stage(program.game, trail[-1])
+        program.recover(status, trail[-1])
+    except RuleError as error:
+        rules.located(error, program.game, roots[trail[0]], trail)
+        raise
 
 
 def _remove_drafts(folder: Path) -> None:

@@ -62,7 +62,8 @@ class Parts:
         size = int(rows[0, BYTES])
         words = np.empty(-(-size // 8), np.int64)
         self.read_into(name, rows, words)
-        return words.view(np.uint8)[:size].view(dtype)
+        array: NDArray[Any] = words.view(np.uint8)[:size].view(dtype)
+        return array
 
     def rows(self, name: str, first: int, end: int) -> Ints:
         """Some rows of the index. They are not to be trusted until `read_into` has taken them."""

@@ -2,22 +2,23 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain, starmap
 from typing import Any
 
 import numpy as np
 from toolz import groupby
 
 from fminimax.errors import LimitError
-from fminimax.layers import tasks
+from fminimax.layers import tasks, tracing
 from fminimax.layers.crews import Crew
 from fminimax.layers.journal import Journal
 from fminimax.layers.meter import Meter
 from fminimax.layers.parts import RESUME, named
-from fminimax.layers.tasks import Inquiry, Job, Listed, Shape, Source
+from fminimax.layers.tasks import ROOTS, Inquiry, Job, Listed, Shape, Source
 from fminimax.packing.entries import Scoring, Words
 from fminimax.storage.tables import Labelled, partitions_of
 
@@ -27,7 +28,8 @@ _LEAST_BUCKETS = 1024
 _BUCKETS_TO_A_PARTITION = 16  # a stage may need so many times the partitions of one that leads to it
 _LEAST_SHARE, _MOST_SHARE = 16, 1 << 24  # the keys that a budget allows in one partition
 _WORTH_SHARING = 1 << 16  # keys
-_TASKS_TO_A_THREAD = 8
+_TASKS_TO_A_THREAD = 2
+_FAST_SHARE, _CHEAP_PARTITIONS = 1 << 20, 32  # small partitions suit the cache, but reads grow as their number squared
 
 
 @dataclass
@@ -51,7 +53,7 @@ class Passes:
         self._stages: dict[int, Stage] = {}
         self._waiting: list[int] = []  # a heap of the stages that are not yet listed
         self._spent: dict[int, list[str]] = defaultdict(list)  # the files that each stage is the last to read
-        self._largest = 0
+        self._largest = self._listing = 0
 
     @property
     def step(self) -> int:
@@ -69,42 +71,47 @@ class Passes:
                     f"The game has more than {MOST_STAGES:,} stages, the most that a solve on disk takes. "
                     "If it is finite, give it a `stage` with fewer values."
                 )
-            self._list(heapq.heappop(self._waiting))
+            self._listing = heapq.heappop(self._waiting)
+            self._list(self._listing)
 
-    def backward(self) -> None:
-        """Value every position."""
-        self._meter.activity = "valuing"
+    def backward(self, scale: int) -> Iterator[Labelled]:
+        """Value every position. Each stage's partitions are handed over while the crew works on the next."""
+        self._meter.activity, scoring = "valuing", Scoring(self.step, scale)
         most = (self._largest + 1) * (self.step if self._job.native.timed else len(self._stages))
-        kind = np.min_scalar_type(-most - 1).name
+        task = partial(tasks.value_partition, step=self.step, kind=np.min_scalar_type(-most - 1).name)
+        ready: Iterable[Labelled] = ()
         for number, stage in sorted(self._stages.items(), reverse=True):
             self._meter.stage, work = number, []
             for part, batches in enumerate(stage.inquiries):
                 asked = [[Inquiry(to, self._stages[to].partitions, label) for to, label in each] for each in batches]
-                work.append(
-                    partial(tasks.value_partition, stage=number, part=part, batches=asked, step=self.step, kind=kind)
-                )
-            for part, size, is_new in self._results("valued", number, work):
+                work.append(partial(task, stage=number, part=part, batches=asked))
+            results = self._results("valued", number, work)
+            yield from ready
+            for part, size, is_new in results:
                 self._meter.written += size * is_new
                 links = [named("links", number, part, batch) for batch in range(len(stage.inquiries[part]))]
                 self._discard([named("nodes", number, part), *links])
             reader = number if stage.earliest is None else stage.earliest
             self._spent[reader] += [named("answers", number, part) for part in range(stage.partitions)]
             self._discard(self._spent.pop(number, []))
+            ready = self._segments(number, scoring)
+        yield from ready
 
-    def segments(self, scale: int) -> Iterator[Labelled]:
-        """The valued partitions, one at a time."""
-        self._meter.activity, scoring = "storing", Scoring(self.step, scale)
-        for number, stage in sorted(self._stages.items()):
-            self._meter.stage = number
-            for part in range(stage.partitions):
-                self._meter.look()
-                yield number, part, stage.partitions, tasks.sorted_chunk(self._job, number, part, scoring)
+    def trail(self, key: Words) -> list[Words]:
+        """The keys from a root to one at which the forward pass has stopped."""
+        sources = {number: stage.sources for number, stage in self._stages.items()}
+        return tracing.trail(self._job, sources, self._listing, key)
+
+    def _segments(self, stage: int, scoring: Scoring) -> Iterator[Labelled]:
+        partitions = self._stages[stage].partitions
+        for part in range(partitions):
+            self._meter.look()
+            yield stage, part, partitions, tasks.sorted_chunk(self._job, stage, part, scoring)
 
     def _planted(self, stage: int, keys: Words) -> list[Source]:
-        """Roots, as the moves of a partition -1."""
         buckets = partitions_of(keys, _LEAST_BUCKETS).astype(np.int64)
         sizes, keys = np.bincount(buckets, minlength=_LEAST_BUCKETS)[None], keys[np.argsort(buckets, kind="stable")]
-        sources, size = tasks.write_moves(self._job, named("moves", stage, -1, 0), [stage], sizes, keys)
+        sources, size = tasks.write_moves(self._job, (stage, ROOTS, 0), [stage], sizes, keys)
         self._meter.written += size
         return sources
 
@@ -140,11 +147,10 @@ class Passes:
         for part in range(shape.partitions):
             batches = [[Source(*source) for source in batch] for batch in found[part].batches]
             stage.inquiries.append([self._arrive(sources, number) for sources in batches])
-        stage.sources = []
         self._discard(self._spent.pop(number, []))
 
     def _shape(self, number: int, sources: list[Source]) -> Shape:
-        """Enough partitions to keep to the budget, and more if that keeps the crew busy.
+        """Enough partitions to keep to the budget, and more if that is faster.
 
         For each arriving key a task holds the key, its number, and room for a position and for two moves, twice over.
         """
@@ -152,7 +158,8 @@ class Passes:
         move_bytes = 16 * native.words + (12 if native.timed else 20)
         share = self._crew.allowance // (16 * native.words + 8 + 2 * move_bytes)
         share = max(_LEAST_SHARE, min(share, _MOST_SHARE))
-        wanted = max(-(-arrivals // share), min(_TASKS_TO_A_THREAD * self._crew.width, arrivals // _WORTH_SHARING))
+        shared = min(_TASKS_TO_A_THREAD * self._crew.width, arrivals // _WORTH_SHARING)
+        wanted = max(-(-arrivals // share), shared, min(_CHEAP_PARTITIONS, arrivals // _FAST_SHARE))
         partitions = min(1 << (wanted - 1).bit_length(), *(source.buckets for source in sources))
         if arrivals > 2 * share * partitions:
             raise LimitError(
@@ -161,14 +168,17 @@ class Passes:
             )
         return Shape(partitions, max(_LEAST_BUCKETS, _BUCKETS_TO_A_PARTITION * partitions), 2 * share)
 
-    def _results(self, kind: str, stage: int, work: list[Callable[[Job], Any]]) -> Iterator[tuple[int, Any, bool]]:
-        """Each partition, the result of its task, and whether that had to be run."""
+    def _results(self, kind: str, stage: int, work: Sequence[Callable[[Job], Any]]) -> Iterator[tuple[int, Any, bool]]:
+        """Start the tasks that are left. Gives each partition, its result, and whether its task had to be run."""
         parts, results = {named(kind, stage, part): part for part in range(len(work))}, self._journal.results
         left = {key: work[part] for key, part in parts.items() if key not in results}
-        yield from ((part, results.pop(key), False) for key, part in parts.items() if key not in left)
-        for key, result in self._crew.results(left, self._meter.look, len(work) == 1):
+
+        def recorded(key: str, result: Any) -> tuple[int, Any, bool]:
             self._journal.record(key, result)
-            yield parts[key], results.pop(key), True
+            return parts[key], results.pop(key), True
+
+        earlier = [(part, results.pop(key), False) for key, part in parts.items() if key not in left]
+        return chain(earlier, starmap(recorded, self._crew.results(left, self._meter.look, len(work) == 1)))
 
     def _discard(self, names: Iterable[str]) -> None:
         def discard() -> None:

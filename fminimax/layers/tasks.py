@@ -11,20 +11,24 @@ A partition is a range of buckets. So a source's answers, taken partition by par
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
+from fminimax.compiled.kernels.batching import UNFINISHED
 from fminimax.compiled.protocol import UNBOUNDED
-from fminimax.compiled.staging import UNFINISHED, Native
+from fminimax.compiled.staging import Native
 from fminimax.layers.parts import BYTES, LABEL, Parts, named
 from fminimax.layers.sorting import coded, in_order
 from fminimax.packing.entries import Ints, Scoring, Words
 from fminimax.packing.tables import Chunk
 
-_KEYS, _OUTCOMES, _NUMBERS, _PIECES = range(4)
-_LINKS, _REWARDS = range(2)
-_CODES, _SCORES = 1, 2
+KEYS, OUTCOMES, NUMBERS, PIECES = range(4)  # the sections of nodes
+LINKS, REWARDS = range(2)  # of links
+CODES, SCORES = 1, 2  # of sorted, after its keys
+ROOTS = -1  # the partition that the roots seem to come from
+
 _GROUP = 1 << 14  # keys that are numbered together
 
 
@@ -39,14 +43,19 @@ class Job:
 
 
 class Source(NamedTuple):
-    """The moves of one file that lead to one stage: their rows in its index, and how many they are."""
+    """The moves of one file that lead to one stage: their rows in its index, their number, and that of those before."""
 
-    name: str
+    origin: Sequence[int]  # stage, partition, batch
     stage: int
     buckets: int
     first: int
     end: int
     moves: int
+    before: int
+
+    @property
+    def name(self) -> str:
+        return named("moves", *self.origin)
 
 
 class Shape(NamedTuple):
@@ -75,13 +84,15 @@ class Inquiry(NamedTuple):
     label: int
 
 
-def write_moves(job: Job, name: str, targets: list[int], sizes: Ints, children: Words) -> tuple[list[Source], int]:
+def write_moves(
+    job: Job, origin: Sequence[int], targets: list[int], sizes: Ints, children: Words
+) -> tuple[list[Source], int]:
     """Write keys that are in order of target and bucket, as `sizes` counts them. Returns their sources and size."""
-    filled, buckets = np.flatnonzero(sizes), sizes.shape[1]
+    name, filled, buckets = named("moves", *origin), np.flatnonzero(sizes), sizes.shape[1]
     size = job.parts.write_cut(name, children, filled % buckets, sizes.reshape(-1)[filled] * job.native.words)
     ends, totals = np.cumsum(np.count_nonzero(sizes, axis=1)).tolist(), sizes.sum(axis=1).tolist()
-    spans = zip(targets, [0, *ends], ends, totals, strict=False)
-    return [Source(name, target, buckets, first, end, moves) for target, first, end, moves in spans], size
+    spans = zip(targets, [0, *ends], ends, totals, accumulate(totals, initial=0), strict=False)
+    return [Source(origin, target, buckets, *span) for target, *span in spans], size
 
 
 def list_partition(job: Job, stage: int, part: int, shape: Shape, sources: Sequence[Source]) -> Listed:
@@ -89,10 +100,11 @@ def list_partition(job: Job, stage: int, part: int, shape: Shape, sources: Seque
     arrivals, cuts = _arrivals(job, part, shape.partitions, sources)
     keys, numbers = job.native.numbered(arrivals, cuts)
     del arrivals
-    outcomes, batches, largest, size = np.empty(len(keys), np.int32), [], 0, 0
+    outcomes, largest, size = np.empty(len(keys), np.int32), 0, 0
+    batches: list[list[Source]] = []
     for batch in job.native.batches(keys, stage, outcomes, shape.buckets, shape.capacity, job.stop):
         place = stage, part, len(batches)
-        written, used = write_moves(job, named("moves", *place), batch.targets, batch.sizes, batch.children)
+        written, used = write_moves(job, place, batch.targets, batch.sizes, batch.children)
         size += used + job.parts.write(named("links", *place), [batch.links, batch.rewards])
         largest = max(largest, int(np.abs(batch.rewards).max(initial=0)))
         batches.append(written)
@@ -130,12 +142,12 @@ def _arrivals(job: Job, part: int, partitions: int, sources: Sequence[Source]) -
 def value_partition(job: Job, stage: int, part: int, batches: Sequence[Sequence[Inquiry]], step: int, kind: str) -> int:
     """Score a partition from its children's answers, and answer its parents in `kind`. Returns the bytes written."""
     parts, nodes = job.parts, named("nodes", stage, part)
-    outcomes = parts.read(nodes, _OUTCOMES, np.int32)
+    outcomes = parts.read(nodes, OUTCOMES, np.int32)
     scores = outcomes * np.int64(step)
     scores -= (outcomes == UNFINISHED) * np.int64(UNBOUNDED)
     for batch, inquiries in enumerate(batches):
         name = named("links", stage, part, batch)
-        links, rewards = parts.read(name, _LINKS, np.int32), parts.read(name, _REWARDS, np.int32)
+        links, rewards = parts.read(name, LINKS, np.int32), parts.read(name, REWARDS, np.int32)
         pieces = [
             parts.read(named("answers", target, other), label, kind)
             for target, partitions, label in inquiries
@@ -145,18 +157,18 @@ def value_partition(job: Job, stage: int, part: int, batches: Sequence[Sequence[
             raise parts.damaged(name)
         job.native.back_up(scores, np.concatenate(pieces, dtype=np.int64), links, rewards, step)
     narrow = scores.astype(kind)
-    answers = narrow.take(parts.read(nodes, _NUMBERS, np.int32))
-    size = parts.write(named("answers", stage, part), np.split(answers, parts.read(nodes, _PIECES, np.int64)[:-1]))
+    answers = narrow.take(parts.read(nodes, NUMBERS, np.int32))
+    size = parts.write(named("answers", stage, part), np.split(answers, parts.read(nodes, PIECES, np.int64)[:-1]))
     codes, distinct = coded(scores)
     del answers, scores
-    keys = parts.read(nodes, _KEYS, np.uint64).reshape(-1, job.native.words)
+    keys = parts.read(nodes, KEYS, np.uint64).reshape(-1, job.native.words)
     return size + parts.write(named("sorted", stage, part), [*in_order(keys, codes, job.bits, len(distinct)), distinct])
 
 
 def sorted_chunk(job: Job, stage: int, part: int, scoring: Scoring) -> Chunk:
     """A valued partition, as the stored format takes it."""
     name = named("sorted", stage, part)
-    distinct = job.parts.read(name, _SCORES, np.int64).tolist()
-    keys = job.parts.read(name, _KEYS, np.uint64).reshape(-1, job.native.words)
-    codes = job.parts.read(name, _CODES, np.min_scalar_type(len(distinct)))
+    distinct = job.parts.read(name, SCORES, np.int64).tolist()
+    keys = job.parts.read(name, KEYS, np.uint64).reshape(-1, job.native.words)
+    codes = job.parts.read(name, CODES, np.min_scalar_type(len(distinct)))
     return Chunk(keys, codes, [scoring.score(number) for number in distinct])

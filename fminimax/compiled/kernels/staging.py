@@ -1,11 +1,13 @@
 """The inner loops of a solve on disk, each over the arrays of one partition. See `compiled.staging`."""
 
+from fminimax.compiled.kernels.batching import CHILD, MOST_TARGETS, MOVES, NODE, TARGETS, UNFINISHED
 from fminimax.compiled.kernels.folding import backed_up
 from fminimax.compiled.kernels.primitives import (
     Pointer,
     Pointer32,
     acquire,
     at,
+    prefetch,
     rule,
     scaled,
     shifted_down,
@@ -14,10 +16,10 @@ from fminimax.compiled.kernels.primitives import (
 )
 from fminimax.compiled.kernels.table import copy_words, mix, same_words
 from fminimax.compiled.protocol import CHILDREN, CYCLE, EXTRA, FINISHED, LOW, PAUSED, RANK, TERMS
-from fminimax.compiled.staging import CHILD, MOST_TARGETS, MOVES, NODE, TARGETS, UNFINISHED
 from fminimax.packing.entries import GOLDEN
 
 _MULTIPLIER = GOLDEN - (1 << 64)
+_AHEAD = 24  # moves
 
 
 def checksums(data: Pointer, ends: Pointer, count: int, sums: Pointer) -> int:
@@ -128,10 +130,13 @@ def scatter(
     new_children: Pointer,
     new_links: Pointer32,
     new_rewards: Pointer32,
+    link_pairs: Pointer,
 ) -> int:
-    """Sort moves by label. `places` says where each label's moves start."""
+    """Sort moves by label. `places` says where each label's moves start, and `link_pairs` is `new_links` again."""
     for move in range(count):
         place = places[labels[move]]
+        prefetch(at(new_children, place * words() + 8))
+        prefetch(at(link_pairs, (place >> 1) + 8))
         places[labels[move]] = place + 1
         copy_words(at(children, move * words()), at(new_children, place * words()), words())
         new_links[place] = links[move]
@@ -143,9 +148,11 @@ def scatter(
 def back_up(
     count: int, answers: Pointer, links: Pointer32, rewards: Pointer32, timed: int, step: int, scores: Pointer
 ) -> int:
-    """Raise each parent's score to what its move is worth."""
+    """Raise each parent's score to what its move is worth. It never branches on a move, which would mispredict."""
     for move in range(count):
-        terms = (links[move] & 1) + (0 if timed else 2 * rewards[move])
-        parent = links[move] >> 1
-        scores[parent] = max(scores[parent], backed_up(answers[move], terms, step, timed))
+        prefetch(at(scores, links[min(move + _AHEAD, count - 1)] >> 1))
+        parent, sign = links[move] >> 1, 2 * (links[move] & 1) - 1
+        worth = backed_up(sign * answers[move], 1 if timed else 2 * rewards[move] + 1, step, timed)
+        lead = scores[parent] - worth
+        scores[parent] = worth + (lead & ~(lead >> 63))
     return 0

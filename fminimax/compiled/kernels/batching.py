@@ -1,0 +1,5 @@
+"""What `staging.expand` and its driver agree on. This module loads no Numba."""
+
+NODE, CHILD, MOVES, TARGETS = range(4)  # the cursor
+MOST_TARGETS = 128  # the stages that one batch of moves may lead to
+UNFINISHED = -1 << 31  # in place of an outcome
