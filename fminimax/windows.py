@@ -72,7 +72,7 @@ def first_best(
     for edge in rules.edges(game, state):
         terms = edge.again, edge.reward, timed
         after = handed_down(score, *terms)
-        if edge.reward and isinstance(after[0], float):  # the subtraction may have rounded, so search around it
+        if edge.reward and (depth < inf or isinstance(after[0], float)):  # a sum may have rounded, so search around it
             slack = 1e-9 * (abs(score[0]) + abs(edge.reward)) if abs(score[0]) < inf else 0
             after = searcher.search(edge.after, depth - 1, (after[0] - slack, -1), (after[0] + slack, 1)).score
             keeps = backed_up(after, *terms) == score

@@ -263,7 +263,7 @@ def test_the_command(cli, tmp_path):
                 next(lines)
                 server.send_signal(signal.SIGINT)
                 assert not any('"done"' in line for line in lines)
-            assert server.wait(60) == 0 and server.stderr.read() == ""
+            assert server.wait(60) == 130 and server.stderr.read().strip() == "Stopped."
         finally:
             server.kill()
     with socket.create_server(("127.0.0.1", 0)) as taken:

@@ -23,6 +23,7 @@ SEARCH_EXTRA = 3  # the words of a table entry after its key
 STOP, CAPACITY, STEP, TIMED, BUDGET, QUOTA, VALUE_BITS, PLIES_BITS, SHARED = range(9)
 CONTROL = 16
 
+BATCH = 64  # entries inserted together; the scratch space for them has one more word each
 EFFORT_BITS = 4  # in a proof's table entry
 BUSY_SLOTS = 1 << 12
 

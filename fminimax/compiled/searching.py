@@ -93,7 +93,7 @@ class CompiledSearcher(Counting):
             if status == FINISHED:
                 value, haste = stack.view(np.float64)[FIRST_FRAME + SCORE : FIRST_FRAME + SCORE + 2].tolist()
                 sure = int(stack[ANSWER])
-                score = int(value) if value.is_integer() else value, int(haste)
+                score = int(value) if value.is_integer() and abs(value) < 1 << 52 else value, int(haste)
                 return Found(score, None, bool(sure & frames.SURE_LOW), bool(sure & frames.SURE_HIGH))
             if status == NO_ROOM:
                 self._stack = deeper(stack, program)

@@ -9,6 +9,7 @@ import numpy as np
 from toolz import partition_all
 
 from fminimax.compiled.arrays import give_back, zeros
+from fminimax.compiled.frames import BATCH
 from fminimax.compiled.lowering import entries as entry_points
 from fminimax.compiled.lowering.module import lower
 from fminimax.compiled.program import Program
@@ -27,7 +28,7 @@ _PIECE = 1 << 19  # slots that one thread moves at a time
 
 
 class Table:
-    """Open addressing. Slots are in the order of the hashes, so a table pours into a larger one, and shrinks as it does."""
+    """Open addressing. Slots are in the order of the hashes, so a table can be freed as it is copied."""
 
     def __init__(self, program: Program, crew: Crew) -> None:
         self._program, self._crew, self.entries = program, crew, program.entries
@@ -85,7 +86,7 @@ class Table:
         return HashedScores(self.entries, self.scoring, slots, self.count)
 
     def _put(self, entries: Any) -> int:
-        scratch = np.empty(self.entries.words + 16, np.int64)
+        scratch = np.empty((self.entries.words + 1) * BATCH, np.int64)
         return self._insert(self.words, self.capacity, entries, len(entries) // self.entries.words, scratch)
 
     def _add_packed(self, known: PackedScores) -> None:

@@ -1,1 +1,1 @@
-"""The traversals, in Numba. They know no game, allocate nothing and never recurse. Each can pause and be called again."""
+"""The traversals, in Numba. They know no game, allocate nothing and never recurse."""

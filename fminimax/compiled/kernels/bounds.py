@@ -55,7 +55,7 @@ def recall(control: Pointer, table: Pointer, key: Pointer, goal: int) -> int:
         value = (code >> 1 + control[PLIES_BITS]) - (1 << control[VALUE_BITS] - 1)
         bound = value * PROOF_STEP + (-plies if value > 0 else plies)
         if (bound >= goal) == (is_lower == 1):
-            return bound  # type: ignore[no-any-return]
+            return bound
     return UNKNOWN
 
 

@@ -99,7 +99,7 @@ def advance(control: Pointer, table: Pointer, memory: Pointer, stack: Pointer, w
                     return NO_ROOM
                 children = rule(memory, at(stack, frame[AT]), at(stack, out), stack[SIZE] - out, 0)
                 if children < 0:
-                    return children  # type: ignore[no-any-return]
+                    return children
                 if children:
                     start = scaled(times(mix(at(stack, frame[AT])), 2 * walker + 1), children) if walker else 0
                     first = out + CHILDREN

@@ -90,7 +90,7 @@ def advance(control: Pointer, table: Pointer, memory: Pointer, stack: Pointer, b
                 return NO_ROOM
             children = rule(memory, key, at(stack, out), stack[SIZE] - out - stride, 1)
             if children < 0:
-                return children  # type: ignore[no-any-return]
+                return children
             stack[TOP] = push(stack, top, out + CHILDREN, out + CHILDREN + children * stride)
             own = at(stack, stack[TOP])
             own[GOAL], own[BEST], own[BEGUN] = goal, -UNBOUNDED, stack[POSITIONS]
@@ -125,11 +125,11 @@ def goal_for_child(frame: Pointer, key: Pointer, timed: int) -> int:
     """As `scores.handed_down`, for a null window."""
     goal, terms = frame[GOAL], key[words() + TERMS]
     if frame[BACK] < 0:
-        return goal  # type: ignore[no-any-return]
+        return goal
     if timed:
         goal += (goal > PROOF_STEP // 2) - (goal < -PROOF_STEP // 2)
     goal -= (terms >> 1) * PROOF_STEP
-    return goal if terms & 1 else 1 - goal  # type: ignore[no-any-return]
+    return goal if terms & 1 else 1 - goal
 
 
 @inlined
@@ -146,7 +146,7 @@ def sift(control: Pointer, table: Pointer, memory: Pointer, stack: Pointer, fram
         status = rule(memory, key, claims, CHILDREN, 0)
         if status < 0:
             frame[AT] = child
-            return status  # type: ignore[no-any-return]
+            return status
         stack[POSITIONS] += 1
         goal = goal_for_child(frame, key, timed)
         is_open = (claims[LOW] < goal) & (goal <= claims[HIGH])

@@ -40,7 +40,8 @@ from fminimax.compiled.kernels.table import copy_words, mix, same_words
 from fminimax.compiled.protocol import CHILDREN, FINISHED, HIGH, LOW, NO_ROOM, PAUSED, RANK, REAL_EXTRA, REWARD, TERMS
 from fminimax.scores import Score
 
-backed_up, handed_down, rounded_across = map(inlined, (scores.backed_up, scores.handed_down, scores.rounded_across))
+backed_up, handed_down = inlined(scores.backed_up), inlined(scores.handed_down)
+rounded_across = inlined(scores.rounded_across)
 
 _LOWER, _UPPER, _SURE_SHIFT, _MOVE_SHIFT, _DEPTH_SHIFT, _MOVE_MASK = 1, 2, 2, 4, 28, (1 << 24) - 1
 
@@ -61,7 +62,7 @@ def search(control: Pointer, table: Pointer, memory: Pointer, stack: Pointer) ->
                 return NO_ROOM
             children = rule(memory, key, at(stack, out), stack[SIZE] - out - stride, depth)
             if children < 0:
-                return children  # type: ignore[no-any-return]
+                return children
             score, sure = (as_floats(stack)[out + LOW], 0.0), stack[out + HIGH] * (SURE_LOW | SURE_HIGH)
             if children:
                 first, end = out + CHILDREN, out + CHILDREN + children * stride

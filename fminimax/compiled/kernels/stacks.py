@@ -9,7 +9,7 @@ from fminimax.compiled.protocol import RANK
 @inlined
 def repeats(stack: Pointer, frame: Pointer) -> bool:
     """Whether the child being tried is the frame's anchor, and so lies on a cycle."""
-    return frame[ANCHOR] > 0 and same_words(at(stack, frame[ANCHOR]), at(stack, frame[AT]), words())  # type: ignore[no-any-return]
+    return frame[ANCHOR] > 0 and same_words(at(stack, frame[ANCHOR]), at(stack, frame[AT]), words())
 
 
 @inlined
@@ -20,7 +20,7 @@ def push(stack: Pointer, top: int, first: int, end: int) -> int:
     frame[BACK], frame[AT], frame[END], frame[DEPTH] = top, first, end, depth
     frame[ANCHOR] = parent[ANCHOR] if depth & (depth - 1) else parent[AT]
     stack[DEEPEST] = max(stack[DEEPEST], depth)
-    return parent[END]  # type: ignore[no-any-return]
+    return parent[END]
 
 
 @inlined

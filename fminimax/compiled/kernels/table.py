@@ -3,6 +3,7 @@
 An entry is written once. Its last word is 0 while it is free, and CLAIMED while its other words are being written.
 """
 
+from fminimax.compiled.frames import BATCH
 from fminimax.compiled.kernels.primitives import (
     Pointer,
     acquire,
@@ -10,6 +11,7 @@ from fminimax.compiled.kernels.primitives import (
     inlined,
     key_words,
     payload_bits,
+    prefetch,
     release,
     rule,
     scaled,
@@ -27,12 +29,12 @@ _MULTIPLIER = GOLDEN - (1 << 64)
 
 @inlined
 def key_part(last_word: int) -> int:
-    return last_word & shifted_down(-1, payload_bits())  # type: ignore[no-any-return]
+    return last_word & shifted_down(-1, payload_bits())
 
 
 @inlined
 def payload_of(last_word: int) -> int:
-    return shifted_down(last_word, 64 - payload_bits())  # type: ignore[no-any-return]
+    return shifted_down(last_word, 64 - payload_bits())
 
 
 @inlined
@@ -87,16 +89,21 @@ def find(table: Pointer, capacity: int, key: Pointer, payload: int) -> int:
             slot = 0 if slot + 1 == capacity else slot + 1
 
 
-def insert(table: Pointer, capacity: int, entries: Pointer, count: int, key: Pointer) -> int:
-    """Put in those of `entries` that are not empty, and count the new ones. `key` is scratch space."""
-    added = 0
-    for index in range(count):
-        entry = at(entries, index * words())
-        word = entry[words() - 1]
-        if word:
-            copy_words(entry, key, words())
-            key[words() - 1] = key_part(word)
-            added += find(table, capacity, key, payload_of(word)) == 0
+def insert(table: Pointer, capacity: int, entries: Pointer, count: int, batch: Pointer) -> int:
+    """Put in those of `entries` that are not empty, and count the new ones. `batch` is scratch space."""
+    added, last = 0, words() - 1
+    for start in range(0, count, BATCH):
+        filled = 0
+        for index in range(start, min(count, start + BATCH)):  # without a branch, which would be a coin toss
+            copy_words(at(entries, index * words()), at(batch, filled * words()), words())
+            filled += entries[index * words() + last] != 0
+        for index in range(filled):
+            key = at(batch, index * words())
+            payload, key[last] = payload_of(key[last]), key_part(key[last])
+            batch[BATCH * words() + index] = payload
+            prefetch(home(table, capacity, key))
+        for index in range(filled):
+            added += find(table, capacity, at(batch, index * words()), batch[BATCH * words() + index]) == 0
     return added
 
 
@@ -105,11 +112,11 @@ def recode(memory: Pointer, old: Pointer, old_words: int, new: Pointer, count: i
     for index in range(count):
         status = rule(memory, at(old, index * old_words), out, CHILDREN + words() + EXTRA, 0)
         if status < 0:
-            return status  # type: ignore[no-any-return]
+            return status
         copy_words(at(out, CHILDREN), at(new, index * words()), words())
     return 0
 
 
 def call_rule(memory: Pointer, key: Pointer, out: Pointer, room: int, argument: int) -> int:
     """The rules on one position, and nothing else."""
-    return rule(memory, key, out, room, argument)  # type: ignore[no-any-return]
+    return rule(memory, key, out, room, argument)
