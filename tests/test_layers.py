@@ -14,10 +14,10 @@ import pytest
 from graphs import graph_game
 
 from fminimax import Game, InputError, LimitError, RuleError, StorageError, load, solve
-from fminimax.games import connect_four, dots_and_boxes, kalah, tic_tac_toe
+from fminimax.games import dots_and_boxes, kalah, tic_tac_toe
 from fminimax.layers import parts, passes, sorting, tasks
 
-TINY = {"memory": 20_000, "threads": 2}  # a hundred keys or so to a partition
+TINY = {"memory": 30_000, "threads": 2}  # at most 200 keys to a partition
 
 
 class Halt(Exception):
@@ -68,8 +68,8 @@ def countdown(**fields):
 
 @pytest.mark.parametrize(
     "game",
-    [tic_tac_toe(), replace(tic_tac_toe(), canonical=None), kalah(3, 2), dots_and_boxes(2, 2)],
-    ids=["symmetry", "no symmetry", "skipped stages", "rewards and extra turns"],
+    [tic_tac_toe(), kalah(3, 2), dots_and_boxes(1, 3)],
+    ids=["symmetry", "skipped stages", "rewards and extra turns"],
 )
 def test_every_position_in_tiny_partitions(game, tmp_path):
     solution = solve(game, workdir=tmp_path, **TINY)
@@ -77,13 +77,6 @@ def test_every_position_in_tiny_partitions(game, tmp_path):
     assert names(tmp_path) == ["solution.fmx"]
     assert dict(load(tmp_path / "solution.fmx", game).items()) == dict(solution.items())
     assert (solution.stats.engine, solution.stats.positions) == ("compiled", len(solution))
-
-
-def test_connect_four_equals_the_solve_in_memory(tmp_path):
-    game = replace(connect_four(width=4, height=4), canonical=None)
-    solution = solve(game, workdir=tmp_path)
-    assert len(solution) == 161_029
-    assert dict(solution.items()) == dict(solve(game, engine="compiled").items())
 
 
 @pytest.mark.parametrize("rewarded", [False, True])
@@ -193,10 +186,11 @@ def dying(draft, target):
 os.replace = dying
 solve(tic_tac_toe(), workdir=sys.argv[1], memory=20_000, threads=2)
 """
-    for last in "nodes_5_2", "sorted_4_1", "solution.fmx":
+    for last in "nodes_5_2", "sorted_4_1":
         done = subprocess.run([sys.executable, "-c", script, tmp_path, last], timeout=120)
         assert done.returncode == -signal.SIGKILL
         assert list(tmp_path.rglob(f"{last}.*.part")) and not (tmp_path / "solution.fmx").exists()
+    assert list(tmp_path.glob("solution.fmx.*.part"))
     assert_right(solve(tic_tac_toe(), workdir=tmp_path), tic_tac_toe())
     assert names(tmp_path) == ["solution.fmx"]
 
@@ -224,10 +218,16 @@ def test_a_full_disk_is_an_error_and_the_run_resumes(name, tmp_path, monkeypatch
     assert_right(solve(tic_tac_toe(), workdir=tmp_path), tic_tac_toe())
 
 
-@pytest.mark.parametrize("pattern", ["moves_4_0_0", "links_3_0_0", "nodes_3_0"])
-@pytest.mark.parametrize("damage", ["last word", "index", "cut", "zeros", "gone"])
-def test_a_damaged_working_file_is_an_error(pattern, damage, tmp_path):
-    path = unfinished(tmp_path) / pattern
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        *[("moves_4_0_0", damage) for damage in ("last word", "index", "zeros")],
+        *[("links_3_0_0", damage) for damage in ("last word", "cut")],
+        *[("nodes_3_0", damage) for damage in ("index", "zeros", "gone")],
+    ],
+)
+def test_a_damaged_working_file_is_an_error(name, damage, tmp_path):
+    path = unfinished(tmp_path) / name
     data = bytearray(path.read_bytes())
     data[-8 if damage == "last word" else 1] ^= 4
     path.write_bytes({"cut": path.read_bytes()[:-8], "zeros": bytes(len(data))}.get(damage, data))

@@ -8,10 +8,11 @@ size. Files are not flushed to the device: what a power cut loses fails its chec
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from io import FileIO
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -21,12 +22,13 @@ from numpy.typing import NDArray
 
 from fminimax.compiled.staging import checksums
 from fminimax.errors import StorageError
-from fminimax.packing.entries import Ints
+from fminimax.packing.entries import Ints, Words
 
 LABEL, START, BYTES, CHECKSUM = range(4)
 RESUME = "What is finished is kept, and the same call resumes from it."
 
 _ROW = 4
+_MOST_BYTES = 1 << 36  # in a file
 _OURS = re.compile(r"(moves|links|nodes|answers|sorted)(_-?\d+)+(\.[0-9a-f]{8}\.part)?")
 
 
@@ -45,44 +47,57 @@ class Parts:
         """Write each array as a section, labelled by its place. Returns the size of the file."""
         labels, sizes = np.arange(len(arrays)), np.array([array.nbytes for array in arrays], np.int64)
         blocks = [_in_words(array) for array in arrays]
-        seeds = self._seeds(name, labels, sizes)[:, None]
+        seeds = _seeds(self._salt(name), labels, sizes)[:, None]
         sums = [checksums(block, np.array([len(block)]), seed)[0] for block, seed in zip(blocks, seeds, strict=True)]
         return self._write(name, labels, sizes, np.array(sums), blocks)
 
     def write_cut(self, name: str, words: NDArray[Any], labels: Ints, lengths: Ints) -> int:
         """The same for one array of 64-bit words, cut into sections of these lengths."""
-        sums = checksums(words, np.cumsum(lengths), self._seeds(name, labels, 8 * lengths))
+        sums = checksums(words, np.cumsum(lengths), _seeds(self._salt(name), labels, 8 * lengths))
         return self._write(name, labels, 8 * lengths, sums, [words])
 
     def read(self, name: str, label: int, dtype: Any) -> NDArray[Any]:
         """One array of those that `write` was given, flat."""
-        rows = self.rows(name, label, label + 1)
-        if rows[0, LABEL] != label:
-            raise self.damaged(name)
-        size = int(rows[0, BYTES])
-        words = np.empty(-(-size // 8), np.int64)
-        self.read_into(name, rows, words)
-        array: NDArray[Any] = words.view(np.uint8)[:size].view(dtype)
-        return array
+        return self.read_each([(name, label)], dtype)[0]
+
+    def read_each(self, places: Sequence[tuple[str, int]], dtype: Any) -> list[NDArray[Any]]:
+        """The same for many names and labels."""
+        pieces = [(name, self.rows(name, label, label + 1)) for name, label in places]
+        data, arrays, start = self.gather(pieces).view(np.uint8), [], 0
+        for (name, label), (_, rows) in zip(places, pieces, strict=True):
+            found, _, size, _ = rows[0].tolist()
+            if found != label:
+                raise self.damaged(name)
+            arrays.append(data[start : start + size].view(dtype))
+            start += size + -size % 8
+        return arrays
 
     def rows(self, name: str, first: int, end: int) -> Ints:
-        """Some rows of the index. They are not to be trusted until `read_into` has taken them."""
-        rows = np.empty((end - first, _ROW), np.int64)
-        with self._opened(name) as file:
-            self._fill(name, file, first * _ROW, rows)
-            if rows[:, START : BYTES + 1].view(np.uint64).max(initial=0) > os.fstat(file.fileno()).st_size:
-                raise self.damaged(name)
-        return rows
+        """Some rows of the index. They are not to be trusted until `gather` has taken them."""
+        rows = np.empty((end - first) * _ROW, np.int64)
+        self._fill(name, first * _ROW, rows)
+        return rows.reshape(-1, _ROW)
 
-    def read_into(self, name: str, rows: Ints, words: NDArray[Any]) -> None:
-        """Read neighbouring sections into an array of just their size."""
-        ends = np.cumsum(rows[:, BYTES] + 7 >> 3)
-        if 8 * ends[-1] != words.nbytes:
-            raise self.damaged(name)
-        with self._opened(name) as file:
-            self._fill(name, file, int(rows[0, START]), words)
-        if (checksums(words, ends, self._seeds(name, rows[:, LABEL], rows[:, BYTES])) != rows[:, CHECKSUM]).any():
-            raise self.damaged(name)
+    def gather(self, pieces: Sequence[tuple[str, Ints]]) -> Words:
+        """The words of some neighbouring sections from each of several files, end to end."""
+        pieces = [(name, rows) for name, rows in pieces if len(rows)]
+        if not pieces:
+            return np.empty(0, np.uint64)
+        rows, counts = np.concatenate([rows for _, rows in pieces]), [len(rows) for _, rows in pieces]
+        owners, bounds = np.repeat(np.arange(len(pieces)), counts), np.cumsum([0, *counts])
+
+        def require(holds: Any) -> None:
+            if not holds.all():
+                raise self.damaged(pieces[owners[holds.argmin()]][0])
+
+        require((rows[:, START : BYTES + 1].view(np.uint64) < _MOST_BYTES).all(axis=1))
+        cuts = np.concatenate([[0], np.cumsum(rows[:, BYTES] + 7 >> 3)])
+        words, offsets = np.empty(cuts[-1], np.uint64), pairwise(cuts[bounds].tolist())
+        for (name, own), (first, end) in zip(pieces, offsets, strict=True):
+            self._fill(name, int(own[0, START]), words[first:end])
+        salts = np.array([self._salt(name) for name, _ in pieces])[owners]
+        require(checksums(words, cuts[1:], _seeds(salts, rows[:, LABEL], rows[:, BYTES])) == rows[:, CHECKSUM])
+        return words
 
     def damaged(self, name: str) -> StorageError:
         """The error for a file that is not as it was written."""
@@ -125,8 +140,8 @@ class Parts:
         except FileNotFoundError:
             return 0
 
-    def _seeds(self, name: str, labels: Ints, sizes: Ints) -> Ints:
-        return (labels << 36) + sizes ^ crc32(f"{self.path.name}/{name}".encode()) << 24
+    def _salt(self, name: str) -> int:
+        return crc32(f"{self.path.name}/{name}".encode())
 
     def _write(self, name: str, labels: Ints, sizes: Ints, sums: Ints, blocks: Sequence[NDArray[Any]]) -> int:
         lengths = sizes + 7 >> 3
@@ -141,24 +156,24 @@ class Parts:
             raise StorageError(f"Cannot write {self.path / name}: {error.strerror or error}. {RESUME}") from error
         return rows.nbytes + 8 * int(lengths.sum())
 
-    @contextmanager
-    def _opened(self, name: str) -> Iterator[FileIO]:
+    def _fill(self, name: str, start: int, words: NDArray[Any]) -> None:
+        left = words.data.cast("B")
         try:
-            with FileIO(os.path.join(self.path, name)) as file:
-                yield file
+            with FileIO(f"{self.path}{os.sep}{name}") as file:
+                file.seek(8 * start)
+                while left and (count := file.readinto(left)):
+                    left = left[count:]
         except OSError as error:
             raise StorageError(
                 f"Cannot read {self.path / name}: {error.strerror or error}. On a cluster, every worker must see the "
                 f"folder at this path. {self._start_again}"
             ) from error
+        if left:
+            raise self.damaged(name)
 
-    def _fill(self, name: str, file: FileIO, start: int, array: NDArray[Any]) -> None:
-        file.seek(8 * start)
-        left = array.reshape(-1).view(np.uint8)
-        while len(left):
-            if not (count := file.readinto(left.data)):
-                raise self.damaged(name)
-            left = left[count:]
+
+def _seeds(salts: Ints | int, labels: Ints, sizes: Ints) -> Ints:
+    return (labels << 36) + sizes ^ salts << 24
 
 
 def _in_words(array: NDArray[Any]) -> Ints:

@@ -130,13 +130,9 @@ def _arrivals(job: Job, part: int, partitions: int, sources: Sequence[Source]) -
         places = np.searchsorted(rows[:, LABEL], low + steps * (span // groups))
         offsets = np.concatenate([[0], np.cumsum(rows[:, BYTES] // (8 * words))])[places]
         cut[:] = offsets + (total - offsets[0])
-        pieces.append(rows[places[0] : places[-1]])
+        pieces.append((source.name, rows[places[0] : places[-1]]))
         total = int(cut[-1])
-    arrivals = np.empty((total, words), np.uint64)
-    for source, rows, cut in zip(sources, pieces, cuts, strict=True):
-        if len(rows):
-            job.parts.read_into(source.name, rows, arrivals[cut[0] : cut[-1]])
-    return arrivals, cuts
+    return job.parts.gather(pieces).reshape(total, words), cuts
 
 
 def value_partition(job: Job, stage: int, part: int, batches: Sequence[Sequence[Inquiry]], step: int, kind: str) -> int:
@@ -148,11 +144,8 @@ def value_partition(job: Job, stage: int, part: int, batches: Sequence[Sequence[
     for batch, inquiries in enumerate(batches):
         name = named("links", stage, part, batch)
         links, rewards = parts.read(name, LINKS, np.int32), parts.read(name, REWARDS, np.int32)
-        pieces = [
-            parts.read(named("answers", target, other), label, kind)
-            for target, partitions, label in inquiries
-            for other in range(partitions)
-        ]
+        places = [(named("answers", to, each), label) for to, count, label in inquiries for each in range(count)]
+        pieces = parts.read_each(places, kind)
         if sum(map(len, pieces)) != len(links):
             raise parts.damaged(name)
         job.native.back_up(scores, np.concatenate(pieces, dtype=np.int64), links, rewards, step)

@@ -28,8 +28,7 @@ def _move_to_key(job: Job, sources: Sequence[Source], key: Words) -> tuple[Sourc
         rows = job.parts.rows(source.name, source.first, source.end)
         counts = rows[:, BYTES] // key.nbytes
         for row in np.flatnonzero(rows[:, LABEL] == int(partitions_of(key[None], source.buckets)[0])):
-            bucket = np.empty((counts[row], len(key)), np.uint64)
-            job.parts.read_into(source.name, rows[row : row + 1], bucket)
+            bucket = job.parts.gather([(source.name, rows[row : row + 1])]).reshape(-1, len(key))
             for place in np.flatnonzero((bucket == key).all(axis=1)):
                 return source, int(counts[:row].sum() + place)
     raise job.parts.damaged("")

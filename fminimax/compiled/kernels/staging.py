@@ -92,7 +92,7 @@ def expand(
             return PAUSED
         found = rule(memory, at(keys, node * words()), out, room, 0)
         if found < 0:
-            return found  # type: ignore[no-any-return]
+            return found
         outcomes[node] = UNFINISHED if found else out[LOW]
         for child in range(skipped, found):
             key = at(out, CHILDREN + child * (words() + EXTRA))
