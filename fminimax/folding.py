@@ -1,10 +1,11 @@
 """The definition: a memoized recursive fold over a game, and negamax as one such fold."""
 
 from collections.abc import Callable, Generator, Mapping, MutableMapping
+from operator import itemgetter
 from typing import Any, TypeAlias, TypeVar
 
 from fminimax import rules
-from fminimax.errors import CycleError, RuleError
+from fminimax.errors import CycleError
 from fminimax.game import INITIAL, Game, Value
 from fminimax.naming import position_text
 from fminimax.notation import State
@@ -17,6 +18,8 @@ from fminimax.watch import Watch
 R = TypeVar("R")
 Leaf: TypeAlias = Callable[[Value], R]
 Branch: TypeAlias = Callable[[list[tuple[Edge, R]]], R]
+
+_result = itemgetter(1)
 
 
 def fold(game: Game[State, Any], leaf: Leaf[R], branch: Branch[R], state: State = INITIAL) -> Mapping[State, R]:
@@ -46,21 +49,17 @@ def fold_into(
     """Add to `table`, the transposition table, all that is reachable from `root` and not yet in it."""
 
     def result(state: State) -> Generator[State, R, R]:
-        watch.tick(len(table), len(trail))
         outcome = rules.outcome(game, state)
         if outcome is not None:
             return leaf(outcome)
         results = []
-        for edge in rules.edges(game, state, canonical=True):
+        for edge in edges(state):
             results.append((edge, (yield edge.after)))  # `yield` is the recursive call
         return branch(results)
 
-    trail: list[State] = []
-    try:
-        memoized(result, rules.representative(game, root), table, trail)
-    except RuleError as error:
-        rules.located(error, game, root, trail)
-        raise
+    edges, trail = rules.expander(game), list[State]()
+    with rules.explained(game, root, trail):
+        memoized(result, rules.representative(game, root), table, trail, watch.tick)
 
 
 def negamax(game: Game[Any, Any]) -> tuple[Leaf[Score], Branch[Score]]:
@@ -73,4 +72,8 @@ def negamax(game: Game[Any, Any]) -> tuple[Leaf[Score], Branch[Score]]:
     def branch(results: list[tuple[Edge, Score]]) -> Score:
         return max([backed_up(score, edge.again, edge.reward, timed) for edge, score in results])
 
-    return leaf, branch
+    def branch_in_turns(results: list[tuple[Edge, Score]]) -> Score:
+        """The same where every move hands over the turn and earns nothing: leave the opponent the least."""
+        return backed_up(min(map(_result, results)), False, 0, True)
+
+    return leaf, branch if game.again or game.reward else branch_in_turns

@@ -10,43 +10,57 @@ Call: TypeAlias = Generator["Call[R]", R, R]
 
 _MISSING: Any = object()
 _RUNNING: Any = object()
+_CALLS_BETWEEN_TICKS = 8
 
 
 class Circular(Exception):
     """A call needs its own result. The argument is the key that came round again."""
 
 
-def memoized(step: Callable[[K], Generator[K, R, R]], key: K, cache: MutableMapping[K, R], trail: list[K]) -> None:
+def memoized(
+    step: Callable[[K], Generator[K, R, R]],
+    key: K,
+    cache: MutableMapping[K, R],
+    trail: list[K],
+    tick: Callable[[int, int], object],
+) -> None:
     """Fill `cache` with `step(key)`, where `step` yields each key whose result it needs.
 
     `trail` holds the keys of the running calls, outermost first. After an exception it is left as it stood, and
-    `cache` holds finished results only.
+    `cache` holds finished results only. `tick` is given the sizes of the two now and then, and at the end.
     """
     if key in cache:
         return
     result: Any = None
-    calls = [step(key)]
+    waiting: list[Callable[[R], K]] = []
+    resume, look_up, until_tick = step(key).send, cache.get, _CALLS_BETWEEN_TICKS
     trail.append(key)
     try:
         cache[key] = _RUNNING
-        while calls:
+        while True:
             try:
-                key = calls[-1].send(result)
+                key = resume(result)
             except StopIteration as finished:
-                calls.pop()
-                result = cache[trail[-1]] = finished.value
-                trail.pop()
+                result = cache[trail.pop()] = finished.value
+                if not waiting:
+                    break
+                resume = waiting.pop()
                 continue
-            result = cache.get(key, _MISSING)
+            result = look_up(key, _MISSING)
             if result is _MISSING:
                 trail.append(key)
-                calls.append(step(key))
-                cache[key], result = _RUNNING, None
+                waiting.append(resume)
+                cache[key] = _RUNNING
+                resume, result = step(key).send, None
+                if not (until_tick := until_tick - 1):
+                    tick(len(cache), len(trail))
+                    until_tick = _CALLS_BETWEEN_TICKS
             elif result is _RUNNING:
                 raise Circular(key)
     finally:
         for unfinished in trail:
             cache.pop(unfinished, None)
+    tick(len(cache), 0)
 
 
 def run(call: Call[R]) -> R:

@@ -2,7 +2,8 @@
 
 import os
 import traceback
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from math import inf
 from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeVar
@@ -94,6 +95,26 @@ def edges(game: Game[State, Any], state: State, canonical: bool = False) -> list
     return [edge(game, state, move, canonical) for move in listed(game.moves, "moves", state)]
 
 
+def expander(game: Game[State, Any]) -> Callable[[State], list[Edge]]:
+    """`edges` to representatives, made quick for a game of plain turns. It does not check that states are hashable."""
+    if game.again or game.reward:
+        return lambda state: edges(game, state, canonical=True)
+    moves, play, canonical, new = game.moves, game.play, game.canonical, tuple.__new__
+
+    def expand(state: State) -> list[Edge]:
+        found: list[Edge] = []
+        try:
+            for move in moves(state):
+                after = play(state, move)
+                found.append(new(Edge, (move, canonical(after) if canonical else after, False, 0)))
+        except Exception:
+            edges(game, state, canonical=True)  # fails again, and says in which rule
+            raise
+        return found or edges(game, state)
+
+    return expand
+
+
 def representative(game: Game[State, Any], state: State, parent: State = INITIAL) -> State:
     """The state that stands for `state` and its symmetric images. A failure is reported at `parent`, if given."""
     if game.canonical is None:
@@ -135,6 +156,21 @@ def number(name: str, result: Any, state: Any) -> Value:
 def broken(problem: str, state: Any) -> RuleError:
     """The error for a contract broken at `state`."""
     return RuleError(f"{problem}\n  state: {brief(state)}", state)
+
+
+@contextmanager
+def explained(game: Game[State, Any], root: State, trail: Sequence[State]) -> Iterator[None]:
+    """Give a fault at the end of `trail` its route. A TypeError there may come of an unhashable state."""
+    try:
+        try:
+            yield
+        except TypeError:
+            if trail and outcome(game, trail[-1]) is None:
+                edges(game, trail[-1], canonical=True)
+            raise
+    except RuleError as error:
+        located(error, game, root, trail)
+        raise
 
 
 def located(error: RuleError, game: Game[State, Any], root: State, trail: Sequence[State]) -> RuleError:
