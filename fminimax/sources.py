@@ -91,5 +91,17 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
 
 
 def _meaning(code: CodeType) -> object:
-    constants = tuple(_meaning(item) if isinstance(item, CodeType) else (type(item), item) for item in code.co_consts)
-    return code.co_firstlineno, code.co_code, code.co_names, code.co_varnames, code.co_freevars, constants
+    """All that a code object does. A lambda has no name, so its columns tell it from its neighbours."""
+    columns = tuple(code.co_positions()) if code.co_name == "<lambda>" else ()
+    names = code.co_name, code.co_names, code.co_varnames, code.co_freevars
+    parameters = code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount
+    return code.co_firstlineno, columns, code.co_code, names, parameters, _constant(code.co_consts)
+
+
+def _constant(item: object) -> object:
+    """A constant in a form that tells 1 from True and 0.0 from -0.0, at any depth."""
+    if isinstance(item, tuple | frozenset):
+        return type(item)(map(_constant, item))
+    if isinstance(item, CodeType):
+        return _meaning(item)
+    return type(item), item.hex() if isinstance(item, float) else item

@@ -39,7 +39,9 @@ TUPLE, LIST, STRING, VECTOR = Kind(tuple), Kind(list), Kind(str), Kind(PVector)
 FROZENSET, SET, PSET = Kind(frozenset), Kind(set), Kind(PSet)
 
 _BUILDERS: dict[type, Any] = {str: "".join, PVector: pvector, PSet: pset}
-_PLAIN = {kind.cls: kind for kind in (TUPLE, LIST, STRING, FROZENSET, SET, PSET)} | {type(pvector()): VECTOR}
+_PLAIN: dict[type, Kind] = {kind.cls: kind for kind in (TUPLE, LIST, STRING, FROZENSET, SET, PSET)} | {
+    type(pvector()): VECTOR
+}
 
 
 def kind_of(value: object) -> Kind | None:
@@ -49,7 +51,8 @@ def kind_of(value: object) -> Kind | None:
         if kind is None:
             return Kind(PMap, tuple(sorted(value, key=repr))) if type(value) is PMap else None
         return kind if len(value) == len(kind.names or ()) else None
-    kind = class_kind(type(value))
+    cls: type = type(value)
+    kind = class_kind(cls)
     if isinstance(value, PClass) and kind and not all(hasattr(value, name) for name in kind.names or ()):
         return None
     return kind
@@ -76,7 +79,7 @@ def class_kind(cls: type) -> Kind | None:
 
 def declared_fields(cls: Any) -> dict[str, Any]:
     """The `field()` declarations of a PClass or PRecord."""
-    return cls._pclass_fields if issubclass(cls, PClass) else cls._precord_fields  # type: ignore[no-any-return]
+    return dict(getattr(cls, "_pclass_fields" if issubclass(cls, PClass) else "_precord_fields"))
 
 
 def is_symbol(value: object) -> bool:
@@ -87,6 +90,7 @@ def is_symbol(value: object) -> bool:
 _HOOKS = (
     *("__new__", "__init__", "__post_init__", "__invariant__", "__eq__", "__ne__", "__lt__", "__le__", "__gt__"),
     *("__ge__", "__getattr__", "__getattribute__", "__getitem__", "__iter__", "__len__", "__bool__", "__contains__"),
+    "__reversed__",
 )
 
 

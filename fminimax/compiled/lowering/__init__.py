@@ -10,7 +10,9 @@ Python, it gets a trap: it returns a code, and the engine looks at that position
     sequences    indexing and slicing                 boxes           local lists and sets
     iteration    `for` over anything                  operators       dispatch of `+`, `-` and the rest
     expressions, statements, patterns, calls          the syntax
+    variables    names and scopes
     attributes, library                               methods and built-in functions
-    prelude      those that are easiest written in Python itself
+    prelude      those that are easiest written in Python itself, with prelude_lists, _text, _sets and _dicts
+    hazards      where the order of a set, or of a generator's steps, could show
     codec        states to and from keys              entries, module   what the kernels call
 """

@@ -8,23 +8,28 @@ from typing import Any
 
 from pyrsistent import PClass, PMap, PRecord
 
-from fminimax.compiled.lowering import boxes, library, prelude
+from fminimax.compiled.lowering import boxes, library, prelude, prelude_dicts, prelude_lists, prelude_sets, prelude_text
 from fminimax.compiled.lowering.comparisons import folded
 from fminimax.compiled.lowering.context import Context
 from fminimax.compiled.lowering.flow import splitting
 from fminimax.compiled.lowering.library import Native
 from fminimax.compiled.lowering.numbers import bit_method
 from fminimax.compiled.lowering.operators import like
-from fminimax.compiled.lowering.sequences import fresh, looked_up, with_item
+from fminimax.compiled.lowering.sequences import fresh, looked_up, refuse_change, with_item
 from fminimax.compiled.lowering.values import (
     BAG,
+    DICT,
+    ITEMS,
+    KEYS,
     NONE,
     UNORDERED,
+    VALUES,
     Bound,
     Box,
     Known,
     Row,
     Value,
+    is_users,
     kind_in,
     opened,
     type_in,
@@ -37,20 +42,22 @@ def attribute(cx: Context, value: Value, name: str) -> Value:
     cls, kind = type_in(value), kind_in(value)
     if isinstance(value, Row) and name in (value.kind.names or ()):
         return value.items[(value.kind.names or ()).index(name)]
+    if isinstance(value, Known) and kind and issubclass(cls, tuple) and name in (kind.names or ()):
+        return Known(getattr(value.value, name))
     declared = inspect.getattr_static(cls, name, None)
-    if _is_users(getter := getattr(declared, "fget", None)) and isinstance(declared, property):
+    if is_users(getter := getattr(declared, "fget", None)) and isinstance(declared, property):
         cx.read((id(cls), name), lambda: inspect.getattr_static(cls, name, None))
         return cx.inline(getter, value)
     if method := _method(value, kind, name):
         return Bound(Known(method), value)
     if isinstance(value, Known):
         if name in _CHANGING and cls in (list, set, dict):
-            cx.refuse(f"`{name}` changes a {cls.__name__} that lives outside the rule. Copy it first")
+            refuse_change(cx, value)
         folded(cx, getattr, value, Known(name))
         return cx.read((id(value.value), name), partial(getattr, value.value, name))
     if isinstance(declared, cached_property):
         return cx.inline(declared.func, value)
-    if _is_users(declared) or (kind and kind.names and not hasattr(declared, "__get__") and hasattr(cls, name)):
+    if is_users(declared) or (kind and kind.names and not hasattr(declared, "__get__") and hasattr(cls, name)):
         found = cx.read((id(cls), name), partial(getattr, cls, name))
         return Bound(found, value) if isinstance(declared, FunctionType) else found
     if isinstance(declared, staticmethod | classmethod):
@@ -62,33 +69,27 @@ def attribute(cx: Context, value: Value, name: str) -> Value:
     return cx.trap()
 
 
-def _is_users(function: object) -> bool:
-    return isinstance(function, FunctionType) and function.__module__.split(".")[0] not in (
-        "pyrsistent",
-        "collections",
-        "enum",
-    )
-
-
 def _method(value: Value, kind: Kind | None, name: str) -> object:
     """What stands in for a built-in method, or None."""
     cls = type_in(value)
     if isinstance(value, Box):
         return (_OF_LIST | _OF_SEQUENCE if kind == LIST else _OF_CHANGING_SET | _OF_SET).get(name)
-    if isinstance(value, Known) and (isinstance(value.value, ModuleType | type) or _is_users(getattr(cls, name, None))):
+    if kind == DICT:
+        return _OF_DICT.get(name)
+    if is_users(getattr(cls, name, None)) or (isinstance(value, Known) and isinstance(value.value, ModuleType | type)):
         return None
     if name == "set" and issubclass(cls, PClass | PMap) and kind:
         return Native(_set_fields)
     if name == "_replace" and kind and issubclass(cls, tuple):
         return Native(library.replaced)
     if isinstance(value, Known) and isinstance(value.value, Mapping):
+        if cls is dict and name == "copy":
+            return dict
         table: dict[str, object] = _OF_MAPPING
     elif isinstance(value, Row) and issubclass(cls, PMap | PRecord):
         return {"update": Native(_update_fields)}.get(name)
     else:
         table = _BY_KIND.get(TUPLE if issubclass(cls, tuple) else kind, _OF_INT if cls in (int, bool) else {})
-    if _is_users(getattr(cls, name, None)):
-        return None
     if isinstance(value, Known) and hasattr(cls, name) and name not in (_CHANGING if cls in (list, set, dict) else ()):
         is_pure = cls in (str, int, bool, float, tuple, frozenset) or name in table
         return Native(partial(_of_known, name, table.get(name))) if is_pure else None
@@ -127,6 +128,10 @@ def _alike(function: Callable[..., Any]) -> Native:
     return Native(method)
 
 
+def _view(kind: Kind) -> Native:
+    return Native(lambda cx, table: Row(kind, table.items))
+
+
 _CHANGING = {
     *("append", "extend", "insert", "pop", "remove", "clear", "sort", "reverse", "add", "discard", "update"),
     *("setdefault", "popitem", "difference_update", "intersection_update", "symmetric_difference_update"),
@@ -136,34 +141,43 @@ _OF_INT: dict[str, object] = {
 }
 _OF_SEQUENCE: dict[str, object] = {"count": prelude.count, "index": prelude.index}
 _OF_LIST: dict[str, object] = {
-    "append": Native(lambda cx, box, item: boxes.append(cx, box, item) or NONE),  # type: ignore[func-returns-value]
+    "append": Native(boxes.append),
     "copy": list,
-    **{name: getattr(prelude, name) for name in ("clear", "extend", "insert", "pop", "remove", "reverse", "sort")},
+    **{
+        name: getattr(prelude_lists, name) for name in ("clear", "extend", "insert", "pop", "remove", "reverse", "sort")
+    },
 }
 _OF_VECTOR: dict[str, object] = {
     "set": Native(splitting(lambda cx, vector, index, item: with_item(cx, vector, index, item))),
     "tolist": list,
-    **{name: getattr(prelude, f"vector_{name}") for name in ("append", "extend", "mset", "delete", "remove")},
+    **{name: getattr(prelude_lists, f"vector_{name}") for name in ("append", "extend", "mset", "delete", "remove")},
 }
 _OF_STRING: dict[str, object] = {
-    **{name: getattr(prelude, name) for name in ("find", "startswith", "endswith")},
-    **{
-        name: getattr(prelude, f"text_{name}")
-        for name in ("count", "index", "join", "replace", "upper", "lower", "swapcase")
-    },
+    name: getattr(prelude_text, name)
+    for name in (
+        *("count", "endswith", "find", "index", "join", "lower", "lstrip", "replace", "rfind", "rindex", "rstrip"),
+        *("split", "startswith", "strip", "swapcase", "translate", "upper"),
+    )
 }
 _OF_SET: dict[str, object] = {
-    **{name: _alike(getattr(prelude, name)) for name in ("union", "intersection", "difference")},
-    "symmetric_difference": _alike(prelude.either_not_both),
-    "copy": _alike(prelude.set_of),
-    **{name: getattr(prelude, name) for name in ("isdisjoint", "issubset", "issuperset")},
+    **{name: _alike(getattr(prelude_sets, name)) for name in ("union", "intersection", "difference")},
+    "symmetric_difference": _alike(prelude_sets.either_not_both),
+    "copy": _alike(prelude_sets.set_of),
+    **{name: getattr(prelude_sets, name) for name in ("isdisjoint", "issubset", "issuperset")},
 }
 _OF_CHANGING_SET: dict[str, object] = {
-    **{name: getattr(prelude, name) for name in ("add", "clear", "discard", "update")},
-    "remove": prelude.set_remove,
-    "difference_update": prelude.discard_all,
+    **{name: getattr(prelude_sets, name) for name in ("add", "discard", "remove", "update")},
+    "clear": prelude_lists.clear,
+    "difference_update": prelude_sets.discard_all,
 }
-_OF_PSET: dict[str, object] = {name: _alike(getattr(prelude, f"pset_{name}")) for name in ("add", "discard", "remove")}
+_OF_PSET: dict[str, object] = {
+    name: _alike(getattr(prelude_sets, f"pset_{name}")) for name in ("add", "discard", "remove")
+}
+_OF_DICT: dict[str, object] = {
+    **{name: getattr(prelude_dicts, name) for name in ("get", "pop", "setdefault", "update")},
+    **{name: _view(kind) for name, kind in (("keys", KEYS), ("values", VALUES), ("items", ITEMS))},
+    "copy": dict,
+}
 _OF_MAPPING: dict[str, object] = {
     "get": Native(lambda cx, table, key, default=NONE: looked_up(cx, table, key, default)),
     **dict.fromkeys(("keys", "values", "items")),

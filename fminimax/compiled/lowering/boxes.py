@@ -5,26 +5,17 @@ taken, the next pass puts it in memory. All the boxes made at one site have item
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from fminimax.compiled.lowering.context import Context
 from fminimax.compiled.lowering.flow import branch
+from fminimax.compiled.lowering.hazards import READ, WRITE, use_box
 from fminimax.compiled.lowering.shapes import Shape, shape_of
 from fminimax.compiled.lowering.slots import copy_words, get, put, widened
-from fminimax.compiled.lowering.values import BAG, NONE, UNORDERED, Box, Num, Row, Site, Span, Stream, Value
+from fminimax.compiled.lowering.values import BAG, NONE, UNORDERED, Box, Num, Row, Span, Stream, Value, items_in
 from fminimax.packing.kinds import LIST, Kind
 
 _START, _LENGTH, _CAPACITY = range(3)
 _FIRST_CAPACITY = 32
-
-
-@dataclass
-class Shuffle:
-    """A loop over a set. It may add to an older box, but not also read it, and such a list loses its order."""
-
-    begun: int
-    read: set[Site] = field(default_factory=set)
-    written: set[Site] = field(default_factory=set)
 
 
 def new_box(cx: Context, kind: Kind, items: Sequence[Value] = (), role: str = "") -> Box:
@@ -35,7 +26,7 @@ def new_box(cx: Context, kind: Kind, items: Sequence[Value] = (), role: str = ""
         return box
     place = cx.allocate(3) if cx.hints.holds("shared", site) else None
     box = Box(kind, site, next(cx.numbers), cx.address(place) if place else cx.cell(f"[3 x {cx.word}]"), place)
-    items = [_storable(item) for item in items]
+    items = [_storable(box, item) for item in items]
     shape, capacity = widened(cx, site, *map(shape_of, items)), max(_FIRST_CAPACITY, len(items))
     start = cx.allocate(capacity * shape.words)
     for part, word in enumerate((start, len(items), capacity)):
@@ -49,8 +40,14 @@ def contents(cx: Context, value: Value) -> Value:
     """What a box holds now, to be used before it next changes. Any other value is returned as it is."""
     if not isinstance(value, Box):
         return value
-    _note(cx, value, "read")
+    use_box(cx, value, READ)
     return _view(cx, value)
+
+
+def before_adding(cx: Context, members: Box) -> Value:
+    """What a set holds, only to tell whether an item is new. That is no look at it, as adding commutes."""
+    use_box(cx, members, WRITE)
+    return _view(cx, members)
 
 
 def frozen(cx: Context, value: Value) -> Value:
@@ -66,12 +63,12 @@ def frozen(cx: Context, value: Value) -> Value:
 
 def append(cx: Context, box: Box, item: Value) -> None:
     cx.effects += 1
-    if _note(cx, box, "written") and box.kind == LIST:
+    if use_box(cx, box, WRITE) and box.kind == LIST:
         cx.hints.learn("unordered", box.site)
     if box.header is None:
-        cx.variables[box, ""] = Row(box.kind, (*_view(cx, box).items, item))  # type: ignore[union-attr]
+        cx.variables[box, ""] = Row(box.kind, (*items_in(_view(cx, box)), item))
         return
-    item = _storable(item)
+    item = _storable(box, item)
     shape = widened(cx, box.site, shape_of(item))
     length = cx.load(_header(cx, box, _LENGTH))
     full = cx.op("icmp eq", length, cx.load(_header(cx, box, _CAPACITY)))
@@ -92,7 +89,7 @@ def replace_at(cx: Context, box: Box, index: int | str, item: Value) -> None:
         else:
             cx.variables[box, ""] = Row(box.kind, (*view.items[:index], item, *view.items[index + 1 :]))
         return
-    item = _storable(item)
+    item = _storable(box, item)
     widened(cx, box.site, shape_of(item))
     put(cx, _span(cx, box), str(index), item)
 
@@ -115,7 +112,8 @@ def _view(cx: Context, box: Box) -> Row | Span:
         return _span(cx, box)
     if (box, "") not in cx.variables:  # it has outlived the path or call that made it
         cx.hints.learn("in memory", box.site)
-    return cx.variables.get((box, ""), Row(box.kind, ()))  # type: ignore[no-any-return]
+    view: Row = cx.variables.get((box, ""), Row(box.kind, ()))
+    return view
 
 
 def _span(cx: Context, box: Box) -> Span:
@@ -134,23 +132,13 @@ def _grow(cx: Context, box: Box, shape: Shape, length: str) -> None:
     cx.store(cx.op("mul", length, 2), _header(cx, box, _CAPACITY))
 
 
-def _storable(item: Value) -> Value:
-    return item.listed() if isinstance(item, Stream) else item
+def _storable(box: Box, item: Value) -> Value:
+    return item.listed(box.number) if isinstance(item, Stream) else item
 
 
 def _rearranging(cx: Context, box: Box) -> None:
     cx.effects += 1
-    _note(cx, box, "read")
-    _note(cx, box, "written")
+    use_box(cx, box, READ)
+    use_box(cx, box, WRITE)
     if cx.hints.holds("unordered", box.site):
         cx.refuse(UNORDERED)
-
-
-def _note(cx: Context, box: Box, use: str) -> bool:
-    """Record a use of a box in the loops over sets that are younger than it, and say whether there are any."""
-    younger = [shuffle for shuffle in cx.shuffles if box.number < shuffle.begun]
-    for shuffle in younger:
-        getattr(shuffle, use).add(box.site)
-        if shuffle.read & shuffle.written:
-            cx.refuse(UNORDERED)
-    return bool(younger)

@@ -2,14 +2,15 @@
 
 import ast
 import inspect
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
 from types import FunctionType, MethodType
 from typing import Any
 
-from fminimax.compiled.lowering import library, prelude
-from fminimax.compiled.lowering.context import Context, Place
-from fminimax.compiled.lowering.expressions import evaluate, new_frame
+from fminimax.compiled.lowering import library
+from fminimax.compiled.lowering.context import Cause, Context, Dead, Place
+from fminimax.compiled.lowering.expressions import evaluate
 from fminimax.compiled.lowering.flow import Label, escape, split
 from fminimax.compiled.lowering.iteration import stream
 from fminimax.compiled.lowering.statements import execute
@@ -24,14 +25,19 @@ from fminimax.compiled.lowering.values import (
     Row,
     Stream,
     Value,
+    is_prelude,
     row,
 )
+from fminimax.compiled.lowering.variables import new_frame
 from fminimax.packing.kinds import TUPLE
 from fminimax.sources import NoSource, definition
 
 Definition = ast.FunctionDef | ast.Lambda
 
 _CACHED = type(lru_cache(len))
+_DEEPEST = {0: 12, 1: 32, 2: 6, 3: 4}  # by the number of places where a function calls itself
+_DEEPEST_GENERATOR, _DEEPEST_PRELUDE = 12, 8
+_MOST_RECURSIONS = 400
 
 
 def apply(cx: Context, function: Value, arguments: Sequence[Value], named: Mapping[str, Value]) -> Value:
@@ -91,9 +97,10 @@ def _inline(
     named: Mapping[str, Value],
 ) -> Value:
     given, site, rule = _matched(cx, node, function, defaults, arguments, named), (*cx.site, id(node)), cx.place.rule
-    if site.count(id(node)) > (8 if function.__globals__ is vars(prelude) else 1):
-        cx.refuse(f"`{getattr(node, 'name', 'lambda')}` calls itself. Use a loop, with a list of what is still to do")
     names, is_generator = _scope(node)
+    depth = site.count(id(node))
+    if depth > 1:
+        _recurse(cx, node, depth, is_prelude(function))
 
     def run(emit: Body | None = None, any_order: bool = False) -> Value:
         with cx.within(cx.frame, site):
@@ -104,9 +111,12 @@ def _inline(
 
             def body(leave: Label) -> Value | None:
                 frame.leave = leave
-                return evaluate(cx, node.body) if isinstance(node, ast.Lambda) else execute(cx, node.body)  # type: ignore[func-returns-value]
+                if isinstance(node, ast.Lambda):
+                    return evaluate(cx, node.body)
+                execute(cx, node.body)
+                return None
 
-            result = escape(cx, body)
+            result = _on_new_stack(partial(escape, cx, body)) if depth > 1 else escape(cx, body)
         if not _needs_variables(result):
             spent = [key for key in cx.variables if key[0] is frame or (not emit and key[0].number > frame.number)]
             for key in spent:
@@ -114,6 +124,32 @@ def _inline(
         return result
 
     return stream(cx, run) if is_generator else run()
+
+
+def _recurse(cx: Context, node: Definition, depth: int, is_own: bool) -> None:
+    """Allow one more level of a function inside itself, or trap. Each level is another copy of its code."""
+    name = getattr(node, "name", "lambda")
+    if is_own:
+        if depth > _DEEPEST_PRELUDE:
+            cx.refuse(f"this call compiles only for a constant size of less than {_DEEPEST_PRELUDE}. Use nested loops")
+        return
+    if not cx.hints.holds("recursive", id(node)):
+        cx.hints.learn("recursive", id(node))
+        raise Dead
+    calls = [part.func for part in ast.walk(node) if isinstance(part, ast.Call)]
+    branches = sum(name in (getattr(call, "id", None), getattr(call, "attr", None)) for call in calls)
+    deepest = _DEEPEST.get(branches, 3)
+    if depth > (min(deepest, _DEEPEST_GENERATOR) if _scope(node)[1] else deepest):
+        cx.trap(Cause.DEEP)
+    cx.recursions += 1
+    if cx.recursions > _MOST_RECURSIONS:
+        cx.refuse(f"`{name}` calls itself in too many ways. Use a loop, with a list of what is still to do")
+
+
+def _on_new_stack(work: Callable[[], Value]) -> Value:
+    """Python limits the depth of each thread apart. This one waits, so the work stays sequential."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(work).result()
 
 
 def _matched(
@@ -130,7 +166,7 @@ def _matched(
     try:
         bound = _signature(node).bind_partial(*arguments, **named).arguments
     except TypeError:
-        if function.__globals__ is vars(prelude):
+        if is_prelude(function):
             cx.refuse("this call does not compile with these arguments. Use a simpler form of it")
         cx.trap()
     if node.args.vararg:
@@ -142,7 +178,7 @@ def _matched(
 @lru_cache(maxsize=1024)
 def _signature(node: Definition) -> inspect.Signature:
     own, kind = node.args, inspect.Parameter
-    groups = {
+    groups: dict[Any, list[ast.arg]] = {
         kind.POSITIONAL_ONLY: own.posonlyargs,
         kind.POSITIONAL_OR_KEYWORD: own.args,
         kind.VAR_POSITIONAL: [own.vararg] if own.vararg else [],

@@ -1,6 +1,7 @@
 """States to keys and back, exactly as `packing.layouts` does it in Python. A key of n bits is an LLVM int of n bits."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -25,6 +26,7 @@ from fminimax.compiled.lowering.values import (
     kind_in,
     type_in,
 )
+from fminimax.packing.kinds import STRING
 from fminimax.packing.layouts import Cases, Fields, Layout, Number, Run, Subset, Symbol, fits
 
 
@@ -61,17 +63,21 @@ def decode(cx: Context, layout: Layout, key: str) -> Value:
             return _members(cx, layout, key)
     tag = cx.op("and", cx.resize(key, bits, cx.width, "zext"), (1 << layout.tag_bits) - 1)
     arms = {
-        index: lambda variant=variant: decode(cx, variant, _part(cx, key, bits, layout.tag_bits, variant))
+        index: partial(_decode_part, cx, key, bits, layout.tag_bits, variant)
         for index, variant in enumerate(layout.variants)
     }
-    return switch(cx, tag, arms, None)  # type: ignore[arg-type]
+    return switch(cx, tag, arms, None)
+
+
+def _decode_part(cx: Context, key: str, bits: int, shift: object, part: Layout) -> Value:
+    return decode(cx, part, _part(cx, key, bits, shift, part))
 
 
 def encode(cx: Context, layout: Layout, value: Value) -> str:
     """The key of a value. One that does not fit traps."""
     bits = size(layout)
     if isinstance(value, Known):
-        return str(layout.pack(value.value)) if fits(layout, value.value) else cx.trap(Cause.MISFIT)
+        return str(layout.pack(value.value)) if _holds(layout, value.value) else cx.trap(Cause.MISFIT)
     if isinstance(layout, Number | Symbol) and (cell := _cell(cx, layout, value)):
         if isinstance(cell[1], Num):
             cx.require(cell[1].code, Cause.MISFIT)
@@ -91,6 +97,10 @@ def encode(cx: Context, layout: Layout, value: Value) -> str:
         keep(_with(cx, str(index), bits, layout.tag_bits, variant, encode(cx, variant, value)))
     elif kind_in(value) == BAG:
         cx.refuse(UNORDERED)
+    elif isinstance(layout, Symbol) and kind_in(value) == STRING:
+        at = cx.integer(position_among(cx, [(option, at) for at, option in enumerate(layout.options)], value))
+        cx.require(cx.op("icmp sge", at, 0), Cause.MISFIT)
+        keep(cx.resize(at, cx.width, bits, "zext"))
     elif not _suits(layout, value) or not isinstance(value, Row | Span):
         cx.trap(Cause.MISFIT)
     elif (
@@ -127,23 +137,27 @@ def with_cell(cx: Context, packed: Packed, cells: int, index: str, item: Value) 
 def _cell(cx: Context, layout: Any, value: Value) -> tuple[str, Value] | None:
     """The key of an int or an atom, and whether it fits, without a branch."""
     if isinstance(value, Known):
-        return (str(layout.pack(value.value)), TRUE) if fits(layout, value.value) else None
+        return (str(layout.pack(value.value)), TRUE) if _holds(layout, value.value) else None
     if isinstance(value, Num) and value.type is not float and isinstance(layout, Number):
         word = cx.op("sub", cx.integer(value), cx.integer(Known(layout.low)))
         inside = cx.op("icmp eq", cx.op("lshr", word, layout.bits), 0)
         return cx.resize(word, cx.width, size(layout), "zext"), Num(bool, inside)
     if isinstance(value, Num) and value.type is bool:
         cases = [(value.code, True), (cx.let(f"xor i1 {value.code}, true"), False)]
-    elif isinstance(value, Either) and all(isinstance(variant, Known) for variant in value.variants.values()):
-        cases = [(cx.op("icmp eq", value.tag, tag), known.value) for tag, known in value.variants.items()]  # type: ignore[union-attr]
+    elif isinstance(value, Either):
+        atoms = {tag: variant.value for tag, variant in value.variants.items() if isinstance(variant, Known)}
+        if len(atoms) < len(value.variants):
+            return None
+        cases = [(cx.op("icmp eq", value.tag, tag), atom) for tag, atom in atoms.items()]
     else:
         return None
-    key, valid, word = "0", TRUE, f"i{size(layout)}"
+    key, word = "0", f"i{size(layout)}"
+    valid: Value = TRUE
     for test, atom in cases:
-        if fits(layout, atom):
+        if _holds(layout, atom):
             key = cx.let(f"select i1 {test}, {word} {layout.pack(atom)}, {word} {key}")
         else:
-            valid = select(cx, Num(bool, test), FALSE, valid)  # type: ignore[assignment]
+            valid = select(cx, Num(bool, test), FALSE, valid)
     return key, valid
 
 
@@ -212,6 +226,14 @@ def _gather(cx: Context, layout: Any, span: Span, result: str) -> None:
         cx.emit(f"store i{bits} {_with(cx, so_far, bits, shift, part, key)}, ptr {result}")
 
     counting(cx, count, add)
+
+
+def _holds(layout: Layout, value: Any) -> bool:
+    """Whether a constant has a key, and comes back from it as the same type. A bool may come back as an int."""
+    if not fits(layout, value):
+        return False
+    back = layout.unpack(layout.pack(value))
+    return type(back) is type(value) or (type(value), type(back)) == (bool, int)
 
 
 def _suits(layout: Layout, value: Value) -> bool:

@@ -2,20 +2,34 @@
 
 import operator
 from collections.abc import Callable
-from functools import reduce
+from enum import Flag
+from functools import partial
+from math import isnan
 from typing import Any
 
-from pyrsistent import PVector
+from pyrsistent import PMap, PVector
 from toolz import groupby
 
-from fminimax.compiled.lowering import boxes, prelude
+from fminimax.compiled.lowering import boxes, prelude, prelude_sets
 from fminimax.compiled.lowering.context import Context
-from fminimax.compiled.lowering.flow import branch, escape, split, splitting, switch
-from fminimax.compiled.lowering.numbers import both, compare, either, is_float, is_number, negated
+from fminimax.compiled.lowering.flow import Label, branch, escape, split, splitting, switch
+from fminimax.compiled.lowering.numbers import (
+    both,
+    compare,
+    either,
+    has_operators,
+    is_float,
+    is_number,
+    negated,
+    rule_out_bool,
+)
 from fminimax.compiled.lowering.values import (
     BAG,
+    DICT,
+    DICTS,
     FALSE,
     ITERATOR,
+    NAN,
     RANGE,
     TRUE,
     UNORDERED,
@@ -36,8 +50,10 @@ from fminimax.packing.kinds import LIST, STRING, TUPLE, Kind, is_symbol
 
 def folded(cx: Context, function: Callable[..., Any], *values: Value, **named: Value) -> Known:
     """Let Python itself apply a pure function to known values."""
+    given: Any = values, named
+    arguments, keywords = [each.value for each in given[0]], {name: each.value for name, each in given[1].items()}
     try:
-        return Known(function(*(v.value for v in values), **{k: v.value for k, v in named.items()}))  # type: ignore[union-attr]
+        return Known(function(*arguments, **keywords))
     except Exception:
         cx.trap()
 
@@ -53,7 +69,9 @@ def truth(cx: Context, value: Value) -> Value:
         return value if value.type is bool else negated(cx, compare(cx, "eq", value, ZERO))
     if isinstance(value, Row) and value.kind == RANGE:
         return compare(cx, "lt", ZERO, cx.inline(prelude.range_length, value))
-    if isinstance(value, Row) and (value.kind.names is None or is_sequence(value.kind)):
+    if isinstance(value, Row) and value.kind in DICTS:
+        return truth(cx, value.items[0])
+    if isinstance(value, Row) and (value.kind.names is None or issubclass(value.kind.cls, tuple | PMap)):
         return Known(bool(value.items))
     return compare(cx, "lt", ZERO, value.length) if isinstance(value, Span) and value.kind != ITERATOR else TRUE
 
@@ -66,6 +84,9 @@ def identical(cx: Context, left: Value, right: Value) -> Value:
         return Known(left.value is right.value)
     if type_in(left) is type_in(right) is bool:
         return equal(cx, left, right)
+    for number, other in (left, right), (right, left):
+        if type_in(other) is bool:
+            rule_out_bool(cx, number)
     if any(_is_unique(value) for value in (left, right)):
         return Known(isinstance(left, Known) and isinstance(right, Known) and left.value is right.value)
     return cx.refuse("`is` compiles only beside None, True, False or an enum member. Use ==")
@@ -85,6 +106,8 @@ def equal(cx: Context, left: Value, right: Value) -> Value:
     if isinstance(left, Either) or isinstance(right, Either):
         return _by_tags(cx, equal, left, right)
     if isinstance(left, Known) and isinstance(right, Known):
+        if isinstance(left.value, float) and isnan(left.value):
+            cx.refuse(NAN)
         return truth(cx, folded(cx, operator.eq, left, right))
     if is_number(left) and is_number(right):
         return compare(cx, "eq", left, right)
@@ -92,18 +115,22 @@ def equal(cx: Context, left: Value, right: Value) -> Value:
     one, other = _comparable(kind_in(left)), _comparable(kind_in(right))
     if one is None or other is None:
         return FALSE
+    if one != other and all(issubclass(type_in(each), PMap) for each in (left, right)):
+        cx.refuse("comparing maps with different keys or classes does not compile. Compare their fields")
     if one != other and not (PVector in (one, other) and {one, other} <= {PVector, LIST, TUPLE}):
         return FALSE
     if one != other:
         cx.refuse("comparing a pvector with a list or tuple does not compile. Convert one of them")
     if one is set:
-        return cx.inline(prelude.same_members, left, right)
+        return cx.inline(prelude_sets.same_members, left, right)
     first, second = opened(left), opened(right)
     if isinstance(first, Row) and isinstance(second, Row):
         if len(first.items) != len(second.items):
             return FALSE
-        pairs = zip(first.items, second.items, strict=True)
-        return reduce(lambda same, pair: both(cx, same, equal(cx, *pair)), pairs, TRUE)  # type: ignore[arg-type]
+        same: Value = TRUE
+        for pair in zip(first.items, second.items, strict=True):
+            same = both(cx, same, equal(cx, *pair))
+        return same
     return cx.inline(prelude.same_items, left, right)
 
 
@@ -119,7 +146,7 @@ def less(cx: Context, name: str, left: Value, right: Value) -> Value:
     if kind is None or _comparable(kind) != _comparable(kind_in(right)):
         cx.trap()
     if kind.is_set:
-        return cx.inline(prelude.is_subset, left, right, Known(name == "lt"))
+        return cx.inline(prelude_sets.is_subset, left, right, Known(name == "lt"))
     if not is_sequence(kind) and not getattr(getattr(kind.cls, "__dataclass_params__", None), "order", False):
         cx.trap()
     first, second = opened(left), opened(right)
@@ -131,7 +158,7 @@ def less(cx: Context, name: str, left: Value, right: Value) -> Value:
         for a, b in reversed(pairs):
             result = either(cx, less(cx, "lt", a, b), both(cx, equal(cx, a, b), result))
         return result
-    return escape(cx, lambda done: _first_difference(cx, pairs, done.jump) or result)
+    return escape(cx, partial(_first_difference, cx, pairs, result))
 
 
 def position_among(cx: Context, keys: list[tuple[Any, int]], value: Value) -> Value:
@@ -143,7 +170,10 @@ def position_among(cx: Context, keys: list[tuple[Any, int]], value: Value) -> Va
         return split(cx, parts[0], lambda part: by_first(keys, boxes.contents(cx, part), parts[1:]))
 
     def by_first(keys: list[tuple[tuple[Any, ...], int]], part: Value, rest: tuple[Value, ...]) -> Value:
-        if isinstance(part, Row) and _comparable(part.kind) in (TUPLE, STRING):
+        if kind_in(part) in (LIST, DICT):  # unhashable
+            cx.trap()
+        usual = all(kind_in(Known(key[0])) or not isinstance(key[0], str | tuple) for key, _ in keys)
+        if usual and isinstance(part, Row) and _comparable(part.kind) in (TUPLE, STRING):
             alike = [(key, at) for key, at in keys if _comparable(kind_in(Known(key[0]))) == _comparable(part.kind)]
             spread = [((*key[0], *key[1:]), at) for key, at in alike if len(key[0]) == len(part.items)]
             return among(spread, (*part.items, *rest))
@@ -152,15 +182,18 @@ def position_among(cx: Context, keys: list[tuple[Any, int]], value: Value) -> Va
             return among(folded(cx, groups.get, part).value or [], rest)
         if isinstance(part, Num) and part.type is not float and all(map(_is_plain_key, groups)):
             arms = {
-                int(cx.integer(Known(first))): lambda group=group: among(group, rest)
+                int(cx.integer(Known(first))): partial(among, group, rest)
                 for first, group in groups.items()
                 if isinstance(first, int)
             }
-            return switch(cx, cx.integer(part), arms, lambda: Known(-1))  # type: ignore[arg-type]
+            return switch(cx, cx.integer(part), arms, lambda: Known(-1))
 
-        def in_turn(done: Any) -> Value:
+        def in_turn(done: Label) -> Value:
+            def found(group: list[tuple[tuple[Any, ...], int]]) -> None:
+                done.jump(among(group, rest))
+
             for first, group in groups.items():
-                branch(cx, equal(cx, part, Known(first)), lambda group=group: done.jump(among(group, rest)))  # type: ignore[misc]
+                branch(cx, equal(cx, part, Known(first)), partial(found, group))
             return Known(-1)
 
         return escape(cx, in_turn)
@@ -173,12 +206,16 @@ def _first(entry: tuple[tuple[Any, ...], int]) -> Any:
 
 
 def _is_plain_key(key: Any) -> bool:
-    return isinstance(key, int | str | tuple) or key is None
+    return type(key) in (int, bool, str, tuple) or key is None
 
 
-def _first_difference(cx: Context, pairs: list[tuple[Value, Value]], found: Callable[[Value], object]) -> None:
-    for a, b in pairs:
-        branch(cx, equal(cx, a, b), lambda: None, lambda a=a, b=b: found(less(cx, "lt", a, b)))  # type: ignore[misc]
+def _first_difference(cx: Context, pairs: list[tuple[Value, Value]], otherwise: Value, done: Label) -> Value:
+    def decide(a: Value, b: Value) -> None:
+        done.jump(less(cx, "lt", a, b))
+
+    for pair in pairs:
+        branch(cx, equal(cx, *pair), lambda: None, partial(decide, *pair))
+    return otherwise
 
 
 def _plain(cx: Context, value: Value) -> Value:
@@ -187,6 +224,8 @@ def _plain(cx: Context, value: Value) -> Value:
     kind = kind_in(value)
     if kind == BAG:
         cx.refuse(UNORDERED)
+    if kind in DICTS or (isinstance(value, Known) and (has_operators(value) or _is_int_flag(value.value))):
+        cx.refuse(f"comparing a {type_in(value).__name__} in this way does not compile. Use ints, floats or tuples")
     if isinstance(value, Known) and isinstance(value.value, str):
         return Known(str.__str__(value.value))
     if kind not in (None, RANGE, ITERATOR) or is_number(value) or (isinstance(value, Known) and is_symbol(value.value)):
@@ -194,6 +233,10 @@ def _plain(cx: Context, value: Value) -> Value:
     if isinstance(value, Known) and isinstance(value.value, type):
         return value
     return cx.refuse(f"comparing a {type_in(value).__name__} does not compile. Use ints, floats or tuples")
+
+
+def _is_int_flag(value: object) -> bool:
+    return isinstance(value, int) and isinstance(value, Flag)
 
 
 def _comparable(kind: Kind | None) -> object:

@@ -23,6 +23,8 @@ class Cause(Enum):
     SCORE = "a value is neither an int within 2**30 nor a multiple of 1/1024 within 2**20. Scale the values to ints"
     MEMORY = "the rules build too much in one step. Use smaller lists"
     ENDLESS = "a loop runs for more than 16 million steps"
+    DEEP = "a function calls itself too deeply. Use a loop, with a list of what is still to do"
+    TIED = "`sorted` meets items whose order only Python knows. Give it a key that tells any two apart"
     REUSED = "a generator is used a second time. Make it a list first"
 
 
@@ -57,6 +59,8 @@ class Hints:
     shapes: dict[object, Any] = field(default_factory=dict)
     tags: dict[object, int] = field(default_factory=dict)
     reads: dict[object, tuple[Callable[[], Any], Any]] = field(default_factory=dict)  # globals, cells and attributes
+    constants: list[int] = field(default_factory=list)  # kept from pass to pass, as large tables are slow to lay out
+    tables: dict[object, tuple[Any, Any]] = field(default_factory=dict)  # by id, each with the object that has that id
     changed: bool = False
 
     def holds(self, fact: str, site: object) -> bool:
@@ -91,13 +95,17 @@ class Context:
         self.frame = Frame((), next(self.numbers), frozenset(), None, None)
         self.site: Site = ()
         self.place = Place("", "", 0)
+        self.failure: tuple[Exception | None, Place] = None, self.place  # the last exception, and where it arose
         self.rules: dict[int, str] = {}  # the names of the game's own functions, by id
         self.shuffles: list[Any] = []  # the loops over sets that enclose this point
         self.apply: Callable[..., Value]  # apply(function, arguments, named) writes out a call
-        self.checks: list[Any] = []  # what the loops that consume this point ask of a loop over a set
+        self.early: list[tuple[int, int]] = []  # with the next two, see `hazards`
+        self.written: dict[object, int] = {}
+        self.pinned: set[object] = set()
+        self.literals: dict[int, tuple[object, Site]] = {}  # the dict displays that are taken for constants, by id
+        self.recursions = 0
         self.size = self.effects = 0
-        self.constants: list[int] = []
-        self.tables: dict[object, tuple[Any, Any]] = {}
+        self.constants, self.tables = hints.constants, hints.tables
         self.traps: dict[tuple[Cause, Place], int] = {}
         self.declarations: set[str] = set()
         self._top, self._fuel = self.cell(), self.cell("i64")
@@ -127,7 +135,8 @@ class Context:
     def call(self, result: str, name: str, *arguments: str) -> str:
         """Call an LLVM intrinsic or a C function. Each argument starts with its type."""
         self.declarations.add(f"declare {result} @{name}({', '.join(typed.split()[0] for typed in arguments)})")
-        return self.let(f"call {result} @{name}({', '.join(arguments)})")
+        exactly = "" if name.startswith("llvm.") else " nobuiltin"  # LLVM's own versions may round otherwise
+        return self.let(f"call {result} @{name}({', '.join(arguments)}){exactly}")
 
     def resize(self, code: str, old: int, new: int, grow: str = "sext") -> str:
         return code if old == new else self.let(f"{grow if new > old else 'trunc'} i{old} {code} to i{new}")
@@ -196,7 +205,12 @@ class Context:
     @property
     def in_prelude(self) -> bool:
         """Whether the function being inlined is the compiler's own."""
-        return self.frame.function is None or self.frame.function.__globals__.get("__package__") == __package__
+        return self.frame.is_prelude
+
+    @property
+    def in_recursion(self) -> bool:
+        """Whether this is the user's code, in a function that calls itself."""
+        return not self.in_prelude and any(self.hints.holds("recursive", step) for step in self.frame.site[-4:])
 
     @contextmanager
     def at(self, node: Any) -> Iterator[None]:
@@ -207,6 +221,10 @@ class Context:
             self.place = Place(self.place.rule, self.frame.function.__code__.co_filename, node.lineno)
         try:
             yield
+        except Exception as error:
+            if not isinstance(error, Dead) and self.failure[0] is not error:
+                self.failure = error, self.place
+            raise
         finally:
             self.site, self.place = saved
 

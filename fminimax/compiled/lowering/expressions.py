@@ -1,28 +1,27 @@
 """Expressions, and the variables that they read."""
 
 import ast
-import builtins
+import inspect
+import itertools
 from collections.abc import Sequence
-from functools import reduce, singledispatch
-from typing import Any
+from contextlib import suppress
+from functools import partial, singledispatch
 
-from fminimax.compiled.lowering import boxes, prelude
+from fminimax.compiled.lowering import boxes, prelude, prelude_dicts, prelude_lists, prelude_sets
 from fminimax.compiled.lowering.attributes import attribute
 from fminimax.compiled.lowering.comparisons import equal, folded, identical, less, truth
 from fminimax.compiled.lowering.context import Context
-from fminimax.compiled.lowering.flow import branch, forced, splitting
+from fminimax.compiled.lowering.flow import branch, splitting
 from fminimax.compiled.lowering.iteration import iterate, stream
-from fminimax.compiled.lowering.library import present
+from fminimax.compiled.lowering.library import Native
 from fminimax.compiled.lowering.numbers import negated
 from fminimax.compiled.lowering.operators import binary, unary
-from fminimax.compiled.lowering.sequences import contains, converted, item_at, set_item, sliced, unpacked
+from fminimax.compiled.lowering.sequences import changeable, contains, converted, item_at, set_item, sliced, unpacked
 from fminimax.compiled.lowering.values import (
-    ABSENT,
     NONE,
-    UNORDERED,
     Body,
+    Bound,
     Closure,
-    Frame,
     Known,
     Row,
     Value,
@@ -31,7 +30,8 @@ from fminimax.compiled.lowering.values import (
     opened,
     row,
 )
-from fminimax.packing.kinds import LIST, TUPLE
+from fminimax.compiled.lowering.variables import bind, new_frame, variable
+from fminimax.packing.kinds import LIST, STRING, TUPLE
 
 OPERATORS: dict[type, str] = {
     ast.Add: "add",
@@ -50,6 +50,12 @@ OPERATORS: dict[type, str] = {
     ast.USub: "neg",
     ast.UAdd: "pos",
     ast.Invert: "invert",
+}
+_STARRED = {  # what stands in for a call whose number of arguments varies
+    id(zip): prelude.zip_all,
+    id(itertools.chain): prelude.from_iterable,
+    id(min): prelude.min_all,
+    id(max): prelude.max_all,
 }
 
 
@@ -88,21 +94,16 @@ def assign(cx: Context, target: ast.expr, value: Value) -> None:
                 assign(cx, part.value if isinstance(part, ast.Starred) else part, item)
         case ast.Subscript() if not isinstance(target.slice, ast.Slice):
             set_item(cx, evaluate(cx, target.value), evaluate(cx, target.slice), (value,))
+        case ast.Subscript(slice=ast.Slice() as cut):
+            cx.inline(
+                prelude_lists.set_slice, changeable(cx, evaluate(cx, target.value)), *slice_bounds(cx, cut), value
+            )
         case _:
-            cx.refuse("assigning to an attribute or a slice does not compile. Build a new value instead")
+            cx.refuse("assigning to an attribute does not compile. Build a new value instead")
 
 
-def bind(cx: Context, name: str, value: Value) -> None:
-    owner = _owner(cx.frame, name)
-    if owner is None:
-        cx.refuse(f"`{name}` lives outside the rule, so changing it makes the rule impure. Keep it in the state")
-    cx.variables[owner, name] = value
-
-
-def new_frame(cx: Context, names: frozenset[str], parent: Frame | None, function: Any) -> Frame:
-    frame = Frame(cx.site, next(cx.numbers), names, parent, function)
-    cx.variables.update(dict.fromkeys(((frame, name) for name in sorted(names)), ABSENT))
-    return frame
+def slice_bounds(cx: Context, node: ast.Slice) -> list[Value]:
+    return [evaluate(cx, part) if part else NONE for part in (node.lower, node.upper, node.step)]
 
 
 def closure(cx: Context, node: ast.FunctionDef | ast.Lambda) -> Closure:
@@ -115,16 +116,9 @@ def closure(cx: Context, node: ast.FunctionDef | ast.Lambda) -> Closure:
     return Closure(node, cx.frame, {name.arg: evaluate(cx, default) for name, default in given})
 
 
-def _owner(frame: Frame | None, name: str) -> Frame | None:
-    while frame and name not in frame.names:
-        frame = frame.parent
-    return frame
-
-
 @singledispatch
 def _evaluate(node: ast.expr, cx: Context) -> Value:
-    what = "a dict that is built" if isinstance(node, ast.Dict | ast.DictComp) else f"`{ast.unparse(node)}`"
-    cx.refuse(f"{what} inside a rule does not compile. Use a list or a tuple, or a constant table made outside it")
+    cx.refuse(f"`{ast.unparse(node)}` does not compile. Write it in a simpler way, or compute it outside the rule")
 
 
 @_evaluate.register
@@ -134,20 +128,7 @@ def _constant(node: ast.Constant, cx: Context) -> Value:
 
 @_evaluate.register
 def _name(node: ast.Name, cx: Context) -> Value:
-    name, function = node.id, cx.frame.function
-    if owner := _owner(cx.frame, name):
-        if (owner, name) not in cx.variables:
-            cx.refuse("this function has outlived the call that made it. Define it outside the rule")
-        value = forced(cx, cx.variables[owner, name])
-        return value if cx.in_prelude else present(cx, value)
-    try:
-        if name in function.__code__.co_freevars:
-            cell = function.__closure__[function.__code__.co_freevars.index(name)]
-            return cx.read(id(cell), lambda: cell.cell_contents)
-        scope = function.__globals__
-        return cx.read((id(scope), name), lambda: scope[name] if name in scope else getattr(builtins, name))
-    except (AttributeError, ValueError):
-        cx.trap()
+    return variable(cx, node.id)
 
 
 @_evaluate.register
@@ -215,9 +196,7 @@ def _compared(cx: Context, relation: ast.cmpop, left: Value, right: Value) -> Va
 def _subscript(node: ast.Subscript, cx: Context) -> Value:
     value, index = evaluate(cx, node.value), node.slice
     if isinstance(index, ast.Slice):
-        return sliced(
-            cx, value, *(evaluate(cx, part) if part else NONE for part in (index.lower, index.upper, index.step))
-        )
+        return sliced(cx, value, *slice_bounds(cx, index))
     return item_at(cx, value, evaluate(cx, index))
 
 
@@ -229,16 +208,35 @@ def _attribute(node: ast.Attribute, cx: Context) -> Value:
 @_evaluate.register
 def _call(node: ast.Call, cx: Context) -> Value:
     function, arguments = evaluate(cx, node.func), _spread(cx, node.args)
-    if any(keyword.arg is None for keyword in node.keywords) or not isinstance(arguments, list):
-        cx.refuse("* and ** in a call compile only for a tuple of fixed length. Pass the arguments one by one")
-    return cx.apply(function, arguments, {keyword.arg: evaluate(cx, keyword.value) for keyword in node.keywords})
+    named = {keyword.arg: evaluate(cx, keyword.value) for keyword in node.keywords if keyword.arg}
+    if len(named) < len(node.keywords):
+        cx.refuse("** in a call does not compile. Pass the arguments one by one")
+    if isinstance(arguments, list):
+        return cx.apply(function, arguments, named)
+    if isinstance(function, Known) and id(function.value) in _STARRED:
+        return cx.apply(Known(_STARRED[id(function.value)]), [arguments], named)
+    return cx.apply(function, unpacked(cx, arguments, _arity(cx, function) - len(named)), named)
+
+
+def _arity(cx: Context, function: Value) -> int:
+    """The number of arguments of a function that always takes the same number."""
+    if isinstance(function, Bound):
+        return _arity(cx, function.function) - 1
+    if isinstance(function, Closure) and not function.defaults and not function.node.args.vararg:
+        return len(function.node.args.posonlyargs + function.node.args.args + function.node.args.kwonlyargs)
+    if isinstance(function, Known) and not isinstance(function.value, Native):
+        with suppress(TypeError, ValueError):
+            parameters = inspect.signature(function.value).parameters.values()
+            if all(each.default is each.empty and each.kind != each.VAR_POSITIONAL for each in parameters):
+                return len(parameters)
+    return cx.refuse("* compiles in this call only for a tuple of fixed length. Pass the arguments one by one")
 
 
 @_evaluate.register
 def _display(node: ast.Tuple | ast.List | ast.Set, cx: Context) -> Value:
     items = _spread(cx, node.elts)
     if isinstance(node, ast.Set):
-        return cx.inline(prelude.set_of, row(TUPLE, items) if isinstance(items, list) else items)
+        return cx.inline(prelude_sets.set_of, row(TUPLE, items) if isinstance(items, list) else items)
     if isinstance(items, list):
         return row(TUPLE, items) if isinstance(node, ast.Tuple) else boxes.new_box(cx, LIST, items)
     return converted(cx, TUPLE, items) if isinstance(node, ast.Tuple) else items
@@ -264,16 +262,22 @@ def _dict(node: ast.Dict, cx: Context) -> Value:
         for key, value in zip(node.keys, node.values, strict=True)
         if key
     ]
+    if len(pairs) < len(node.keys):
+        cx.refuse("** in a dict does not compile. Copy the dict, and use .update")
     table = row(TUPLE, pairs)
-    if len(pairs) < len(node.keys) or not isinstance(table, Known):
-        return _evaluate.dispatch(object)(node, cx)
-    return folded(cx, dict, table)
+    if not isinstance(table, Known) or not pairs or cx.hints.holds("changes", cx.site):
+        return cx.inline(prelude_dicts.dict_of, table)
+    constant = folded(cx, dict, table)
+    cx.literals[id(constant.value)] = constant, cx.site
+    return constant
 
 
 @_evaluate.register
 def _text(node: ast.JoinedStr, cx: Context) -> Value:
     @splitting
     def written(cx: Context, value: Value) -> Value:
+        if kind_in(value) == STRING:
+            return value
         if not isinstance(value, Known):
             cx.refuse("writing a number into a string does not compile. Use the number itself, or a tuple")
         return folded(cx, format, value)
@@ -283,7 +287,10 @@ def _text(node: ast.JoinedStr, cx: Context) -> Value:
     ):
         return _evaluate.dispatch(object)(node, cx)
     parts = [evaluate(cx, part.value if isinstance(part, ast.FormattedValue) else part) for part in node.values]
-    return reduce(lambda text, part: binary(cx, "add", text, written(cx, part)), parts, Known(""))  # type: ignore[arg-type]
+    text: Value = Known("")
+    for part in parts:
+        text = binary(cx, "add", text, written(cx, part))
+    return text
 
 
 @_evaluate.register
@@ -303,21 +310,26 @@ def _yield(node: ast.Yield | ast.YieldFrom, cx: Context) -> Value:
 
 
 @_evaluate.register
-def _comprehension(node: ast.GeneratorExp | ast.ListComp | ast.SetComp, cx: Context) -> Value:
+def _comprehension(node: ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp, cx: Context) -> Value:
     source, outer, site = evaluate(cx, node.generators[0].iter), cx.frame, cx.site
     targets = (name for clause in node.generators for name in ast.walk(clause.target))
     names = frozenset(name.id for name in targets if isinstance(name, ast.Name))
-    has_effects = any(isinstance(part, ast.NamedExpr) for part in ast.walk(node))
+    made = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
 
     def run(body: Body, any_order: bool) -> None:
         def clause(level: int) -> None:
             if level == len(node.generators):
-                body(evaluate(cx, node.elt))
+                parts = [evaluate(cx, part) for part in made]
+                body(row(TUPLE, parts) if isinstance(node, ast.DictComp) else parts[0])
                 return
             own = node.generators[level]
             with cx.at(own.iter):
                 items = evaluate(cx, own.iter) if level else source
-                iterate(cx, items, lambda item: (assign(cx, own.target, item), passing(level, 0)), any_order, _unshared)
+                iterate(cx, items, partial(taking, level), any_order)
+
+        def taking(level: int, item: Value) -> None:
+            assign(cx, node.generators[level].target, item)
+            passing(level, 0)
 
         def passing(level: int, at: int) -> None:
             tests = node.generators[level].ifs
@@ -333,10 +345,7 @@ def _comprehension(node: ast.GeneratorExp | ast.ListComp | ast.SetComp, cx: Cont
         for name in names:
             del cx.variables[frame, name]
 
-    def _unshared(key: tuple[Frame, str]) -> str | None:
-        return UNORDERED if has_effects and _owner(outer, key[1]) is key[0] else None
-
     items = stream(cx, run)
     if isinstance(node, ast.GeneratorExp):
         return items
-    return cx.apply(Known(list if isinstance(node, ast.ListComp) else set), [items], {})
+    return cx.apply(Known({ast.ListComp: list, ast.SetComp: set, ast.DictComp: dict}[type(node)]), [items], {})

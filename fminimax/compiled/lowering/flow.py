@@ -7,13 +7,28 @@ stores for it can be added afterwards.
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import wraps
-from typing import Any, NoReturn, TypeVar
+from functools import partial, wraps
+from typing import Any, NoReturn, TypeVar, cast
 
+from fminimax.compiled.lowering import hazards
 from fminimax.compiled.lowering.context import Block, Context, Dead
-from fminimax.compiled.lowering.shapes import INT, Many, Scalar, Shape, join, shape_of, variants_of
+from fminimax.compiled.lowering.shapes import INT, Scalar, Shape, join, shape_of
 from fminimax.compiled.lowering.slots import from_words, to_words, widened
-from fminimax.compiled.lowering.values import NONE, UNORDERED, Box, Either, Known, Num, Row, Site, Stream, Value
+from fminimax.compiled.lowering.values import (
+    NONE,
+    UNORDERED,
+    Box,
+    Either,
+    Frame,
+    Known,
+    Num,
+    Row,
+    Site,
+    Stream,
+    Value,
+    iterator,
+    type_in,
+)
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -25,6 +40,7 @@ class Path:
     block: Block
     variables: dict[Any, Any]
     value: Value = NONE
+    moment: int = 0
 
 
 @dataclass(eq=False)
@@ -38,12 +54,21 @@ class Merged:
 
     def force(self, cx: Context) -> Value:
         if self.value is None:
-            values = [_storable(cx, path, source) for path, source in zip(self.paths, self.sources, strict=True)]
+            values = [self._storable(cx, path, source) for path, source in zip(self.paths, self.sources, strict=True)]
             shape = join(map(shape_of, values))
             cells, self.value = _slot(cx, self.head, shape)
             for path, value in zip(self.paths, values, strict=True):
                 _send(cx, path, value, shape, cells)
         return self.value
+
+    def _storable(self, cx: Context, path: Path, source: Any) -> Value:
+        """The value at the end of a path. A generator cannot leave its path, so its items are listed there."""
+        value = forced(cx, source)
+        if isinstance(value, Stream):
+            stream, value = value, NONE
+            with _extending(cx, path):
+                value = stream.listed(self.head.moment)
+        return value
 
 
 @dataclass(eq=False)
@@ -51,20 +76,18 @@ class Carried:
     """A variable that a loop changes. Its shape is a hint, widened until it holds every round's value."""
 
     hint: tuple[object, ...]
+    key: tuple[Frame, str]
     head: Path
     first: Path
     source: Any
+    shuffle: hazards.Shuffle | None  # if the loop is over a set
     last: tuple[Path, Any] | None = None
     value: Value | None = None
     cells: list[str] = field(default_factory=list)
-    objection: str | None = None  # why it must not be read
-    unordered: bool = False  # the loop is over a set
 
     def force(self, cx: Context) -> Value:
-        if self.objection:
-            cx.refuse(self.objection)
         if self.value is None:
-            start = _storable(cx, self.first, self.source)
+            start = _carriable(cx, self.source)
             is_int = isinstance(start, Known) and type(start.value) is int
             shape = widened(cx, self.hint, INT if is_int else shape_of(start))
             self.cells, self.value = _slot(cx, self.head, shape)
@@ -76,9 +99,9 @@ class Carried:
         """Send the value round, once the variable has been read and the end of the body is known."""
         if self.last and self.value is not None:
             (path, source), self.last = self.last, None
-            value = _storable(cx, path, source)
+            value = _carriable(cx, source)
             shape = widened(cx, self.hint, shape_of(value))
-            if self.unordered and any(_sums_by_order(variant) for variant in variants_of(shape)):
+            if self.shuffle and not self.shuffle.may_carry(self.key, shape):
                 cx.refuse(UNORDERED)
             if not cx.hints.changed:
                 _send(cx, path, value, shape, self.cells)
@@ -88,9 +111,10 @@ class Label:
     """A point that several paths jump forward to, each with a value."""
 
     def __init__(self, cx: Context) -> None:
-        self._cx, self._paths = cx, list[Path]()
+        self._cx, self._paths, self._number = cx, list[Path](), next(cx.numbers)
 
     def jump(self, value: Value | None = None) -> NoReturn:
+        hazards.leave_for(self._cx, self._number)
         self._paths.append(Path(self._cx.block, self._cx.variables, value or NONE))
         raise Dead
 
@@ -144,7 +168,7 @@ def split(cx: Context, value: Value, body: Callable[[Value], Any]) -> Value:
     """`body` of whichever variant `value` turns out to be."""
     if not isinstance(value, Either):
         return body(value) or NONE
-    return switch(cx, value.tag, {tag: lambda v=variant: body(v) for tag, variant in value.variants.items()}, None)  # type: ignore[misc]
+    return switch(cx, value.tag, {tag: partial(body, variant) for tag, variant in value.variants.items()}, None)
 
 
 def splitting(function: F) -> F:
@@ -152,12 +176,12 @@ def splitting(function: F) -> F:
 
     @wraps(function)
     def each(cx: Context, *arguments: Any) -> Any:
-        for at, argument in enumerate(arguments):
-            if isinstance(argument, Either):
-                return split(cx, argument, lambda v, at=at: each(cx, *arguments[:at], v, *arguments[at + 1 :]))  # type: ignore[misc]
-        return function(cx, *arguments)
+        at = next((at for at, argument in enumerate(arguments) if isinstance(argument, Either)), None)
+        if at is None:
+            return function(cx, *arguments)
+        return split(cx, arguments[at], lambda variant: each(cx, *arguments[:at], variant, *arguments[at + 1 :]))
 
-    return each  # type: ignore[return-value]
+    return cast(F, each)
 
 
 def select(cx: Context, test: Value, yes: Value, no: Value) -> Value:
@@ -174,23 +198,14 @@ def select(cx: Context, test: Value, yes: Value, no: Value) -> Value:
     return from_words(cx, [cx.let(f"select i1 {test.code}, {cx.word} {one}, {cx.word} {other}")], shape)
 
 
-def loop(
-    cx: Context, site: Site, body: Callable[[], object], check: Callable[[Any], str | None] | None = None
-) -> NoReturn:
-    """Repeat `body` until it jumps out. `check(key)` may object to a variable being carried from round to round."""
+def loop(cx: Context, site: Site, body: Callable[[], object], shuffle: hazards.Shuffle | None = None) -> NoReturn:
+    """Repeat `body` until it jumps out."""
     cx.effects += 1
     first = Path(cx.block, cx.variables)
     head = _head(cx, [first])
     label = first.block.end
     carried = {
-        key: Carried(
-            (site, key[0].site, key[1]),
-            head,
-            first,
-            source,
-            objection=check(key) if check else None,
-            unordered=check is not None,
-        )
+        key: Carried((site, key[0].site, key[1]), key, head, first, source, shuffle)
         for key, source in first.variables.items()
         if cx.hints.holds("changes", (site, key[0].site, key[1]))
     }
@@ -213,7 +228,7 @@ def loop(
 
 def forced(cx: Context, variable: Any) -> Value:
     """The value of an entry of `cx.variables`."""
-    return variable.force(cx) if isinstance(variable, Merged | Carried) else variable  # type: ignore[no-any-return]
+    return variable.force(cx) if isinstance(variable, Merged | Carried) else cast(Value, variable)
 
 
 def _arms(cx: Context, blocks: Sequence[Block], arms: Sequence[Callable[[], Any]]) -> Value:
@@ -232,7 +247,7 @@ def _head(cx: Context, paths: Sequence[Path]) -> Path:
     head.end = f"br label %{cx.block.label}"
     for path in paths:
         path.block.end = f"br label %{head.label}"
-    return Path(head, {})
+    return Path(head, {}, moment=next(cx.numbers))
 
 
 @contextmanager
@@ -262,16 +277,8 @@ def _send(cx: Context, path: Path, value: Value, shape: Shape, cells: Sequence[s
             cx.store(word, cell)
 
 
-def _storable(cx: Context, path: Path, source: Any) -> Value:
-    """The value at the end of a path. A generator cannot leave its path, so its items are listed there."""
+def _carriable(cx: Context, source: Any) -> Value:
     value = forced(cx, source)
-    if isinstance(value, Stream):
-        stream, value = value, NONE
-        with _extending(cx, path):
-            value = stream.listed()
+    if any(type_in(each) is iterator for each in (value.variants.values() if isinstance(value, Either) else [value])):
+        cx.refuse("a generator is kept from one round of a loop to the next. Make it a list")
     return value
-
-
-def _sums_by_order(shape: Shape) -> bool:
-    """Whether a total of this shape may depend on the order of its terms, as floats and joined sequences do."""
-    return shape == Scalar(float) or (isinstance(shape, Many) and not shape.kind.is_set)

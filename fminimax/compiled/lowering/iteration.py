@@ -1,17 +1,19 @@
 """`for` over anything. A short loop over known items is unrolled, and a generator is inlined into its consumer."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import partial
+from types import MappingProxyType
 
 from pyrsistent import PMap
 
-from fminimax.compiled.lowering import boxes
+from fminimax.compiled.lowering import boxes, hazards, prelude_dicts
 from fminimax.compiled.lowering.context import Cause, Context
 from fminimax.compiled.lowering.flow import branch, escape, loop, split
 from fminimax.compiled.lowering.numbers import arithmetic, compare
 from fminimax.compiled.lowering.slots import copy_words, get, to_span
 from fminimax.compiled.lowering.values import (
     BAG,
+    DICTS,
     ITERATOR,
     RANGE,
     UNORDERED,
@@ -27,19 +29,25 @@ from fminimax.compiled.lowering.values import (
     Stream,
     Value,
     is_sequence,
+    items_in,
     kind_in,
-    opened,
 )
 from fminimax.packing.kinds import LIST, TUPLE
 
-Check = Callable[[Any], str | None]
-
+_CONSTANT_ITERABLES = (PMap, type, bytes, MappingProxyType, *(kind.cls for kind in DICTS))
+_WALKS = dict(
+    zip(
+        DICTS,
+        (prelude_dicts.each_key, prelude_dicts.each_key, prelude_dicts.each_value, prelude_dicts.each_item),
+        strict=True,
+    )
+)
 _MOST_UNROLLED_ITEMS = 128
 _MOST_UNROLLED_INSTRUCTIONS = 2500
 
 
-def iterate(cx: Context, value: Value, body: Body, any_order: bool = False, check: Check | None = None) -> None:
-    """Write `body` for each item. A set is refused unless `any_order`, and then `check` is as for `loop`."""
+def iterate(cx: Context, value: Value, body: Body, any_order: bool = False) -> None:
+    """Write `body` for each item. A set is refused unless `any_order`."""
     site, frame = cx.site, cx.frame
 
     def resumed(item: Value) -> None:
@@ -47,21 +55,19 @@ def iterate(cx: Context, value: Value, body: Body, any_order: bool = False, chec
             body(item)
 
     if isinstance(value, Either):
-        split(cx, value, lambda variant: iterate(cx, variant, body, any_order, check))
+        split(cx, value, lambda variant: iterate(cx, variant, body, any_order))
     elif isinstance(value, Stream):
-        cx.checks.append(check)
-        try:
-            value.run(resumed, any_order)
-        finally:
-            cx.checks.pop()
+        value.run(resumed, any_order)
     elif isinstance(value, Known):
         _over_known(cx, value, body)
     elif isinstance(value, Row) and value.kind == RANGE:
         _over_range(cx, value.items, body)
+    elif isinstance(value, Row) and value.kind in DICTS:
+        iterate(cx, cx.inline(_WALKS[value.kind], value), body)
     elif not isinstance(value, Row | Span | Box):
         cx.trap()
     elif (kind := kind_in(boxes.contents(cx, value))) and (kind.is_set or kind == BAG):
-        _over_set(cx, value, body, any_order, check)
+        _over_set(cx, value, body, any_order)
     elif isinstance(value, Span) and kind == ITERATOR:
         used = cx.address(cx.op("sub", cx.integer(value.start), 1))
         cx.require(cx.op("icmp eq", cx.load(used), 0), Cause.REUSED)
@@ -69,17 +75,24 @@ def iterate(cx: Context, value: Value, body: Body, any_order: bool = False, chec
         _over_memory(cx, value, body)
     elif not is_sequence(kind):
         cx.refuse(f"a loop over a {value.kind.cls.__name__} does not compile. Name its fields instead")
-    elif isinstance(view := boxes.contents(cx, value), Row):
-        _over_items(cx, view, view.items, body)
-        if isinstance(value, Box) and cx.variables.get((value, "")) is not view:  # the body changed the list
-            cx.hints.learn("in memory", value.site)
+    elif isinstance(value, Row):
+        _over_items(cx, value, value.items, body)
+    elif isinstance(value, Box) and isinstance(view := boxes.contents(cx, value), Row):
+        _over_items(cx, view, view.items, partial(_watching, cx, value, view, body))
     else:
         _over_memory(cx, value, body)
 
 
+def _watching(cx: Context, box: Box, view: Row, body: Body, item: Value) -> None:
+    """One round of a loop over a list, which must go to memory if the loop changes it."""
+    body(item)
+    if boxes.contents(cx, box) is not view:
+        cx.hints.learn("in memory", box.site)
+
+
 def stream(cx: Context, run: Callable[[Body, bool], object]) -> Stream:
     """A generator, which traps if it is run twice."""
-    used, born, site, runs = cx.cell("i1"), cx.block, cx.site, []
+    used, born, site, runs = cx.cell("i1"), cx.block, cx.site, list[None]()
     cx.emit(f"store i1 false, ptr {used}")
 
     def once(body: Body, any_order: bool) -> None:
@@ -89,8 +102,8 @@ def stream(cx: Context, run: Callable[[Body, bool], object]) -> Stream:
         cx.emit(f"store i1 true, ptr {used}")
         run(body, any_order)
 
-    def listed() -> Value:
-        with cx.within(cx.frame, (*site, "listed")):
+    def listed(since: int) -> Value:
+        with cx.within(cx.frame, (*site, "listed")), hazards.running_early(cx, since):
             items = boxes.contents(cx, collect(cx, made))
             span = to_span(cx, items)
             if span.kind == BAG:
@@ -106,10 +119,15 @@ def stream(cx: Context, run: Callable[[Body, bool], object]) -> Stream:
     return made
 
 
+def ahead(cx: Context, value: Value) -> Value:
+    """An iterable that can be looped over without running the user's code in between."""
+    return value.listed(next(cx.numbers)) if isinstance(value, Stream) else value
+
+
 def collect(cx: Context, value: Value) -> Box:
     """A new list of the items."""
     if isinstance(value, Row | Known) and is_sequence(kind_in(value)):
-        items = opened(value).items  # type: ignore[union-attr]
+        items = items_in(value)
         if len(items) <= _MOST_UNROLLED_ITEMS:
             return boxes.new_box(cx, LIST, items, "collected")
     box = boxes.new_box(cx, LIST, (), "collected")
@@ -123,7 +141,7 @@ def _over_known(cx: Context, value: Known, body: Body) -> None:
         isinstance(source, range)
         and not -_MOST_UNROLLED_ITEMS <= (source.stop - source.start) // source.step <= _MOST_UNROLLED_ITEMS
     ):
-        _over_range(cx, opened(value).items, body)  # type: ignore[union-attr]
+        _over_range(cx, items_in(value), body)
     elif hasattr(source, "__next__"):
         cx.refuse("an iterator made outside the rules is used up as they run. Make it a tuple")
     elif not hasattr(type(source), "__iter__"):
@@ -135,12 +153,10 @@ def _over_known(cx: Context, value: Known, body: Body) -> None:
         _over_items(cx, whole, [Known(item) for item in whole.value], body)
 
 
-_CONSTANT_ITERABLES = (dict, PMap, type, bytes, type({}.keys()), type({}.values()), type({}.items()))
-
-
 def _over_items(cx: Context, whole: Value, items: Sequence[Value], body: Body) -> None:
     site, size = cx.site, cx.size
-    if len(items) <= 2 or (len(items) <= _MOST_UNROLLED_ITEMS and not cx.hints.holds("rolled", site)):
+    most = 1 if cx.in_recursion else 2 if cx.hints.holds("rolled", site) else _MOST_UNROLLED_ITEMS
+    if len(items) <= most:
         for done, item in enumerate(items, 1):
             body(item)
             if len(items) > 2 and (cx.size - size) * len(items) > _MOST_UNROLLED_INSTRUCTIONS * done:
@@ -149,7 +165,7 @@ def _over_items(cx: Context, whole: Value, items: Sequence[Value], body: Body) -
         else:
             return
     if kind_in(whole) == RANGE:
-        _over_range(cx, opened(whole).items, body)  # type: ignore[union-attr]
+        _over_range(cx, items_in(whole), body)
     else:
         _over_memory(cx, to_span(cx, whole if isinstance(whole, Known) else Row(TUPLE, tuple(items))), body)
 
@@ -171,7 +187,7 @@ def _over_range(cx: Context, bounds: Sequence[Value], body: Body) -> None:
     _counted(cx, cx.site, start, more, advance, body)
 
 
-def _over_memory(cx: Context, value: Span | Box, body: Body, check: Check | None = None) -> None:
+def _over_memory(cx: Context, value: Span | Box, body: Body, shuffle: hazards.Shuffle | None = None) -> None:
     def view() -> Span:  # a list may grow while it is looped over
         return to_span(cx, boxes.contents(cx, value))
 
@@ -182,18 +198,16 @@ def _over_memory(cx: Context, value: Span | Box, body: Body, check: Check | None
         lambda index: compare(cx, "lt", index, view().length),
         lambda index: Num(int, cx.op("add nsw", cx.integer(index), 1)),
         lambda index: body(get(cx, view(), cx.integer(index))),
-        check,
+        shuffle,
     )
 
 
-def _over_set(cx: Context, value: Row | Span | Box, body: Body, any_order: bool, check: Check | None) -> None:
+def _over_set(cx: Context, value: Row | Span | Box, body: Body, any_order: bool) -> None:
     if not any_order:
         cx.refuse(UNORDERED)
-    checks = [each for each in (*cx.checks, check) if each]
-    cx.shuffles.append(boxes.Shuffle(next(cx.numbers)))
+    cx.shuffles.append(hazards.Shuffle(next(cx.numbers)))
     try:
-        members = value if isinstance(value, Box) else to_span(cx, value)
-        _over_memory(cx, members, body, lambda key: next(filter(None, (each(key) for each in checks)), None))
+        _over_memory(cx, value if isinstance(value, Box) else to_span(cx, value), body, cx.shuffles[-1])
     finally:
         cx.shuffles.pop()
 
@@ -205,7 +219,7 @@ def _counted(
     more: Callable[[Value], Value],
     advance: Callable[[Value], Value],
     body: Body,
-    check: Check | None = None,
+    shuffle: hazards.Shuffle | None = None,
 ) -> None:
     counter = cx.cell()
     cx.store(cx.integer(first), counter)
@@ -216,4 +230,4 @@ def _counted(
         body(number)
         cx.store(cx.integer(advance(number)), counter)
 
-    escape(cx, lambda done: loop(cx, site, lambda: round_(done.jump), check))
+    escape(cx, lambda done: loop(cx, site, lambda: round_(done.jump), shuffle))

@@ -16,35 +16,50 @@ from typing import Any
 import pyrsistent
 from pyrsistent import PClass, PRecord
 
-from fminimax.compiled.lowering import boxes, prelude
+from fminimax.compiled.lowering import boxes, prelude, prelude_dicts, prelude_sets
 from fminimax.compiled.lowering.comparisons import folded, truth
-from fminimax.compiled.lowering.context import Context
+from fminimax.compiled.lowering.context import Cause, Context
 from fminimax.compiled.lowering.flow import branch, select, splitting
-from fminimax.compiled.lowering.iteration import collect, iterate
-from fminimax.compiled.lowering.numbers import both, double, either, finite, is_float, is_number, truncated
+from fminimax.compiled.lowering.iteration import ahead, collect, iterate
+from fminimax.compiled.lowering.numbers import (
+    both,
+    double,
+    either,
+    finite,
+    is_float,
+    is_number,
+    rule_out_bool,
+    truncated,
+)
 from fminimax.compiled.lowering.operators import binary, unary
 from fminimax.compiled.lowering.sequences import converted, fresh, length, rekinded
 from fminimax.compiled.lowering.values import (
     ABSENT,
     BAG,
+    DICT,
     FALSE,
+    NONE,
     ONE,
     RANGE,
-    TRUE,
     UNORDERED,
     ZERO,
+    Closure,
     Either,
     Known,
     Num,
     Row,
     Span,
     Value,
+    iterator,
     kind_in,
     opened,
     row,
     type_in,
 )
-from fminimax.packing.kinds import FROZENSET, PSET, SET, STRING, TUPLE, VECTOR, Kind, class_kind, declared_fields
+from fminimax.packing.kinds import FROZENSET, LIST, PSET, SET, STRING, TUPLE, VECTOR, Kind, class_kind, declared_fields
+
+_EMPTY = Known(())
+_MOST_EAGER = 2500
 
 
 @dataclass(frozen=True)
@@ -65,11 +80,14 @@ def call(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[
             inspect.signature(function.write).bind(cx, *arguments, **named)
         except TypeError:
             cx.refuse("this call does not compile with these arguments. Use a simpler form of it")
-        return function.write(cx, *arguments, **named) or Known(None)  # type: ignore[no-any-return]
+        result: Value | None = function.write(cx, *arguments, **named)
+        return result or NONE
     if (id(function) in _PURE or isinstance(function, EnumType)) and all(map(_is_plain_data, values)):
         return fresh(cx, folded(cx, function, *arguments, **named))
     if id(function) in _STAND_INS:
         return cx.apply(Known(_STAND_INS[id(function)]), arguments, named)
+    if getattr(function, "__self__", None) is itertools.chain and function.__name__ == "from_iterable":
+        return cx.inline(prelude.from_iterable, *arguments)
     if isinstance(function, EnumType):
         return cx.inline(prelude.member, Known(function), *arguments)
     if isinstance(function, type) and (kind := class_kind(function)) and kind.names:
@@ -96,7 +114,21 @@ def present(cx: Context, value: Value) -> Value:
 def is_instance(cx: Context, value: Value, classes: Value) -> Value:
     if not isinstance(classes, Known) or kind_in(value) == BAG:
         cx.refuse("this use of isinstance does not compile. Name the classes directly")
-    return folded(cx, issubclass, Known(type_in(value)), classes)
+    if not cx.in_prelude and type_in(value) in (iterator, Closure):
+        cx.refuse("isinstance of a generator or a function does not compile. Leave the test out")
+    result = folded(cx, issubclass, Known(type_in(value)), classes)
+    if not result.value and folded(cx, issubclass, Known(bool), classes).value:
+        rule_out_bool(cx, value)
+    return result
+
+
+@splitting
+def _type(cx: Context, value: Value) -> Value:
+    if not isinstance(value, Known) and (type_in(value) in (iterator, Closure) or kind_in(value) in (BAG, VECTOR)):
+        cx.refuse("`type` of this value does not compile. Use isinstance")
+    if not isinstance(value, Num) or value.type is not int:
+        return Known(type_in(value))
+    return cx.refuse("`type` of an int does not compile. Use isinstance")
 
 
 def replaced(cx: Context, record: Value, /, **changes: Value) -> Value:
@@ -174,9 +206,6 @@ def _quantifier(decisive: bool, lazily: Callable[..., Any]) -> Native:
     return Native(write)
 
 
-_MOST_EAGER = 2500
-
-
 def _range(cx: Context, first: Value, stop: Value | None = None, step: Value = ONE) -> Value:
     bounds = [ZERO, first, step] if stop is None else [first, stop, step]
     bounds = [splitting(_index)(cx, bound) for bound in bounds]
@@ -217,10 +246,10 @@ def _rounding(cx: Context, how: str, value: Value) -> Value:
 
 
 def _as_set(kind: Kind) -> Native:
-    def write(cx: Context, items: Value = Known(())) -> Value:  # noqa: B008
+    def write(cx: Context, items: Value = _EMPTY) -> Value:
         own = kind_in(items)
         return rekinded(
-            opened(boxes.frozen(cx, items if own and own.is_set else cx.inline(prelude.set_of, items))), kind
+            opened(boxes.frozen(cx, items if own and own.is_set else cx.inline(prelude_sets.set_of, items))), kind
         )
 
     return Native(write)
@@ -239,12 +268,31 @@ def _text(cx: Context, characters: Value) -> Value:
     return cx.refuse(UNORDERED) if kind_in(view) == BAG else rekinded(view, STRING)
 
 
+def _put_at(cx: Context, box: Value, at: Value, item: Value) -> None:
+    index = at.value if isinstance(at, Known) else cx.integer(at)
+    splitting(lambda cx, one: boxes.replace_at(cx, one, index, item))(cx, box)
+
+
 def _choose(cx: Context, condition: Value, yes: Value, no: Value) -> Value:
     return select(cx, truth(cx, condition), yes, no)
 
 
-_EMPTY = Known(())
 _OPERATORS = ("add", "sub", "mul", "floordiv", "truediv", "mod", "and_", "or_", "xor", "lshift", "rshift", "pow")
+_BUILT_IN = (
+    "abs",
+    "divmod",
+    "enumerate",
+    "filter",
+    "iter",
+    "map",
+    "max",
+    "min",
+    "next",
+    "reversed",
+    "sorted",
+    "sum",
+    "zip",
+)
 _PAIRS: list[tuple[Any, Any]] = [
     (len, Native(length)),
     (bool, Native(lambda cx, value=FALSE: truth(cx, value))),
@@ -257,9 +305,10 @@ _PAIRS: list[tuple[Any, Any]] = [
     (pyrsistent.v, Native(lambda cx, *items: Row(VECTOR, items))),
     (frozenset, _as_set(FROZENSET)),
     (pyrsistent.pset, _as_set(PSET)),
-    (set, prelude.set_of),
+    (set, prelude_sets.set_of),
+    (dict, prelude_dicts.dict_of),
     (isinstance, Native(is_instance)),
-    (type, Native(lambda cx, value: splitting(lambda cx, one: Known(type_in(one)))(cx, value))),
+    (type, Native(_type)),
     (any, _quantifier(True, prelude.any_of)),
     (all, _quantifier(False, prelude.all_of)),
     (dataclasses.replace, Native(replaced)),
@@ -271,22 +320,35 @@ _PAIRS: list[tuple[Any, Any]] = [
     (math.prod, prelude.prod),
     *((getattr(operator, name), Native(lambda cx, a, b, name=name: binary(cx, name, a, b))) for name in _OPERATORS),
     *((each, Native(lambda cx, value, each=each: _of_constant(cx, each, value))) for each in (str, repr, ord, chr)),
-    *((each, Native(lambda cx, x, name=each.__name__: _from_c(cx, name, x))) for each in (math.sqrt, math.exp, math.log, math.tanh, math.atan)),
-    *((each, Native(lambda cx, x, how=how: _rounding(cx, how, x))) for each, how in ((math.floor, "floor"), (math.ceil, "ceil"), (round, "rint"))),
-    *((getattr(builtins, name), getattr(prelude, f"{name}_")) for name in ("abs", "divmod", "enumerate", "filter", "iter", "map", "max", "min", "next", "reversed", "sorted", "sum", "zip")),
-    *((getattr(itertools, name), getattr(prelude, name)) for name in ("chain", "combinations", "pairwise", "product", "takewhile")),
+    *(
+        (each, Native(lambda cx, x, name=each.__name__: _from_c(cx, name, x)))
+        for each in (math.sqrt, math.exp, math.log, math.tanh, math.atan)
+    ),
+    *(
+        (each, Native(lambda cx, x, how=how: _rounding(cx, how, x)))
+        for each, how in ((math.floor, "floor"), (math.ceil, "ceil"), (round, "rint"))
+    ),
+    *((getattr(builtins, name), getattr(prelude, f"{name}_")) for name in _BUILT_IN),
+    *(
+        (getattr(itertools, name), getattr(prelude, name))
+        for name in ("chain", "combinations", "pairwise", "product", "takewhile")
+    ),
+    (prelude.ahead, Native(ahead)),
+    (prelude.before_adding, Native(splitting(boxes.before_adding))),
+    (prelude.empty_dict, Native(lambda cx: Row(DICT, tuple(boxes.new_box(cx, LIST, (), part) for part in "kv")))),
+    (prelude.tied, Native(lambda cx: cx.trap(Cause.TIED))),
     (prelude.any_order, Native(lambda cx, items: items)),
     (prelude.choose, Native(_choose)),
     (prelude.empty_set, Native(lambda cx: boxes.new_box(cx, SET))),
-    (prelude.has_order, Native(lambda cx, items: splitting(lambda cx, one: FALSE if kind_in(boxes.contents(cx, one)) == BAG else TRUE)(cx, items))),
+    (prelude.has_order, Native(splitting(lambda cx, items: Known(kind_in(boxes.contents(cx, items)) != BAG)))),
     (prelude.in_some_order, Native(_ordered)),
     (prelude.present, Native(present)),
     (prelude.pop_last, Native(lambda cx, box: splitting(boxes.pop_last)(cx, box))),
     (prelude.push, Native(lambda cx, box, item: splitting(lambda cx, one: boxes.append(cx, one, item))(cx, box))),
-    (prelude.put_at, Native(lambda cx, box, at, item: boxes.replace_at(cx, box, at.value if isinstance(at, Known) else cx.integer(at), item))),
+    (prelude.put_at, Native(_put_at)),
     (prelude.refuse, Native(lambda cx, problem: cx.refuse(problem.value))),
     (prelude.text_of, Native(_text)),
-]  # fmt: skip
+]
 _STAND_INS = {id(function): stand_in for function, stand_in in _PAIRS}
 _PURE = {
     *map(id, (abs, all, any, bool, chr, divmod, float, frozenset, int, len, max, min, ord, pow, range, repr, round)),

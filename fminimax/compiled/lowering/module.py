@@ -7,8 +7,10 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
+import llvmlite.binding as llvm
+
 from fminimax.compiled.lowering import calls, codec
-from fminimax.compiled.lowering.context import Cause, Context, Dead, Hints, Place, Refusal
+from fminimax.compiled.lowering.context import Cause, Context, Dead, Hints, Place, Refusal, TooNarrow
 from fminimax.compiled.lowering.flow import branch, splitting
 from fminimax.compiled.lowering.library import Native
 from fminimax.compiled.lowering.numbers import double, is_float
@@ -18,6 +20,8 @@ from fminimax.game import Game
 from fminimax.packing.entries import Entries
 from fminimax.packing.layouts import Layout
 
+_TOO_DEEP = "the rules nest too deeply. Use fewer levels of helpers"
+_BEYOND = "this is beyond the compiler, through no fault of the rules. Write it in a simpler way"
 _MOST_PASSES = 60
 _MOST_EXACT_SUMMAND = 1 << 30  # millions of such ints add up exactly in a float
 
@@ -51,15 +55,26 @@ def lower(game: Game[Any, Any], entry: Callable[..., Any], plan: Plan) -> Lowere
         cx = Context(plan.width, hints)
         try:
             _write(cx, game, entry, plan)
-        except RecursionError:
-            raise Refusal(cx.place, "the rules nest too deeply. Use fewer levels of helpers") from None
-        except Exception:
-            if not hints.changed:  # in a void pass, any failure may be due to a hint that was wrong
+        except Exception as error:
+            if hints.changed:  # in a void pass, any failure may be due to a hint that was wrong
+                continue
+            if isinstance(error, Refusal | TooNarrow):
                 raise
+            problem = _TOO_DEEP if isinstance(error, RecursionError) else _BEYOND
+            raise Refusal(cx.failure[1] if cx.failure[0] is error else cx.place, problem) from error
         if not hints.changed:
             constants = b"".join(word.to_bytes(cx.width // 8, "little", signed=True) for word in cx.constants)
-            return Lowered(_text(cx, plan.entries), constants, list(cx.traps), list(hints.reads.values()))
+            return Lowered(_verified(_text(cx, plan.entries)), constants, list(cx.traps), list(hints.reads.values()))
     raise Refusal(cx.place, "a value keeps changing its type or its nesting in a loop. Give it one shape")
+
+
+def _verified(text: str) -> str:
+    try:
+        with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
+            module.verify()
+    except RuntimeError as error:
+        raise Refusal(Place("", "", 0), _BEYOND) from error
+    return text
 
 
 def _write(cx: Context, game: Game[Any, Any], entry: Callable[..., Any], plan: Plan) -> None:
@@ -134,7 +149,8 @@ def _output(plan: Plan) -> SimpleNamespace:
         cx.emit(f"store i{64 * entries.words} {packed}, ptr {pointer(cx, at)}, align 8")
         return Num(int, end)
 
-    natives = {function.__name__: Native(splitting(function)) for function in (whole, exact, real, units, key)}
+    writers: list[Callable[..., Any]] = [whole, exact, real, units, key]
+    natives = {function.__name__: Native(splitting(function)) for function in writers}
     return SimpleNamespace(
         **natives, fail=Native(lambda cx: cx.trap()), words=entries.words, scale=plan.scale, timed=plan.timed
     )
@@ -151,7 +167,7 @@ def _text(cx: Context, entries: Entries) -> str:
     return "\n".join(
         [
             sizes_text(entries),
-            f"define i64 @fminimax_rule({parameters}) nounwind {{\n{cx.body()}\n}}",
+            f"define i64 @fminimax_rule({parameters}) nounwind alwaysinline {{\n{cx.body()}\n}}",
             *sorted(cx.declarations),
             '!0 = !{!"branch_weights", i32 100000, i32 1}',
         ]

@@ -1,21 +1,50 @@
-"""Arithmetic that gives Python's answer or traps."""
+"""Arithmetic that gives Python's answer or traps. No float in a register is NaN, which `in` compares by identity."""
 
 import struct
-from typing import Any
+from enum import Flag
+from math import isnan
 
 from fminimax.compiled.lowering.context import Cause, Context
 from fminimax.compiled.lowering.flow import branch
-from fminimax.compiled.lowering.values import FALSE, TRUE, ZERO, Known, Num, Value, type_in
+from fminimax.compiled.lowering.slots import counting
+from fminimax.compiled.lowering.values import FALSE, NAN, TRUE, ZERO, Known, Num, Value, type_in, users_method
 
 _CHECKED = {"add": "sadd", "sub": "ssub", "mul": "smul"}
 _BITWISE = {"and_": "and", "or_": "or", "xor": "xor"}
 _FLOATING = {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}
 _PREDICATES = {"eq": ("eq", "oeq"), "lt": ("slt", "olt"), "le": ("sle", "ole")}
 _EXACT_IN_FLOAT = 1 << 53
+_OPERATOR_METHODS = [
+    f"__{side}{name.rstrip('_')}__"
+    for name in (
+        *_FLOATING,
+        *_BITWISE,
+        "floordiv",
+        "mod",
+        "pow",
+        "lshift",
+        "rshift",
+        "eq",
+        "ne",
+        "lt",
+        "le",
+        "gt",
+        "ge",
+    )
+    for side in ("", "r")
+]
 
 
 def is_number(value: Value) -> bool:
-    return isinstance(value, Num) or (isinstance(value, Known) and isinstance(value.value, int | float))
+    """Whether a value is an int, a bool or a float, or of a subclass that computes as they do."""
+    if not isinstance(value, Known) or type(value.value) in (int, bool, float):
+        return isinstance(value, Num | Known)
+    return isinstance(value.value, int | float) and not isinstance(value.value, Flag) and not has_operators(value)
+
+
+def has_operators(value: Known) -> bool:
+    """Whether the user has given a value's class its own arithmetic or comparisons."""
+    return any(users_method(type(value.value), name) for name in _OPERATOR_METHODS)
 
 
 def is_float(value: Value) -> bool:
@@ -50,6 +79,8 @@ def either(cx: Context, one: Value, other: Value) -> Value:
 def double(cx: Context, value: Value) -> str:
     """A number as a float. An int that would be rounded traps."""
     if isinstance(value, Known) and is_number(value) and (is_float(value) or abs(value.value) <= _EXACT_IN_FLOAT):
+        if isnan(value.value):
+            cx.refuse(NAN)
         return "0x" + struct.pack(">d", value.value).hex()
     if isinstance(value, Num) and value.type is float:
         return value.code
@@ -104,6 +135,12 @@ def bit_method(cx: Context, name: str, value: Value) -> Value:
     return Num(int, cx.op("sub", cx.width, cx.call(cx.word, f"llvm.ctlz.{cx.word}", size, "i1 false")))
 
 
+def rule_out_bool(cx: Context, value: Value) -> None:
+    """Trap on an int that Python may hold as a bool: where a state mixes the two, both are packed as ints."""
+    if isinstance(value, Num) and value.type is int:
+        cx.require(cx.op("icmp ugt", value.code, 1))
+
+
 def _checked(cx: Context, name: str, a: str, b: str) -> str:
     pair = f"{{{cx.word}, i1}}"
     result = cx.call(pair, f"llvm.{name}.with.overflow.{cx.word}", f"{cx.word} {a}", f"{cx.word} {b}")
@@ -131,17 +168,35 @@ def _divided(cx: Context, name: str, a: str, b: str, divisor: Value) -> str:
     cx.require(cx.op("icmp ne", b, 0))
     cx.require(cx.op("icmp ne", a, -(1 << cx.width - 1)), Cause.OVERFLOW)
 
-    def quotient_in(bits: int) -> Value:
-        operands = ", ".join(cx.resize(word, cx.width, bits) for word in (a, b))
-        return Num(int, cx.resize(cx.let(f"sdiv i{bits} {operands}"), bits, cx.width))
+    def short_division() -> Value:
+        operands = ", ".join(cx.resize(word, cx.width, 64) for word in (a, b))
+        return Num(int, cx.resize(cx.let(f"sdiv i64 {operands}"), 64, cx.width))
 
-    small: Any = TRUE if cx.width == 64 else Num(bool, cx.op("icmp ult", cx.op("or", a, b), 1 << 62))
-    # At exactly 128 bits LLVM would call a library that may not be loaded.
-    quotient = cx.integer(branch(cx, small, lambda: quotient_in(64), lambda: quotient_in(max(cx.width, 192))))
+    small = TRUE if cx.width == 64 else Num(bool, cx.op("icmp ult", cx.op("or", a, b), 1 << 62))
+    quotient = cx.integer(branch(cx, small, short_division, lambda: _long_division(cx, a, b)))
     rest = cx.op("sub", a, cx.op("mul", quotient, b))
     rounded_up = cx.let(f"and i1 {cx.op('icmp ne', rest, 0)}, {cx.op('icmp slt', cx.op('xor', rest, b), 0)}")
     correction = cx.let(f"select i1 {rounded_up}, {cx.word} {b if name == 'mod' else -1}, {cx.word} 0")
     return cx.op("add", rest if name == "mod" else quotient, correction)
+
+
+def _long_division(cx: Context, a: str, b: str) -> Value:
+    """The quotient, rounded towards zero, a bit at a time. LLVM's own may call a library that is not loaded."""
+    top, bottom = (cx.call(cx.word, f"llvm.abs.{cx.word}", f"{cx.word} {word}", "i1 false") for word in (a, b))
+    rest, quotient = cx.cell(), cx.cell()
+    cx.store(top, rest)
+    cx.store(0, quotient)
+    bits = cx.integer(bit_method(cx, "bit_length", Num(int, a)))
+
+    def step(done: str) -> None:
+        shift, left = cx.op("sub", cx.op("sub", bits, 1), done), cx.load(rest)
+        goes = cx.resize(cx.op("icmp uge", cx.op("lshr", left, shift), bottom), 1, cx.width)  # 0 or -1
+        cx.store(cx.op("sub", left, cx.op("and", goes, cx.op("shl", bottom, shift))), rest)
+        cx.store(cx.op("sub", cx.op("shl", cx.load(quotient), 1), goes), quotient)
+
+    counting(cx, bits, step)
+    sign = cx.op("ashr", cx.op("xor", a, b), cx.width - 1)
+    return Num(int, cx.op("sub", cx.op("xor", cx.load(quotient), sign), sign))
 
 
 def _floating(cx: Context, name: str, left: Value, right: Value) -> Value:
@@ -154,4 +209,6 @@ def _floating(cx: Context, name: str, left: Value, right: Value) -> Value:
         cx.trap()
     if name == "truediv":
         cx.require(flag(negated(cx, compare(cx, "eq", Num(float, b), ZERO))))
-    return Num(float, cx.let(f"{_FLOATING[name]} double {a}, {b}"))
+    result = cx.let(f"{_FLOATING[name]} double {a}, {b}")
+    cx.require(cx.let(f"fcmp ord double {result}, {result}"))
+    return Num(float, result)

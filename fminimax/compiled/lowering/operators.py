@@ -2,14 +2,15 @@
 
 import operator
 
-from fminimax.compiled.lowering import boxes, prelude
-from fminimax.compiled.lowering.comparisons import folded
+from fminimax.compiled.lowering import boxes, prelude, prelude_lists, prelude_sets
+from fminimax.compiled.lowering.comparisons import folded, identical
 from fminimax.compiled.lowering.context import Context, TooNarrow
-from fminimax.compiled.lowering.flow import splitting
+from fminimax.compiled.lowering.flow import branch, splitting
 from fminimax.compiled.lowering.numbers import arithmetic, is_float, is_number
 from fminimax.compiled.lowering.sequences import fresh, rekinded
 from fminimax.compiled.lowering.values import (
     BAG,
+    UNORDERED,
     ZERO,
     Box,
     Known,
@@ -21,16 +22,17 @@ from fminimax.compiled.lowering.values import (
     opened,
     row,
     type_in,
+    users_method,
 )
 from fminimax.packing.kinds import LIST, SET, TUPLE, Kind, is_symbol
 
 _ON_SETS = {
-    "or_": prelude.union,
-    "and_": prelude.intersection,
-    "sub": prelude.difference,
-    "xor": prelude.either_not_both,
+    "or_": prelude_sets.union,
+    "and_": prelude_sets.intersection,
+    "sub": prelude_sets.difference,
+    "xor": prelude_sets.either_not_both,
 }
-_IN_PLACE_ON_SETS = {"or_": prelude.update, "sub": prelude.discard_all}
+_IN_PLACE_ON_SETS = {"or_": prelude_sets.update, "sub": prelude_sets.discard_all}
 _LONGEST_ROW = 512
 
 
@@ -40,6 +42,15 @@ def binary(cx: Context, name: str, left: Value, right: Value) -> Value:
         if name in ("pow", "lshift") and isinstance(right.value, int) and right.value > 1 << 16:
             raise TooNarrow
         return fresh(cx, folded(cx, getattr(operator, name), left, right))
+    method = name.rstrip("_")
+    if users_method(type_in(left), f"__{method}__") is not None:
+        if _overrides(right, left):
+            cx.refuse("an operator between a class and its subclass does not compile. Call a method by name")
+        return _by_method(cx, f"__{method}__", left, right)
+    if users_method(type_in(right), f"__r{method}__"):
+        if not is_number(left):
+            cx.refuse(f"`__r{method}__` compiles only after a number. Call a method by name")
+        return _by_method(cx, f"__r{method}__", right, left)
     if is_number(left) and is_number(right):
         if name == "pow" and not (is_float(left) or is_float(right)):
             return cx.inline(prelude.power, left, right)
@@ -64,9 +75,11 @@ def binary(cx: Context, name: str, left: Value, right: Value) -> Value:
 @splitting
 def in_place(cx: Context, name: str, left: Value, right: Value) -> Value:
     """The same, for `+=` and its kin, which change a list or set rather than make a new one."""
-    if type_in(left) not in (list, set):
+    if users_method(type_in(left), method := f"__i{name.rstrip('_')}__"):
+        return _by_method(cx, method, left, right)
+    if type_in(left) not in (list, set, dict):
         return binary(cx, name, left, right)
-    change = {"add": prelude.extend}.get(name) if kind_in(left) == LIST else _IN_PLACE_ON_SETS.get(name)
+    change = {"add": prelude_lists.extend}.get(name) if kind_in(left) == LIST else _IN_PLACE_ON_SETS.get(name)
     if not isinstance(left, Box) or change is None:
         cx.refuse("this change in place does not compile. Write it as a = a + b")
     cx.inline(change, left, right)
@@ -77,16 +90,12 @@ def in_place(cx: Context, name: str, left: Value, right: Value) -> Value:
 def unary(cx: Context, name: str, operand: Value) -> Value:
     if isinstance(operand, Known):
         return folded(cx, getattr(operator, name), operand)
-    if not isinstance(operand, Num):
+    if users_method(type_in(operand), f"__{name}__"):
+        return _by_method(cx, f"__{name}__", operand)
+    if not isinstance(operand, Num) or (operand.type is float and name == "invert"):
         cx.trap()
     if operand.type is float:
-        return (
-            cx.trap()
-            if name == "invert"
-            else operand
-            if name == "pos"
-            else Num(float, cx.let(f"fneg double {operand.code}"))
-        )
+        return operand if name == "pos" else Num(float, cx.let(f"fneg double {operand.code}"))
     if name == "invert":
         return arithmetic(cx, "xor", operand, Known(-1))
     return arithmetic(cx, "sub" if name == "neg" else "add", ZERO, operand)
@@ -95,6 +104,21 @@ def unary(cx: Context, name: str, operand: Value) -> Value:
 def like(cx: Context, kind: Kind, made: Value) -> Value:
     """A box that has just been filled, as the kind of container that an operation on `kind` gives."""
     return made if kind in (LIST, SET) else rekinded(boxes.contents(cx, made), _result_kind(kind))
+
+
+def _by_method(cx: Context, name: str, receiver: Value, *others: Value) -> Value:
+    """An operator that the user defined."""
+    if cx.in_prelude and cx.shuffles:
+        cx.refuse(UNORDERED)
+    cls = type_in(receiver)
+    result = cx.apply(cx.read((id(cls), name), lambda: getattr(cls, name)), [receiver, *others], {})
+    branch(cx, identical(cx, result, Known(NotImplemented)), cx.trap)
+    return result
+
+
+def _overrides(right: Value, left: Value) -> bool:
+    """Whether Python would ask the right operand first."""
+    return type_in(right) is not type_in(left) and issubclass(type_in(right), type_in(left))
 
 
 def _result_kind(kind: Kind) -> Kind:

@@ -2,15 +2,18 @@
 
 import ast
 from collections.abc import Sequence
+from functools import partial
 
 from fminimax.compiled.lowering.attributes import attribute
 from fminimax.compiled.lowering.comparisons import equal, identical
 from fminimax.compiled.lowering.context import Context
-from fminimax.compiled.lowering.expressions import bind, evaluate
-from fminimax.compiled.lowering.flow import Label, branch, escape, split
+from fminimax.compiled.lowering.expressions import evaluate
+from fminimax.compiled.lowering.flow import Label, branch, escape
 from fminimax.compiled.lowering.library import is_instance
+from fminimax.compiled.lowering.numbers import negated
 from fminimax.compiled.lowering.sequences import item_at, length
-from fminimax.compiled.lowering.values import Known, Value, type_in
+from fminimax.compiled.lowering.values import Known, Value
+from fminimax.compiled.lowering.variables import bind
 
 _MATCH_WHOLE = (bool, int, float, str, tuple, list, frozenset, set)
 
@@ -34,13 +37,16 @@ def require_match(cx: Context, pattern: ast.pattern, subject: Value, failed: Lab
         case ast.MatchOr():
             escape(cx, lambda matched: _any_of(cx, pattern.patterns, subject, matched, failed))
         case ast.MatchSequence() if not any(isinstance(part, ast.MatchStar) for part in pattern.patterns):
-            need(split(cx, subject, lambda one: Known(issubclass(type_in(one), Sequence) and type_in(one) is not str)))
+            need(is_instance(cx, subject, Known(Sequence)))
+            need(negated(cx, is_instance(cx, subject, Known((str, bytes)))))
             need(equal(cx, length(cx, subject), Known(len(pattern.patterns))))
             for index, part in enumerate(pattern.patterns):
                 require_match(cx, part, item_at(cx, subject, Known(index)), failed)
         case ast.MatchClass() if isinstance(cls := evaluate(cx, pattern.cls), Known):
             need(is_instance(cx, subject, cls))
-            names = [None] if cls.value in _MATCH_WHOLE else getattr(cls.value, "__match_args__", ())
+            names: Sequence[str | None] = (
+                [None] if cls.value in _MATCH_WHOLE else getattr(cls.value, "__match_args__", ())
+            )
             if len(pattern.patterns) > len(names):
                 cx.trap()
             named = zip(pattern.kwd_attrs, pattern.kwd_patterns, strict=True)
@@ -51,6 +57,10 @@ def require_match(cx: Context, pattern: ast.pattern, subject: Value, failed: Lab
 
 
 def _any_of(cx: Context, patterns: Sequence[ast.pattern], subject: Value, matched: Label, failed: Label) -> None:
+    def attempt(pattern: ast.pattern, missed: Label) -> None:
+        require_match(cx, pattern, subject, missed)
+        matched.jump()
+
     for pattern in patterns:
-        escape(cx, lambda missed, p=pattern: matched.jump(require_match(cx, p, subject, missed)))  # type: ignore[misc,func-returns-value]
+        escape(cx, partial(attempt, pattern))
     failed.jump()

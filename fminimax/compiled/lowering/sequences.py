@@ -2,11 +2,11 @@
 
 import operator
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 from pyrsistent import PMap
 
-from fminimax.compiled.lowering import boxes, codec, prelude
+from fminimax.compiled.lowering import boxes, codec, prelude, prelude_dicts, prelude_lists, prelude_text
 from fminimax.compiled.lowering.comparisons import equal, folded, position_among
 from fminimax.compiled.lowering.context import Context
 from fminimax.compiled.lowering.flow import branch, select, split, splitting
@@ -16,8 +16,11 @@ from fminimax.compiled.lowering.slots import get, to_span
 from fminimax.compiled.lowering.values import (
     ABSENT,
     BAG,
+    DICT,
+    DICTS,
     FALSE,
     ITERATOR,
+    KEYS,
     RANGE,
     UNORDERED,
     ZERO,
@@ -29,10 +32,12 @@ from fminimax.compiled.lowering.values import (
     Span,
     Value,
     is_sequence,
+    items_in,
     kind_in,
     opened,
     row,
     type_in,
+    users_method,
 )
 from fminimax.packing.kinds import LIST, SET, STRING, TUPLE, Kind
 
@@ -47,6 +52,8 @@ def length(cx: Context, value: Value) -> Value:
         return folded(cx, len, value)
     if isinstance(value, Row) and value.kind == RANGE:
         return cx.inline(prelude.range_length, value)
+    if isinstance(value, Row) and value.kind in DICTS:
+        return length(cx, value.items[0])
     if isinstance(value, Row) and (value.kind.names is None or issubclass(value.kind.cls, tuple | PMap)):
         return Known(len(value.items))
     return value.length if isinstance(value, Span) and value.kind != ITERATOR else cx.trap()
@@ -87,6 +94,8 @@ def item_at(cx: Context, value: Value, index: Value) -> Value:
     kind = kind_in(value)
     if isinstance(value, Row) and issubclass(value.kind.cls, PMap):
         return _field(cx, value, index)
+    if kind == DICT:
+        return cx.inline(prelude_dicts.get, value, index, ABSENT)
     if kind == RANGE:
         return cx.inline(prelude.range_item, value, index)
     _must_be_sequence(cx, value)
@@ -105,7 +114,7 @@ def item_at(cx: Context, value: Value, index: Value) -> Value:
 def position(cx: Context, size: Value, index: Value) -> int | str:
     """An index counted from the start. One out of range traps."""
     if isinstance(size, Known) and isinstance(index, Known):
-        return folded(cx, operator.getitem, Known(range(size.value)), index).value  # type: ignore[no-any-return]
+        return int(folded(cx, operator.getitem, Known(range(size.value)), index).value)
     at, count = cx.integer(index), cx.integer(size)
     if isinstance(index, Known):
         at = cx.op("add", at, count) if index.value < 0 else at
@@ -129,6 +138,7 @@ def looked_up(cx: Context, table: Known, key: Value, default: Value) -> Value:
         return (
             Known(table.value[key.value]) if folded(cx, operator.contains, table, key).value else _or_trap(cx, default)
         )
+    _must_be_plain(cx, table)
     at = position_among(cx, [(each, at) for at, each in enumerate(table.value)], key)
     values = cx.tables.setdefault(("values", id(table.value)), (table, Known(tuple(table.value.values()))))[1]
     found = Known(at.value >= 0) if isinstance(at, Known) else compare(cx, "le", ZERO, at)
@@ -150,7 +160,7 @@ def sliced(cx: Context, value: Value, start: Value, stop: Value, step: Value) ->
         return boxes.new_box(cx, LIST, cut.value) if kind == LIST else row(kind, cut.value)
     indexes = cx.inline(prelude.slice_range, length(cx, view), start, stop, step)
     if kind != LIST and isinstance(step, Known) and step.value in (None, 1):
-        span, (first, last, _) = to_span(cx, view), opened(indexes).items  # type: ignore[union-attr]
+        span, (first, last, _) = to_span(cx, view), items_in(indexes)
         offset = cx.op("add", cx.integer(span.start), cx.op("mul", cx.integer(first), span.item.words))
         count = select(
             cx, compare(cx, "lt", first, last), Num(int, cx.op("sub", cx.integer(last), cx.integer(first))), ZERO
@@ -169,11 +179,11 @@ def with_item(cx: Context, value: Value, index: Value, item: Value) -> Value:
     """A pvector's `set`, which appends at the index just past the end."""
     value = opened(value)
     if not isinstance(value, Row):
-        return cx.inline(prelude.vector_set, value, index, item)
+        return cx.inline(prelude_lists.vector_set, value, index, item)
     if isinstance(index, Known) and index.value == len(value.items):
         return Row(value.kind, (*value.items, item))
     at = position(cx, Known(len(value.items)), index)
-    packed = value.packed and codec.with_cell(cx, value.packed, len(value.items), str(at), item)
+    packed = codec.with_cell(cx, value.packed, len(value.items), str(at), item) if value.packed else None
     if isinstance(at, int):
         return Row(value.kind, (*value.items[:at], item, *value.items[at + 1 :]), packed)
     items = (select(cx, Num(bool, cx.op("icmp eq", at, cell)), item, old) for cell, old in enumerate(value.items))
@@ -183,7 +193,7 @@ def with_item(cx: Context, value: Value, index: Value, item: Value) -> Value:
 def unpacked(cx: Context, value: Value, count: int) -> Sequence[Value]:
     """The items for an assignment to `count` targets."""
     if isinstance(value, Either):
-        return split(cx, value, lambda variant: Row(TUPLE, tuple(unpacked(cx, variant, count)))).items  # type: ignore[union-attr]
+        return items_in(split(cx, value, lambda variant: Row(TUPLE, tuple(unpacked(cx, variant, count)))))
     view = boxes.contents(cx, value)
     items = opened(view if is_sequence(kind_in(view)) else converted(cx, TUPLE, view))
     if isinstance(items, Row):
@@ -200,10 +210,17 @@ def _contains(cx: Context, container: Value, item: Value) -> Value:
     if isinstance(container, Known) and isinstance(item, Known):
         return folded(cx, operator.contains, container, item)
     if kind == STRING:
-        return compare(cx, "le", ZERO, cx.inline(prelude.find, container, item))
+        return compare(cx, "le", ZERO, cx.inline(prelude_text.find, container, item))
+    if kind in (DICT, KEYS):
+        return compare(cx, "le", ZERO, cx.inline(prelude_dicts.place_of, container, item))
+    if kind and kind.is_set and kind_in(item) in (LIST, DICT):  # unhashable
+        cx.trap()
+    if isinstance(container, Known) and isinstance(container.value, type | bytes):
+        cx.refuse("this use of `in` does not compile. Look in a tuple instead")
     if kind == RANGE:
         return cx.inline(prelude.in_range, container, item)
     if isinstance(container, Known) and (isinstance(container.value, Mapping) or (kind and kind.is_set)):
+        _must_be_plain(cx, container)
         return compare(cx, "le", ZERO, position_among(cx, [(key, 0) for key in container.value], item))
     if isinstance(container, Row) and issubclass(container.kind.cls, PMap):
         return _contains(cx, Known(container.kind.names), item)
@@ -242,6 +259,11 @@ def _must_be_sequence(cx: Context, value: Value) -> None:
         cx.trap()
 
 
+def _must_be_plain(cx: Context, table: Known) -> None:
+    if any(users_method(type(table.value), name) for name in ("__getitem__", "__contains__", "__iter__")):
+        cx.refuse(f"looking in a {type(table.value).__name__} does not compile. Make it a dict")
+
+
 def _or_trap(cx: Context, default: Value) -> Value:
     return cx.trap() if default is ABSENT else default
 
@@ -249,9 +271,24 @@ def _or_trap(cx: Context, default: Value) -> Value:
 @splitting
 def set_item(cx: Context, target: Value, index: Value, item: tuple[Value]) -> None:
     """`target[index] = item[0]`."""
-    if isinstance(target, Box) and target.kind == LIST:
+    target = changeable(cx, target)
+    if isinstance(target, Box):
         boxes.replace_at(cx, target, position(cx, length(cx, target), index), item[0])
-    elif hasattr(type_in(target), "__setitem__"):
-        cx.refuse("only a list made inside the rule may be changed. Copy it first, with list(...)")
     else:
-        cx.trap()
+        cx.inline(prelude_dicts.set_item, target, index, item[0])
+
+
+@splitting
+def changeable(cx: Context, target: Value) -> Value:
+    """A list or a dict whose items are about to be set or deleted."""
+    if (isinstance(target, Box) and target.kind == LIST) or kind_in(target) == DICT:
+        return target
+    return refuse_change(cx, target) if hasattr(type_in(target), "__setitem__") else cx.trap()
+
+
+def refuse_change(cx: Context, target: Value) -> NoReturn:
+    """Refuse to change a constant. If it is a dict display of the rule's own, the next pass builds it instead."""
+    if isinstance(target, Known) and id(target.value) in cx.literals:
+        cx.hints.learn("changes", cx.literals[id(target.value)][1])
+    name = type_in(target).__name__
+    cx.refuse(f"this changes a {name} that lives outside the rule. Copy it first, with {name}(...)")

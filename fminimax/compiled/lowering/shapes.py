@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from toolz import concat, groupby
 
 from fminimax.compiled.lowering.values import RANGE, Box, Either, Known, Num, Row, Site, Span, Value, kind_in, opened
 from fminimax.packing.kinds import STRING, Kind, is_symbol
-
 
 _LONGEST_RECORD = 8  # a longer constant stays in its table
 
@@ -112,11 +111,11 @@ def variants_of(shape: Shape) -> tuple[Shape, ...]:
     return shape.variants if isinstance(shape, Union) else (shape,)
 
 
-def family(shape: Any) -> object:
+def family(shape: Any) -> Any:
     """Shapes of one family join without a tag."""
     if isinstance(shape, One):
-        is_number = isinstance(shape.value, Known) and type(shape.value.value) in (int, bool, float)
-        return type(shape.value.value) if is_number else shape  # type: ignore[union-attr]
+        cls = type(shape.value.value) if isinstance(shape.value, Known) else None
+        return cls if cls in (int, bool, float) else shape
     return shape.type if isinstance(shape, Scalar) else shape if isinstance(shape, Shared) else shape.kind
 
 
@@ -131,9 +130,9 @@ def family_in(value: Value) -> object:
 def _join_family(members: list[Any]) -> Shape:
     first = members[0]
     if len(members) == 1:
-        return first  # type: ignore[no-any-return]
+        return cast(Shape, first)
     if isinstance(first, One | Scalar):
-        return Scalar(family(first))  # type: ignore[arg-type]
+        return Scalar(family(first))
     if first.kind == RANGE or all(isinstance(m, Record) and len(m.parts) == len(first.parts) for m in members):
         return Record(first.kind, tuple(map(join, zip(*(member.parts for member in members), strict=True))))
     return Many(first.kind, join(concat(m.parts if isinstance(m, Record) else [m.item] for m in members)))

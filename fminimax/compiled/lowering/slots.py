@@ -3,7 +3,8 @@
 import struct
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from math import isnan
+from typing import Any, cast
 
 from toolz import concat
 
@@ -22,7 +23,7 @@ from fminimax.compiled.lowering.shapes import (
     join,
     shape_of,
 )
-from fminimax.compiled.lowering.values import Box, Either, Known, Num, Row, Span, Value, opened
+from fminimax.compiled.lowering.values import NAN, Box, Either, Known, Num, Row, Span, Value, items_in, opened
 from fminimax.compiled.protocol import ARENA_WORDS
 
 
@@ -52,13 +53,15 @@ def to_words(cx: Context, value: Value, shape: Shape) -> list[str]:
             return words + ["0"] * (shape.words - len(words))
         case Scalar() if shape.type is float:
             if isinstance(value, Known):
+                if isnan(value.value):
+                    cx.refuse(NAN)
                 return [str(struct.unpack("<q", struct.pack("<d", value.value))[0])]
             assert isinstance(value, Num)
             return [cx.resize(cx.let(f"bitcast double {value.code} to i64"), 64, cx.width)]
         case Scalar():
             return [cx.integer(value)]
         case Record():
-            items = opened(value).items  # type: ignore[union-attr]
+            items = items_in(value)
             return list(concat(to_words(cx, item, part) for item, part in zip(items, shape.parts, strict=True)))
         case Many():
             span = to_span(cx, value, shape.item)
@@ -107,7 +110,7 @@ def to_span(cx: Context, value: Value, item: Shape | None = None) -> Span:
         return copy
     key = id(value.value if isinstance(value, Known) else value), item
     if key in cx.tables:
-        return cx.tables[key][1]  # type: ignore[no-any-return]
+        return cast(Span, cx.tables[key][1])
     parts = opened(value)
     assert isinstance(parts, Row)
     item = join(map(shape_of, parts.items)) if item is None else item

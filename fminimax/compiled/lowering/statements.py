@@ -1,20 +1,19 @@
 """Statements."""
 
 import ast
-from collections.abc import Callable, Sequence
-from functools import singledispatch
+from collections.abc import Sequence
+from functools import partial, singledispatch
 
-from fminimax.compiled.lowering import prelude
+from fminimax.compiled.lowering import hazards, prelude_dicts, prelude_lists
 from fminimax.compiled.lowering.context import Context
-from fminimax.compiled.lowering.expressions import OPERATORS, assign, bind, closure, evaluate, test
+from fminimax.compiled.lowering.expressions import OPERATORS, assign, closure, evaluate, slice_bounds, test
 from fminimax.compiled.lowering.flow import Label, branch, escape, loop
-from fminimax.compiled.lowering.iteration import iterate
+from fminimax.compiled.lowering.iteration import ahead, iterate
 from fminimax.compiled.lowering.operators import in_place
 from fminimax.compiled.lowering.patterns import require_match
-from fminimax.compiled.lowering.sequences import item_at, set_item
-from fminimax.compiled.lowering.values import NONE, UNORDERED, Frame, Value
-
-_COMMUTING = ({ast.Add, ast.Sub}, {ast.BitOr}, {ast.BitAnd}, {ast.BitXor})
+from fminimax.compiled.lowering.sequences import changeable, item_at, set_item
+from fminimax.compiled.lowering.values import NONE, Value
+from fminimax.compiled.lowering.variables import bind, variable
 
 
 def execute(cx: Context, body: Sequence[ast.stmt]) -> None:
@@ -32,6 +31,8 @@ def _execute(node: ast.stmt, cx: Context) -> None:
 @_execute.register
 def _nothing(node: ast.Pass | ast.Nonlocal | ast.Global, cx: Context) -> None:
     """Scopes are worked out when a function is entered."""
+    if isinstance(node, ast.Global) and cx.frame.parent:
+        cx.refuse("`global` in an inner function does not compile. Leave it out")
 
 
 @_execute.register
@@ -53,6 +54,11 @@ def _update(node: ast.AugAssign, cx: Context) -> None:
     if isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):
         whole, index = evaluate(cx, target.value), evaluate(cx, target.slice)
         set_item(cx, whole, index, (in_place(cx, name, item_at(cx, whole, index), evaluate(cx, node.value)),))
+    elif isinstance(target, ast.Name):
+        use = hazards.TOTALS.get(name, hazards.WRITE)
+        bind(cx, target.id, in_place(cx, name, variable(cx, target.id, use), evaluate(cx, node.value)), use)
+    elif isinstance(target, ast.Subscript):
+        cx.refuse("updating a slice in place does not compile. Assign to the slice instead")
     else:
         assign(cx, target, in_place(cx, name, evaluate(cx, target), evaluate(cx, node.value)))
 
@@ -60,9 +66,13 @@ def _update(node: ast.AugAssign, cx: Context) -> None:
 @_execute.register
 def _deletion(node: ast.Delete, cx: Context) -> None:
     for target in node.targets:
-        if not isinstance(target, ast.Subscript) or isinstance(target.slice, ast.Slice):
-            cx.refuse("`del` compiles only for one item of a list")
-        cx.inline(prelude.delete, evaluate(cx, target.value), evaluate(cx, target.slice))
+        if not isinstance(target, ast.Subscript):
+            cx.refuse("`del` compiles only for items of a list or a dict. Leave the name as it is")
+        whole = changeable(cx, evaluate(cx, target.value))
+        if isinstance(target.slice, ast.Slice):
+            cx.inline(prelude_lists.delete_slice, whole, *slice_bounds(cx, target.slice))
+        else:
+            cx.inline(prelude_dicts.delete, whole, evaluate(cx, target.slice))
 
 
 @_execute.register
@@ -74,6 +84,8 @@ def _definition(node: ast.FunctionDef, cx: Context) -> None:
 
 @_execute.register
 def _return(node: ast.Return, cx: Context) -> None:
+    if cx.frame.emit and node.value and ast.unparse(node.value) != "None":
+        cx.refuse("a generator that returns a value does not compile. Use a bare `return`")
     cx.frame.leave.jump(evaluate(cx, node.value) if node.value else NONE)
 
 
@@ -106,7 +118,7 @@ def _match(node: ast.Match, cx: Context) -> None:
 
     def in_turn(done: Label) -> None:
         for case in node.cases:
-            escape(cx, lambda failed, case=case: attempt(case, done, failed))  # type: ignore[misc]
+            escape(cx, partial(attempt, case, done))
 
     escape(cx, in_turn)
 
@@ -132,14 +144,15 @@ def _while(node: ast.While, cx: Context) -> None:
 @_execute.register
 def _for(node: ast.For, cx: Context) -> None:
     source = evaluate(cx, node.iter)
-    any_order, check = _order_terms(cx, node)
+    if cx.in_recursion and not cx.frame.emit:  # or each `yield` would get its own copy of the recursive call
+        source = ahead(cx, source)
 
     def whole(broken: Label) -> None:
         def round_(item: Value) -> None:
             assign(cx, node.target, item)
             _round(cx, node.body, broken)
 
-        iterate(cx, source, round_, any_order, check)
+        iterate(cx, source, round_, _ignores_order(cx, node))
         execute(cx, node.orelse)
 
     escape(cx, whole)
@@ -158,36 +171,19 @@ def _round(cx: Context, body: Sequence[ast.stmt], broken: Label) -> None:
     escape(cx, with_labels)
 
 
-def _order_terms(cx: Context, node: ast.For) -> tuple[bool, Callable[[tuple[Frame, str]], str | None] | None]:
-    """Whether the loop may run over a set, and the check on the variables that it then carries.
+def _ignores_order(cx: Context, node: ast.For) -> bool:
+    """Whether the loop may run over a set, as far as its text shows. `hazards` watches the rest.
 
-    It may not break, and may return only one constant. It may yield only to something that ignores order, and keep
-    from one round to the next only a total that it does not look at.
+    It may not break, may return only one constant, and may yield only to something that ignores order.
     """
     parts = [part for statement in node.body for part in ast.walk(statement)]
-    frame = cx.frame
-    if any(isinstance(part, ast.Yield | ast.YieldFrom) for part in parts) and not frame.any_order:
-        return False, None
+    if any(isinstance(part, ast.Yield | ast.YieldFrom) for part in parts) and not cx.frame.any_order:
+        return False
     if cx.in_prelude:
-        return isinstance(node.iter, ast.Call) and ast.unparse(node.iter.func) == "any_order", None
+        return isinstance(node.iter, ast.Call) and ast.unparse(node.iter.func) == "any_order"
+    loops = (part for part in parts if isinstance(part, ast.For | ast.While))
+    inner = {part for each in loops for statement in each.body for part in ast.walk(statement)}
+    if any(isinstance(part, ast.Break) and part not in inner for part in parts):
+        return False
     returned = {ast.unparse(part) for part in parts if isinstance(part, ast.Return)}
-    if any(isinstance(part, ast.Break) for part in parts) or (
-        returned - {"return True"} and returned - {"return False"}
-    ):
-        return False, None
-    updates = [part for part in parts if isinstance(part, ast.AugAssign)]
-
-    def check(key: tuple[Frame, str]) -> str | None:
-        uses = [part for part in parts if isinstance(part, ast.Name) and part.id == key[1]]
-        kinds = [type(update.op) for update in updates if update.target in uses]
-        is_total = uses and len(kinds) == len(uses) and any(set(kinds) <= group for group in _COMMUTING)
-        consumer_owned = key[0] is not frame and not _encloses(key[0], frame)
-        return None if (is_total and not returned) or consumer_owned else UNORDERED
-
-    return True, check
-
-
-def _encloses(outer: Frame, inner: Frame | None) -> bool:
-    while inner and inner is not outer:
-        inner = inner.parent
-    return inner is outer
+    return returned <= {"return True"} or returned <= {"return False"}

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import ast
+import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from types import FunctionType
 from typing import Any, TypeAlias
 
-from fminimax.packing.kinds import LIST, SET, STRING, TUPLE, Kind, kind_of
+from fminimax.packing.kinds import STRING, TUPLE, Kind, kind_of
 from fminimax.packing.layouts import Layout
 
 Site: TypeAlias = tuple[object, ...]  # a place in the source, with the calls that led there
@@ -23,6 +25,11 @@ class iterator:
 
 UNORDERED = "this depends on the order of a set, which only Python knows. Use sorted(...) on the set"
 
+NAN = "NaN does not compile. Use None for a missing number"
+
+# A dict that a rule made, or a view of it, is a Row of two lists.
+DICTS = tuple(Kind(cls, ("_keys", "_values")) for cls in (dict, type({}.keys()), type({}.values()), type({}.items())))
+DICT, KEYS, VALUES, ITEMS = DICTS
 BAG, ITERATOR, RANGE = Kind(bag), Kind(iterator), Kind(range, ("start", "stop", "step"))
 
 
@@ -93,10 +100,13 @@ class Box:
 
 @dataclass(frozen=True, eq=False)
 class Stream:
-    """A generator. `run(body, any_order)` writes code that calls `body` with each item."""
+    """A generator. `run(body, any_order)` writes code that calls `body` with each item.
+
+    `listed(since)` runs it now, if nothing that it uses changes after the moment `since`.
+    """
 
     run: Callable[[Body, bool], object]
-    listed: Callable[[], Value]
+    listed: Callable[[int], Value]
 
 
 @dataclass(eq=False)
@@ -106,12 +116,16 @@ class Frame:
     site: Site
     number: int
     names: frozenset[str]
-    parent: "Frame | None"
+    parent: Frame | None
     function: Any  # the real function whose globals and closure it sees
     leave: Any = None  # the label for `return`
     emit: Body | None = None  # what `yield` does
     any_order: bool = False  # whether the order of what it yields is of no account
     loops: list[tuple[Any, Any]] = field(default_factory=list)  # the labels for `break` and `continue`
+
+    @property
+    def is_prelude(self) -> bool:
+        return self.function is None or is_prelude(self.function)
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,6 +158,22 @@ class Absent:
 ABSENT = Known(Absent)
 
 
+def is_prelude(function: Any) -> bool:
+    """Whether a Python function is the compiler's own."""
+    return bool(function.__globals__.get("__package__") == __package__)
+
+
+def users_method(cls: type, name: str) -> FunctionType | None:
+    """The method of this name, if the user wrote it."""
+    method = inspect.getattr_static(cls, name, None)
+    return method if is_users(method) else None
+
+
+def is_users(function: object) -> bool:
+    libraries = "pyrsistent", "collections", "enum"
+    return isinstance(function, FunctionType) and (function.__module__ or "").split(".")[0] not in libraries
+
+
 def row(kind: Kind, items: Sequence[Value]) -> Value:
     """A container of these items, itself known if they all are."""
     if kind in (TUPLE, STRING, RANGE) and all(isinstance(item, Known) for item in items):
@@ -157,6 +187,13 @@ def opened(value: Value) -> Value:
     if isinstance(value, Known) and (kind := kind_in(value)):
         return Row(kind, tuple(map(Known, kind.parts(value.value) if kind != RANGE else _bounds(value.value))))
     return value
+
+
+def items_in(value: Value) -> tuple[Value, ...]:
+    """The parts of a container whose length is known."""
+    parts = opened(value)
+    assert isinstance(parts, Row)
+    return parts.items
 
 
 def kind_in(value: Value) -> Kind | None:
@@ -180,10 +217,6 @@ def is_sequence(kind: Kind | None) -> bool:
     return kind is not None and (
         issubclass(kind.cls, tuple) or (kind.names is None and not kind.is_set and kind not in (BAG, ITERATOR))
     )
-
-
-def is_mutable(kind: Kind | None) -> bool:
-    return kind in (LIST, SET)
 
 
 def _bounds(span: range) -> tuple[int, int, int]:

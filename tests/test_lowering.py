@@ -1,0 +1,513 @@
+"""Small functions, compiled and run beside Python on many inputs. Results must have the same value and type."""
+
+import dataclasses
+import inspect
+import random
+import re
+import runpy
+import struct
+import textwrap
+
+import numpy as np
+import pytest
+from pyrsistent import PVector, pvector
+
+from fminimax import Game
+from fminimax.compiled.linking import link
+from fminimax.compiled.lowering import boxes
+from fminimax.compiled.lowering.context import Cause, Refusal
+from fminimax.compiled.lowering.flow import splitting
+from fminimax.compiled.lowering.iteration import iterate
+from fminimax.compiled.lowering.library import Native
+from fminimax.compiled.lowering.module import Plan, lower
+from fminimax.compiled.lowering.shapes import shape_of
+from fminimax.compiled.lowering.slots import to_words
+from fminimax.compiled.lowering.values import BAG, DICT, ITEMS, UNORDERED, Known, Num, Row, kind_in
+from fminimax.compiled.protocol import ARENA_WORDS, FIRST_TRAP
+from fminimax.packing.entries import Entries
+from fminimax.packing.learning import learn
+
+# What a case gets for each parameter that it names.
+ARGUMENTS = {
+    "a": lambda chooser: chooser.randint(-7, 7),
+    "b": lambda chooser: chooser.randint(-3, 4),
+    "big": lambda chooser: chooser.randint(-(1 << 40), 1 << 40),
+    "t": lambda chooser: tuple(chooser.choices(range(4), k=4)),
+    "v": lambda chooser: tuple(chooser.choices(range(-2, 4), k=chooser.randint(0, 5))),
+    "p": lambda chooser: pvector(chooser.choices(range(3), k=5)),
+    "c": lambda chooser: tuple(chooser.choices(["x", "o", None], k=3)),
+    "s": lambda chooser: "".join(chooser.choices("abB ", k=chooser.randint(0, 6))),
+    "f": lambda chooser: frozenset(chooser.sample(range(0, 40, 4), chooser.randint(0, 4))),
+    "mixed": lambda chooser: chooser.choice([False, True, 2, 3]),
+}
+
+HEADER = """
+import enum, functools, itertools, math, operator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+from pyrsistent import PClass, field, pmap, pset, pvector
+
+class Vec(NamedTuple):
+    x: int
+    y: int = 1
+    def __add__(self, other): return Vec(self.x + other.x, self.y + other.y)
+    def __rmul__(self, k): return Vec(k * self.x, k * self.y)
+    def __neg__(self): return Vec(-self.x, -self.y)
+    def _norm(self): return abs(self.x) + abs(self.y)
+    def count(self, what): return 99
+
+class Tally(NamedTuple):
+    count: int
+    index: int
+
+@dataclass(frozen=True, order=True)
+class Spot:
+    row: int
+    column: int = 0
+    @property
+    def total(self): return self.row + self.column
+
+class Bank(PClass):
+    cash = field(type=int)
+    turn = field(initial=0)
+
+class Own(PClass):
+    cash = field()
+    def set(self, **changes): return 7
+
+class Side(enum.Enum):
+    LEFT = 0
+    RIGHT = 1
+
+class Level(enum.IntEnum):
+    LOW = 1
+    HIGH = 2
+
+class Mask(enum.IntFlag):
+    ONE = 1
+
+TABLE = {0: "zero", 1: (1, 2), (1, 2): None, "ab": 2.5}
+ROWS = [[1, 2], [3], []]
+TALLY = Tally(5, 6)
+SWAP = str.maketrans("ab", "ba", " ")
+
+def factorial(n): return 1 if n <= 1 else n * factorial(n - 1)
+def fibonacci(n): return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+def pair(x, y): return y, x
+"""
+
+
+def blocks(text):
+    """Cases: each begins at the left margin, and is an expression or the body of a function."""
+    cases = []
+    for line in textwrap.dedent(text).strip().splitlines():
+        if line.startswith("| "):
+            cases[-1] += "\n" + line[2:]
+        elif line:
+            cases.append(line)
+    return cases
+
+
+# These compile, and trap exactly where Python raises.
+EXACT = blocks(r"""
+    a // b, a % b, divmod(a, b), a // 4, a % 4, a // -3, a % -3, a / b
+    a << b, a >> b, ~a, -a, +a, abs(a), a & b, a | b, a ^ b, a >> 70
+    a.bit_length(), a.bit_count(), a ** abs(b), big // 1000, big % 7, big >> 3
+    (a > 0) + (b > 0), (a > 0) & (b > 0), (a > 0) | b, -(a > 0), abs(a > 0), int(a > 0), (a > 0) * 1, a and b, a or None
+    max(a > 0, 1), min(1, a > 0), max(a, b, 0.0), sum([a > 0]), 0 < a <= b < 4, not a, (a > 0) is (b > 0)
+    a * -0.0, abs(a * -0.0), a * 0.0 == 0, min(0.0, a * 0.0), round(a / 2), math.floor(a / 3), int(a / 3), bool(a * 0.5)
+    sum([0.1] * 7 + [a / 10, 1e16, -1e16]), sum(x / 10 for x in v), math.sqrt(a), (a / 7) ** 2, math.tanh(b)
+    t[a], v[b], p[b]
+    v[a:], v[:b], v[a:b], v[::-1], t[a:b], t[b::-2], list(v)[1:a], p[1:b]
+    v[a::b]
+    t + v, v * b, t * 2, (*v, a, *t), v < t, v <= v[:2], v == t[:2], a in v, t.count(b), len(v), bool(v)
+    v.index(b)
+    min(v), max(v, key=lambda x: x % 2), min(t, key=abs), max(enumerate(t), key=lambda e: e[1])
+    sorted(v), sorted(v, key=lambda x: x % 2, reverse=True), sorted(zip(v, t)), list(reversed(v)), max(v, default=None)
+    list(range(a, 3, b)), len(range(a, 5, b)), 2 in range(a, 9, b), range(a, 9)[b]
+    list(itertools.combinations(v, 2)), list(itertools.product(v, (0, a))), list(itertools.pairwise(v))
+    list(itertools.chain(v, t)), list(itertools.chain.from_iterable([v, t])), functools.reduce(operator.xor, v, 0)
+    list(map(pair, v, t)), list(filter(None, v)), next((x for x in v if x > a), None), math.prod(v)
+    any(6 // x > 2 for x in t), all(x for x in v)
+    list(zip(v, t, strict=True))
+    tuple(zip(*(t[:2], t[2:]))), list(zip(*[(x, a) for x in v])), list(itertools.chain(*[t[:x] for x in v]))
+    pair(*v), max(*v)
+    p.set(b, 2), p.append(a), p.delete(1), p.mset(0, 1, 2, b), p.set(5, a)
+    p.set(b, 7)[a % 5], pvector(v).set(len(v), a)
+    c[b % 3], c[0] == c[1], c[0] is None, c.count("x"), None in c, c[2] or "-", {"x": 1, "o": -1}.get(c[1], 0)
+    s[b], s[a:b], s + "x", s * b, s < "ab", s == "a", "ab" in s, s.count("a"), s.count("ab"), f"{s}-{s[:1]}"
+    s.find("a", a), s.find("", a, b), s.find("ab", b, a), s.rfind("b"), s.rfind("", a), s.rfind("a", b, a)
+    s.index("a", b), s.rindex("b")
+    s.startswith(("a", "b")), s.endswith("b"), s.startswith("", a), s.startswith("b", b), s.replace("a", "xy", b)
+    s.strip(), s.lstrip("ab"), s.rstrip("B "), s.split(" "), s.split("ab")
+    s.upper(), s.swapcase(), "-".join(s), "".join(sorted(s)), s.translate(SWAP)
+    f | {a}, f - {4, 8}, f & frozenset(t), f ^ {0}, f <= {0, 4, 8}, len(f), 4 * b in f
+    f.isdisjoint(v), set(v) == set(t)
+    sum(f), min(f, default=-1), sorted(f), any(x > 20 for x in f), {x % 8 for x in f}, sorted(f, key=lambda x: -x)
+    pset(v).add(a).discard(b), frozenset(v).union(t, f), len([x for x in f if x > 8])
+    TABLE.get(b), TABLE.get((b, 2), 5), TABLE.get(s, 0), b in TABLE, TABLE[b], ROWS[b]
+    Vec(a) + Vec(b, a), 3 * Vec(a, b), -Vec(a), Vec(a, b)._norm(), Vec(a).count(1)
+    Vec(a)._replace(y=b), Vec(a) == (a, 1), TALLY.count + a, TALLY.index, Tally(a, b).count
+    Spot(a) < Spot(b, 1), replace(Spot(a), column=b), Spot(a, b).total, Bank(cash=a).set(turn=b), Bank(cash=a).turn
+    Side(b), Side(b) is Side.LEFT, Side(b).name, Level.HIGH + a, Level.LOW == b, bool(pmap({}))
+    factorial(a), fibonacci(b + 1)
+    {x: x * a for x in v}, {a: 1, b: 2}, dict(zip(t, v)), {1: 2, 3: 4}.get(b), sorted({x: 0 for x in v}.items())
+
+    x = [a]; y = x; y.append(b); x += [1]; z = x + [2]; z[0] = 9
+    | return x, y, z
+    rows = [[0] * 2] * 2; other = [[0] * 2 for _ in range(2)]; rows[b % 2][a % 2] = other[b % 2][a % 2] = 1
+    | return rows, other
+    x, y = [1], [2]; z = x if a > 0 else y; z.append(b)
+    | return x, y, z
+    old, new = [], []
+    | for x in v:
+    |     old, new = new, [x]
+    |     old.append(a)
+    | return old, new
+    x = list(v); x.insert(a, 9); x.reverse(); y = x.pop(b); x.extend(x); x.sort(); del x[0]
+    | return x, y
+    x = list(v); x[a:b] = t[:2]; y = list(t); y[1:3] = y; z = list(t); del z[a::2]; z[:] = z[::-1]
+    | return x, y, z
+    x = list(v); x[::b] = t[:2]
+    | return x
+    x = [a, b, 0]
+    | for item in x:
+    |     if item == 50: return x
+    |     x[2] = 50
+    x = [1, 2, 3, 4]
+    | for first, second in zip(x, range(1, 4)):
+    |     x[second] += first + a
+    | return x
+    x = [1, 2, 3]; seen = []
+    | for one, other in itertools.pairwise(x):
+    |     x[2] = a; seen.append((one, other))
+    | return seen
+    x = list(t); y = tuple(x); z = x[:]; x[b] = 9
+    | return x, y, z
+    k = a; late = (x + k for x in t); get = lambda: k; bound = lambda k=k: k; k = b
+    | return list(late), get(), bound()
+    def counted():
+    |     nonlocal a
+    |     a += 1
+    |     return a
+    | return counted(), a, [counted() for _ in v], any(counted() > 3 for _ in t), a
+    first, *rest = v; (x, y), z = t[:2], a
+    | return first, rest, x, y, z
+    if a > 0: x = 1
+    | return x
+    for x in v:
+    |     if x == b: break
+    |     if x < 0: continue
+    |     a += x
+    | else: a = None
+    | return a
+    total = 0
+    | for x in f:
+    |     for y in t:
+    |         if y > 2: break
+    |         total += x * y
+    | return total
+    seen = set()
+    | for x in f: seen.add(x % 12)
+    | seen.discard(a); seen.update(x for x in t if x - 1 not in seen)
+    | return seen
+    match v:
+    |     case (): return None
+    |     case (0 | 1 as x,) | (x, 2): return x
+    |     case (x, y) if x < y: return "rising"
+    | match Spot(a, b):
+    |     case Spot(row, column=0): return row
+    counts = {0: 0}
+    | for x in v: counts[x] = counts.get(x, 0) + 1
+    | counts.setdefault(b, 7); alias = counts; alias.pop(a, None); del counts[0]
+    | return counts, len(counts), list(counts.values()), 1 in counts, bool(counts.keys())
+    groups = {}
+    | for at, x in enumerate(t): groups.setdefault(x, []).append(at)
+    | return groups[b]
+    table = {0: a, 1: b}
+    | for key in table: table[key + a % 2] = 5
+    | return table
+    seen = set()
+    | def flood(at):
+    |     if at in seen or not 0 <= at < 5 or p[at] != p[2]: return
+    |     seen.add(at)
+    |     for step in (-1, 1): flood(at + step)
+    | flood(2)
+    | return seen
+    def jumps(at, path):
+    |     yield path
+    |     for step in (1, 2):
+    |         if at + step < 5 and p[at + step]: yield from jumps(at + step, path + (at + step,))
+    | return list(jumps(0, ()))
+    def either():
+    |     if a > 0: return (x + a for x in v)
+    |     return (x for x in t)
+    | return list(either())
+""")
+
+# These could tell native code from Python. They may be refused or trap, but not give another result.
+TREACHEROUS = blocks(r"""
+    list(f)
+    next(iter(f), None)
+    list(enumerate(f))
+    sorted(f, key=lambda x: x % 8)
+    min(f, key=lambda x: x % 8, default=0)
+    sum(1 / (x + 3) for x in f)
+    sum(((x,) for x in f), ())
+    min((frozenset({x}) for x in f), default=None)
+    sorted(frozenset({x % 3, x % 2}) for x in t + v)
+    {x % 8: x for x in f}
+    mixed is True, mixed is False
+    isinstance(mixed, bool)
+    type(mixed) is int
+    a + 1000 is b + 1000
+    [x in [x] for x in [a * math.inf]]
+    (math.nan, a) == (math.nan, b)
+    (Mask.ONE | b % 2) is Mask.ONE
+    Own(cash=a).set(cash=1)
+    list(reversed({0: a, 1: b}))
+    [a] in f
+    a ** b
+    big * big
+    1 << (a + 60)
+    big * 2 ** 20 / 3
+    p.set(b + 1, 0)
+    fibonacci(a + 5)
+    (a.bit_count if a > b else (b + 1).bit_count)()
+    sum(s, "")
+    last = None
+    | for x in f: last = x
+    | return last
+    total = 0
+    | for x in (y for y in f): total = 2 * total + x
+    | return total
+    total = 0
+    | def look(): return total
+    | seen = set()
+    | for x in f:
+    |     total += x
+    |     seen.add(look())
+    | return seen
+    def step(x):
+    |     nonlocal a
+    |     a = 2 * a + x
+    |     return 0
+    | return sum(step(x) for x in f), a
+    found = None
+    | return any((found := x) > 4 for x in f), found
+    kept = []
+    | return any(kept.append(x) or x > 4 for x in f), len(kept)
+    match tuple(f):
+    |     case (x, y): return 2
+    once = (x for x in t)
+    | return sum(once), sum(once)
+    k = 1
+    | late = (x + k for x in t) if a > 0 else (x for x in v)
+    | k = 2
+    | return list(late)
+    k = 1
+    | if a > 0: late = (x + k for x in t)
+    | else: late = (x for x in v)
+    | k = 2
+    | return list(late)
+    lates = []
+    | for k in v: lates.append(x + k for x in t)
+    | return [list(late) for late in lates]
+    x = [1, 2]
+    | late = (y for y in x) if a > 0 else (y for y in v)
+    | x.append(3)
+    | return list(late)
+    taken = []
+    | return list(zip((taken.append(x) for x in t), v)), taken
+    return [get() for get in [lambda: x for x in t]]
+    def inner():
+    |     yield a
+    |     return b
+    | def outer(): yield (yield from inner())
+    | return list(outer())
+""")
+
+ATOM, INT, BOOL, FLOAT, OPEN, CLOSE = range(6)
+
+
+class Compiled:
+    """A function in native code. Its result is written out as pairs of words: a token, and what goes with it."""
+
+    def __init__(self, function, inputs, width=64):
+        self.objects, self.width = [], width
+        self.entries = Entries(learn(inputs), 0)
+        game = Game(initial=None, moves=function, play=Native(self._write), outcome=len)
+        self.lowered = lower(game, entry, Plan(self.entries, width, 1, False))
+        self.kernel = link("table.call_rule", self.lowered.text)
+        self.memory = np.concatenate(
+            [np.zeros(ARENA_WORDS * width // 64, np.int64), np.frombuffer(self.lowered.constants, np.int64)]
+        )
+        self.out = np.zeros(1 << 16, np.int64)
+
+    def __call__(self, arguments):
+        """The result, or the Cause of a trap."""
+        code = self.kernel(self.memory, self.entries.keys([arguments]), self.out, len(self.out), 0)
+        if code <= FIRST_TRAP:
+            return self.lowered.traps[FIRST_TRAP - code][0]
+        stack, size = [[None]], self.width // 8
+        raw = self.out[: code * size // 8].tobytes()
+        words = [int.from_bytes(raw[at : at + size], "little", signed=True) for at in range(0, len(raw), size)]
+        for token, word in zip(words[::2], words[1::2], strict=True):
+            if token == OPEN:
+                stack.append([self.objects[word]])
+            elif token == CLOSE:
+                kind, *parts = stack.pop()
+                stack[-1].append(dict(parts) if kind == DICT else kind.build(parts))
+            elif token == FLOAT:
+                stack[-1].append(struct.unpack("<d", struct.pack("<q", word))[0])
+            else:
+                stack[-1].append(self.objects[word] if token == ATOM else bool(word) if token == BOOL else word)
+        return stack[0][1]
+
+    def _write(self, cx, result):
+        count = cx.cell()
+        cx.store(0, count)
+
+        def put(*words):
+            for word in words:
+                cx.store(word, cx.address(cx.load(count), "%out"))
+                cx.store(cx.op("add", cx.load(count), 1), count)
+
+        def put_object(token, thing):
+            self.objects.append(thing)
+            put(token, len(self.objects) - 1)
+
+        @splitting
+        def write(cx, value):
+            if isinstance(value, Known):
+                return put_object(ATOM, value.value)
+            if isinstance(value, Num):
+                return put({int: INT, bool: BOOL, float: FLOAT}[value.type], *to_words(cx, value, shape_of(value)))
+            view = boxes.contents(cx, value)
+            if view.kind == BAG:
+                cx.refuse(UNORDERED)
+            put_object(OPEN, view.kind)
+            if isinstance(view, Row) and view.kind != DICT:
+                for item in view.items:
+                    write(cx, item)
+            else:
+                items = Row(ITEMS, view.items) if kind_in(view) == DICT else view
+                with cx.within(cx.frame, (*cx.site, len(cx.site))):
+                    iterate(cx, items, lambda item: write(cx, item), any_order=True)
+            return put(CLOSE, 0)
+
+        write(cx, result)
+        return Num(int, cx.load(count))
+
+
+def typed(value):
+    """A form in which 1, 1.0 and True differ, and so do 0.0 and -0.0."""
+    if isinstance(value, tuple | list | PVector):
+        return type(value), [typed(item) for item in value]
+    if isinstance(value, dict):
+        return dict, typed(list(value.items()))
+    if dataclasses.is_dataclass(value):
+        return type(value), typed(dataclasses.astuple(value))
+    return type(value), repr(value) if isinstance(value, float) else value
+
+
+def written(folder, case):
+    """The function that a case stands for, from a file of its own."""
+    body = case if "\n" in case or case.startswith("return") else f"return {case}"
+    words = set(re.findall(r"(?<![\w\"])\w+", case))
+    parameters = ", ".join(name for name in ARGUMENTS if name in words)
+    path = folder / "case.py"
+    path.write_text(f"{HEADER}\ndef case({parameters}):\n{textwrap.indent(body, '    ')}\n")
+    return runpy.run_path(str(path))["case"]
+
+
+def compare(function, width=64, count=200):
+    """Fail on any different result. Return the causes of the traps on inputs that Python has a result for."""
+    chooser, names = random.Random(0), inspect.signature(function).parameters
+    inputs = [tuple(ARGUMENTS[name](chooser) for name in names) for _ in range(count)]
+    compiled, causes, answered = Compiled(function, inputs, width), set(), 0
+    for arguments in inputs:
+        result = compiled(arguments)
+        try:
+            expected = function(*arguments)
+        except Exception:
+            assert isinstance(result, Cause), f"Python raises for {arguments}"
+            continue
+        answered += 1
+        if isinstance(result, Cause):
+            causes.add(result)
+        else:
+            assert typed(result) == typed(expected), arguments
+    return causes, answered
+
+
+def entry(game, out, state, argument):
+    return game.play(game.moves(*state))
+
+
+@pytest.mark.parametrize("case", EXACT, ids=lambda case: case[:40])
+def test_same_result_as_python(case, tmp_path):
+    causes, answered = compare(written(tmp_path, case))
+    assert not causes
+    assert answered >= 10
+
+
+@pytest.mark.filterwarnings("ignore::SyntaxWarning")
+@pytest.mark.parametrize("case", TREACHEROUS, ids=lambda case: case[:40])
+def test_never_another_result(case, tmp_path):
+    try:
+        compare(written(tmp_path, case))
+    except Refusal as refusal:
+        assert "beyond the compiler" not in refusal.problem or "bit_count" in case
+
+
+@pytest.mark.parametrize("width", [128, 256])
+def test_wide_ints(width, tmp_path):
+    results = "x // (big or 1), x % -1009, big // x, x >> b % 70, -x & big, x.bit_length(), big / 2"
+    case = f"x = big * big * a + (1 << 70)\nreturn {results}"
+    assert compare(written(tmp_path, case), width) == (set(), 200)
+
+
+def expression(chooser, depth):
+    """A random int or bool, which may overflow, divide by zero or index out of range."""
+    if depth == 0:
+        return chooser.choice(["a", "b", "x", "y", "big", "len(items)", "0", "1", "-1", "3", "True", str(1 << 40)])
+    forms = [
+        *(
+            f"(# {operator} #)"
+            for operator in ["+", "-", "*", "+", "-", "*", "//", "%", "&", "|", "^", "<", "<=", "==", "!=", "and", "or"]
+        ),
+        *("(# << (#) % 40)", "(# >> #)", "(-#)", "(~(# + 0))", "(not #)", "(# if # else #)", "(# < # < #)", "abs(#)"),
+        *("min(#, #)", "max(#, #)", "t[# % 5]", "items[# % 2]", "sum(v[#:#])", "(# in items)", "(v < (#, #))"),
+        *("sum(# + z for z in v if #)", "any(z > # for z in t)"),
+    ]
+    first, *rest = chooser.choice(forms).split("#")
+    return first + "".join(expression(chooser, chooser.randrange(depth)) + part for part in rest)
+
+
+def statements(chooser, depth, in_loop=False):
+    lines = []
+    for _ in range(chooser.randint(2, 3)):
+        simple = ["x = #", "y = #", "x += #", "x, y = y, #", "items.append(#)", "items[# % 2] = #", "other = items"]
+        simple += ["items = [#, #]", "other.append(#)", "items, other = other, items", "items = items[#:] + [x, y]"]
+        simple += ["if #: return x, items", *(["if #: break", "if #: continue"] if in_loop else [])]
+        nested = ["if #:", "if #:", "for y in v:", "for x in t:", "for _ in range(# % 3):", "for y in other[:3]:"]
+        form = chooser.choice(nested if depth and chooser.random() < 0.5 else simple)
+        first, *rest = form.split("#")
+        lines.append(first + "".join(expression(chooser, 2) + part for part in rest))
+        if form.endswith(":"):
+            lines += ["    " + line for line in statements(chooser, depth - 1, in_loop or form.startswith("for"))]
+            if chooser.random() < 0.3:
+                lines += ["else:", *("    " + line for line in statements(chooser, 0, in_loop))]
+    return lines
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_generated_functions(seed, tmp_path):
+    lines = [
+        "x, y, items, other = a, b, [a, 1], [2, b]",
+        *statements(random.Random(seed), 2),
+        "return x, y, items, other",
+    ]
+    causes, _ = compare(written(tmp_path, "\n".join(lines)), count=100)
+    assert causes <= {Cause.OVERFLOW}

@@ -1,0 +1,160 @@
+"""Whole games in the compiled engine: what it widens for, what it notices, and how it refuses."""
+
+import runpy
+import textwrap
+from dataclasses import replace
+
+import pytest
+
+from fminimax import EngineError, RuleError, solve
+from fminimax.compiled.lowering import expressions
+from fminimax.sources import NoSource, definition
+
+TAKING = """
+from fminimax import Game
+
+MOST = 3
+EXTRA = [5]
+
+def moves(heap):
+    return [take for take in [*range(1, MOST + 1), *EXTRA] if take <= heap]
+
+def play(heap, take):
+    return heap - take
+
+game = Game(initial=30, moves=moves, play=play, outcome=lambda heap: None if heap else -1)
+"""
+
+
+@pytest.fixture
+def load(tmp_path):
+    """Write rules.py and run it. Returns its globals."""
+
+    def load(text):
+        path = tmp_path / "rules.py"
+        path.write_text(textwrap.dedent(text))
+        scope = {"__name__": "rules"}
+        exec(compile(path.read_text(), path, "exec"), scope)
+        return scope
+
+    return load
+
+
+def agreed(game):
+    """Every position's verdict, which must be the same in both engines."""
+    compiled = dict(solve(game, engine="compiled", threads=1).items())
+    assert compiled == dict(solve(game, engine="python").items())
+    return compiled
+
+
+def test_a_changed_global_and_a_changed_list_are_seen(load):
+    rules = load(TAKING)
+    first = agreed(rules["game"])
+    rules["MOST"] = 2
+    second = agreed(rules["game"])
+    rules["EXTRA"][0] = 6
+    assert first != second != agreed(rules["game"])
+
+
+def test_a_changed_closure_cell_is_seen(load):
+    most = 3
+    game = replace(load(TAKING)["game"], moves=lambda heap: range(1, min(heap, most) + 1))
+    before = agreed(game)
+    most = 4
+    assert agreed(game) != before
+
+
+def test_a_cell_outgrows_its_packing_and_a_number_its_word(load):
+    """Only one line of 40 moves reaches the large values, so no playout does."""
+    game = load("""
+        from pyrsistent import pvector
+        from fminimax import Game
+
+        def play(board, move):
+            if move == 0:
+                return board.set(2, 1)
+            return board.set(0, board[0] + 1).set(1, 3 ** board[0] * 7 ** 9 if board[0] > 35 else 0)
+
+        game = Game(
+            initial=pvector([0, 0, 0]),
+            moves=lambda board: (0, 1),
+            play=play,
+            outcome=lambda board: board[1] % 5 - 2 if board[2] or board[0] == 40 else None,
+        )
+    """)["game"]
+    assert max(board[1] for board in agreed(game)) == 3**39 * 7**9
+
+
+@pytest.mark.parametrize("fault", ["heap // (heap - 7)", "(1, 2)[2 * (heap == 7)]"])
+def test_an_exception_is_the_rules_own(load, fault):
+    game = load(TAKING.replace("return heap - take", f"return heap - take + 0 * ({fault})"))["game"]
+    with pytest.raises(RuleError, match=r"ZeroDivisionError|IndexError"):
+        solve(game, engine="compiled")
+
+
+def test_a_file_edited_after_import_is_refused(load, tmp_path):
+    game = load(TAKING)["game"]
+    (tmp_path / "rules.py").write_text(TAKING.replace("heap - take", "max(heap - 2 * take, 0)"))
+    with pytest.raises(EngineError, match=r"`play` does not compile.*has changed.*Load it again"):
+        solve(game, engine="compiled")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("f, g = lambda x: x + 1, lambda x: x + 2", "f, g = lambda x: x + 2, lambda x: x + 1"),
+        ("def f(x): return x, (1, 0.0)", "def f(x): return x, (True, 0.0)"),
+        ("def f(x): return x, (1, 0.0)", "def f(x): return x, (1, -0.0)"),
+    ],
+)
+def test_a_slight_edit_is_noticed(load, tmp_path, before, after):
+    function = load(before)["f"]
+    (tmp_path / "rules.py").write_text(after)
+    with pytest.raises(NoSource, match="has changed"):
+        definition(function)
+
+
+def test_lambdas_on_one_line_are_told_apart(tmp_path):
+    path = tmp_path / "rules.py"
+    path.write_text(
+        "from fminimax import Game\n"
+        "game = Game(initial=20, moves=lambda n: filter(lambda k: k <= n, (1, 3, 4)), play=lambda n, k: n - k, "
+        "outcome=(lambda end: lambda n: None if n else end)(-1))"
+    )
+    assert len(agreed(runpy.run_path(str(path))["game"])) == 21
+
+
+@pytest.mark.parametrize(
+    ("line", "way_out"),
+    [
+        ("import math", "Move it out of the rule"),
+        ("EXTRA.sort()", "Copy it first"),
+        ("take += 0 * len(str(heap))", "constant table"),
+        ("take += 0 * list({heap, take})[0]", "Use sorted"),
+        ("take += heap is take and 0", "Use =="),
+        ("take += 0 * hash(heap)", "loops and arithmetic"),
+    ],
+)
+def test_a_refusal_names_the_rule_the_line_and_the_way_out(load, line, way_out):
+    game = load(TAKING.replace("    return heap - take", f"    {line}\n    return heap - take"))["game"]
+    with pytest.raises(EngineError) as raised:
+        solve(game, engine="compiled")
+    for part in "`play` does not compile", f"rules.py, line 11: {line}", way_out:
+        assert part in str(raised.value)
+
+
+def test_recursion_past_its_depth_is_refused(load):
+    helper = "\ndef depth(n):\n    return n and 1 + depth(n - 1)\n"
+    game = load(TAKING.replace("return heap - take", "return depth(heap) - take") + helper)["game"]
+    assert len(agreed(game)) == 31
+    with pytest.raises(EngineError, match="calls itself too deeply"):
+        solve(game, 40, engine="compiled")
+
+
+def test_a_fault_in_the_compiler_is_a_refusal(load, monkeypatch):
+    real = expressions.binary
+    monkeypatch.setattr(
+        expressions, "binary", lambda cx, name, *rest: {}[0] if name == "sub" else real(cx, name, *rest)
+    )
+    with pytest.raises(EngineError, match=r"(?s)`play` does not compile: this is beyond the compiler.*line 11"):
+        solve(load(TAKING)["game"], engine="compiled")
