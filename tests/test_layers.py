@@ -17,7 +17,7 @@ from fminimax import Game, InputError, LimitError, RuleError, StorageError, load
 from fminimax.games import dots_and_boxes, kalah, tic_tac_toe
 from fminimax.layers import parts, passes, sorting, tasks
 
-TINY = {"memory": 30_000, "threads": 2}  # at most 200 keys to a partition
+TINY = {"memory": 50_000, "threads": 2}  # about 300 keys to a partition
 
 
 class Halt(Exception):
@@ -161,14 +161,14 @@ def test_sorting_keeps_each_code_with_its_key(bits):
 def test_a_resume_under_another_budget_repeats_no_finished_partition(task, tmp_path, monkeypatch):
     game = tic_tac_toe()
     with monkeypatch.context() as patch, pytest.raises(Halt):
-        before = calls(patch, task, fail_at=14)
-        solve(game, workdir=tmp_path, memory=10_000, threads=1)
+        before = calls(patch, task, fail_at=9)
+        solve(game, workdir=tmp_path, memory=15_000, threads=1)
     assert not (tmp_path / "solution.fmx").exists()
     with open(tmp_path / "fminimax.journal", "ab") as journal:
         journal.write(b'0123abcd ["listed_')
     after = calls(monkeypatch, task)
     assert_right(solve(game, workdir=tmp_path), game)
-    assert len(before) == 14 and after and not set(before) & set(after)
+    assert len(before) == 9 and after and not set(before) & set(after)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
@@ -184,9 +184,9 @@ def dying(draft, target):
         os.kill(os.getpid(), signal.SIGKILL)
     rename(draft, target)
 os.replace = dying
-solve(tic_tac_toe(), workdir=sys.argv[1], memory=20_000, threads=2)
+solve(tic_tac_toe(), workdir=sys.argv[1], memory=50_000, threads=2)
 """
-    for last in "nodes_5_2", "sorted_4_1":
+    for last in "nodes_5_1", "sorted_5_1":
         done = subprocess.run([sys.executable, "-c", script, tmp_path, last], timeout=120)
         assert done.returncode == -signal.SIGKILL
         assert list(tmp_path.rglob(f"{last}.*.part")) and not (tmp_path / "solution.fmx").exists()
@@ -202,7 +202,7 @@ def test_a_finished_folder_is_opened_without_work(tmp_path, monkeypatch):
     assert not listed
 
 
-@pytest.mark.parametrize("name", ["moves_4_1_0", "answers_5_1", "solution.fmx"])
+@pytest.mark.parametrize("name", ["moves_5_1_0", "answers_5_1", "solution.fmx"])
 def test_a_full_disk_is_an_error_and_the_run_resumes(name, tmp_path, monkeypatch):
     rename = os.replace
 
@@ -255,7 +255,7 @@ def test_another_solve_s_folder_is_refused_and_left_alone(finished, tmp_path):
     before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
     other_stage = replace(plain, stage=lambda board: 2 * plain.stage(board))
     for other, *roots in [kalah(3, 2)], [game], [other_stage], [plain, game.play(game.initial, 0)]:
-        with pytest.raises(StorageError, match=r"other|another"):
+        with pytest.raises(StorageError, match="Nothing in it was changed"):
             solve(other, *roots, workdir=tmp_path)
     assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
 

@@ -68,19 +68,20 @@ def test_a_fault_on_a_worker_is_the_user_s_own_error(client, tmp_path):
 
 
 def test_a_worker_that_is_killed_during_the_run_changes_nothing(client, tmp_path, monkeypatch):
-    game = replace(connect_four(width=4, height=4), canonical=None)
+    game = replace(connect_four(width=4, height=3), canonical=None)
     victim, record, killed = min(client.run(os.getpid).values()), Journal.record, []
 
     def recording(journal, key, result):
         record(journal, key, result)
-        if key.startswith("listed_12_") and not killed:  # the rest of this stage's partitions are on the workers now
+        if key.startswith("listed_9_") and not killed:  # the rest of this stage's partitions are on the workers now
+            assert journal.results["shape_9"][0] > 2
             killed.append(os.kill(victim, getattr(signal, "SIGKILL", signal.SIGTERM)))
 
     monkeypatch.setattr(Journal, "record", recording)
-    solution = solve(game, workdir=tmp_path, client=client, memory=1_500_000)
+    solution = solve(game, workdir=tmp_path, client=client, memory=60_000)
     assert killed and victim not in client.run(os.getpid).values()
-    assert len(solution) == 161_029
-    assert dict(solution._scores.items()) == dict(solve(game, engine="compiled")._scores.items())
+    assert len(solution) == 7157
+    assert dict(solution.items()) == dict(solve(game, engine="python").items())
     assert os.listdir(tmp_path) == ["solution.fmx"]
 
 

@@ -79,7 +79,12 @@ def _check_plan(journal: Journal, game: Game[Any, Any], roots: Sequence[Any]) ->
 
 
 def _opened(folder: Path, game: Game[Any, Any], roots: Sequence[Any]) -> Stored:
-    stored = read(folder / SOLUTION, game)
+    try:
+        stored = read(folder / SOLUTION, game)
+    except StorageError as error:
+        raise StorageError(
+            f"The {SOLUTION} in {folder} does not open with this game. {_ELSEWHERE}\n  {error}"
+        ) from error
     if stored.game is not game or stored.assumed or list(stored.roots) != list(roots):
         raise StorageError(
             f"{folder} holds a solution from other positions, without `canonical`, or with `known`. {_ELSEWHERE}"
