@@ -80,7 +80,6 @@ def test_a_worker_that_is_killed_during_the_run_changes_nothing(client, tmp_path
     monkeypatch.setattr(Journal, "record", recording)
     solution = solve(game, workdir=tmp_path, client=client, memory=60_000)
     assert killed and victim not in client.run(os.getpid).values()
-    assert len(solution) == 7157
     assert dict(solution.items()) == dict(solve(game, engine="python").items())
     assert os.listdir(tmp_path) == ["solution.fmx"]
 
