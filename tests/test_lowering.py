@@ -22,7 +22,7 @@ from fminimax.compiled.lowering.library import Native
 from fminimax.compiled.lowering.module import Plan, lower
 from fminimax.compiled.lowering.shapes import shape_of
 from fminimax.compiled.lowering.slots import to_words
-from fminimax.compiled.lowering.values import BAG, DICT, ITEMS, UNORDERED, Known, Num, Row, kind_in
+from fminimax.compiled.lowering.values import BAG, DICT, ITEMS, RANGE, UNORDERED, Known, Num, Row, kind_in
 from fminimax.compiled.protocol import ARENA_WORDS, FIRST_TRAP
 from fminimax.packing.entries import Entries
 from fminimax.packing.learning import learn
@@ -93,6 +93,8 @@ SWAP = str.maketrans("ab", "ba", " ")
 
 def factorial(n): return 1 if n <= 1 else n * factorial(n - 1)
 def fibonacci(n): return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+@functools.cache
+def remembered(n): return n * n
 def pair(x, y): return y, x
 """
 
@@ -150,6 +152,8 @@ EXACT = blocks(r"""
     Vec(a)._replace(y=b), Vec(a) == (a, 1), TALLY.count + a, TALLY.index, Tally(a, b).count
     Spot(a) < Spot(b, 1), replace(Spot(a), column=b), Spot(a, b).total, Bank(cash=a).set(turn=b), Bank(cash=a).turn
     Side(b), Side(b) is Side.LEFT, Side(b).name, Level.HIGH + a, Level.LOW == b, bool(pmap({}))
+    list(enumerate(v, True)), list(itertools.takewhile(bool, v)), functools.partial(pair, a)(y=b), remembered(a)
+    list(itertools.combinations(t + t, 7))[b], [x.isalpha() for x in s], set(pset(v)), (lambda *rest: rest)(a, b)
     factorial(a), fibonacci(b + 1)
     {x: x * a for x in v}, {a: 1, b: 2}, dict(zip(t, v)), {1: 2, 3: 4}.get(b), sorted({x: 0 for x in v}.items())
 
@@ -275,6 +279,7 @@ TREACHEROUS = blocks(r"""
     fibonacci(a + 5)
     (a.bit_count if a > b else (b + 1).bit_count)()
     sum(s, "")
+    max(ROWS).append(a), len(max(ROWS))
     last = None
     | for x in f: last = x
     | return last
@@ -357,7 +362,7 @@ class Compiled:
                 stack.append([self.objects[word]])
             elif token == CLOSE:
                 kind, *parts = stack.pop()
-                stack[-1].append(dict(parts) if kind == DICT else kind.build(parts))
+                stack[-1].append(dict(parts) if kind == DICT else range(*parts) if kind == RANGE else kind.build(parts))
             elif token == FLOAT:
                 stack[-1].append(struct.unpack("<d", struct.pack("<q", word))[0])
             else:

@@ -43,6 +43,7 @@ from fminimax.compiled.lowering.values import (
     RANGE,
     UNORDERED,
     ZERO,
+    Bound,
     Closure,
     Either,
     Known,
@@ -80,10 +81,11 @@ def call(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[
             inspect.signature(function.write).bind(cx, *arguments, **named)
         except TypeError:
             cx.refuse("this call does not compile with these arguments. Use a simpler form of it")
-        result: Value | None = function.write(cx, *arguments, **named)
-        return result or NONE
+        written: Value | None = function.write(cx, *arguments, **named)
+        return written or NONE
     if (id(function) in _PURE or isinstance(function, EnumType)) and all(map(_is_plain_data, values)):
-        return fresh(cx, folded(cx, function, *arguments, **named))
+        result = folded(cx, function, *arguments, **named)
+        return result if function in (min, max) else fresh(cx, result)
     if id(function) in _STAND_INS:
         return cx.apply(Known(_STAND_INS[id(function)]), arguments, named)
     if getattr(function, "__self__", None) is itertools.chain and function.__name__ == "from_iterable":
@@ -316,6 +318,7 @@ _PAIRS: list[tuple[Any, Any]] = [
     (pow, Native(lambda cx, base, exponent: binary(cx, "pow", base, exponent))),
     (operator.neg, Native(lambda cx, value: unary(cx, "neg", value))),
     (operator.getitem, prelude.item_of),
+    (functools.partial, Native(lambda cx, function, *first: functools.reduce(Bound, first, function))),
     (functools.reduce, prelude.reduce_),
     (math.prod, prelude.prod),
     *((getattr(operator, name), Native(lambda cx, a, b, name=name: binary(cx, name, a, b))) for name in _OPERATORS),

@@ -210,6 +210,12 @@ def iter_(items: Any) -> Iterator[Any]:
 
 
 def enumerate_(items: Any, start: Any = 0) -> Iterator[Any]:
+    if not isinstance(start, int):
+        raise TypeError
+    return _numbered(items, start + 0)
+
+
+def _numbered(items: Any, start: Any) -> Iterator[Any]:
     for item in items:
         yield start, item
         start += 1

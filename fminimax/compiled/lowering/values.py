@@ -28,7 +28,8 @@ UNORDERED = "this depends on the order of a set, which only Python knows. Use so
 NAN = "NaN does not compile. Use None for a missing number"
 
 # A dict that a rule made, or a view of it, is a Row of two lists.
-DICTS = tuple(Kind(cls, ("_keys", "_values")) for cls in (dict, type({}.keys()), type({}.values()), type({}.items())))
+_DICT_TYPES: tuple[type, ...] = dict, type({}.keys()), type({}.values()), type({}.items())
+DICTS = tuple(Kind(cls, ("_keys", "_values")) for cls in _DICT_TYPES)
 DICT, KEYS, VALUES, ITEMS = DICTS
 BAG, ITERATOR, RANGE = Kind(bag), Kind(iterator), Kind(range, ("start", "stop", "step"))
 
