@@ -96,17 +96,17 @@ def edges(game: Game[State, Any], state: State, canonical: bool = False) -> list
 
 
 def expander(game: Game[State, Any]) -> Callable[[State], list[Edge]]:
-    """`edges` to representatives, made quick for a game of plain turns. It does not check that states are hashable."""
+    """`edges` to representatives, made quick for a game of plain turns. `explained` covers unhashable states."""
     if game.again or game.reward:
         return lambda state: edges(game, state, canonical=True)
-    moves, play, canonical, new = game.moves, game.play, game.canonical, tuple.__new__
+    moves, play, symmetric, new = game.moves, game.play, game.canonical is not None, tuple.__new__
 
     def expand(state: State) -> list[Edge]:
         found: list[Edge] = []
         try:
             for move in moves(state):
                 after = play(state, move)
-                found.append(new(Edge, (move, canonical(after) if canonical else after, False, 0)))
+                found.append(new(Edge, (move, representative(game, after, state) if symmetric else after, False, 0)))
         except Exception:
             edges(game, state, canonical=True)  # fails again, and says in which rule
             raise

@@ -4,6 +4,7 @@ Numba turns each kernel into LLVM IR once, for every game. With that IR in the c
 """
 
 import ctypes
+import json
 import os
 import subprocess
 import sys
@@ -53,8 +54,14 @@ def link(kernel: str, rules: str) -> Kernel:
 
 
 def _machine_code(kernel: str, rules: str) -> bytes:
-    machine, context = _machine(), llvm.create_context()
-    module = llvm.parse_assembly(_kernel_text(kernel), context)
+    file, name = kernel.split(".")
+    context = llvm.create_context()
+    with llvm.parse_assembly(_kernel_texts(file)[name], context) as module:  # it must not outlive its context
+        return _optimised(module, rules, context)
+
+
+def _optimised(module: Any, rules: str, context: Any) -> bytes:
+    machine = _machine()
     head = f'target triple = "{module.triple}"\ntarget datalayout = "{module.data_layout}"\n'
     module.link_in(llvm.parse_assembly(head + rules, context))
     module.verify()
@@ -71,15 +78,15 @@ def _machine_code(kernel: str, rules: str) -> bytes:
 
 
 @cache
-def _kernel_text(kernel: str) -> str:
-    return cached(f"{_toolchain()} {kernel}", lambda: _from_numba(kernel)).decode()
+def _kernel_texts(file: str) -> dict[str, str]:
+    return dict(json.loads(cached(f"{_toolchain()} {file}", lambda: _from_numba(file))))
 
 
-def _from_numba(kernel: str) -> bytes:
+def _from_numba(file: str) -> bytes:
     """Numba runs in a process of its own, with its optimiser off, whatever this one has told it."""
     settings = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
     settings |= {"NUMBA_OPT": "0", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-    command = [sys.executable, "-P", "-m", "fminimax.compiled.kernels", kernel]
+    command = [sys.executable, "-P", "-m", "fminimax.compiled.kernels", file]
     try:
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=settings, check=False)
     except OSError as error:

@@ -200,7 +200,7 @@ class Program:
             watch.report(watch.positions)
             yield
         except Refusal as refusal:
-            raise refused(refusal.place, refusal.problem) from None
+            raise refused(refusal.place, refusal.problem) from refusal.__cause__
         except Unpackable as error:
             raise EngineError(f"The states do not compile: {error}.") from None
         finally:

@@ -1,9 +1,16 @@
-"""Print the LLVM IR of the kernel named "module.function"."""
+"""Print as JSON the LLVM IR of each kernel in one module: its public functions that are not `inlined`."""
 
+import inspect
+import json
 import sys
 from importlib import import_module
 
-from fminimax.compiled.kernels.primitives import llvm_text
+from fminimax.compiled.kernels.primitives import INLINED, llvm_text
 
-module, name = sys.argv[1].split(".")
-sys.stdout.buffer.write(llvm_text(getattr(import_module(f"fminimax.compiled.kernels.{module}"), name)).encode())
+module = import_module(f"fminimax.compiled.kernels.{sys.argv[1]}")
+kernels = {
+    name: function
+    for name, function in inspect.getmembers(module, inspect.isfunction)
+    if function.__module__ == module.__name__ and not name.startswith("_") and function not in INLINED
+}
+json.dump({name: llvm_text(function) for name, function in kernels.items()}, sys.stdout)

@@ -16,6 +16,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 Pointer = Any  # to int64
 Pointer32 = NewType("Pointer32", list[int])
 
+INLINED: set[object] = set()
+
 _INT, _POINTER = types.int64, types.CPointer(types.int64)
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
@@ -23,6 +25,7 @@ _I32, _I64 = ir.IntType(32), ir.IntType(64)
 
 def inlined(function: F) -> F:
     """Let kernels call a plain function."""
+    INLINED.add(function)
     return register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
 
 
