@@ -4,6 +4,7 @@ import json
 import os
 from dataclasses import replace
 from functools import partial
+from math import inf
 
 import oracle
 import pytest
@@ -82,6 +83,14 @@ def test_a_score_that_the_sample_never_saw_widens_the_table():
     for prize in 2**40, 0.1:
         with pytest.raises(EngineError, match="Scale the values"):
             solve(rare(prize), engine="compiled")
+
+
+@pytest.mark.parametrize("bounds", [None, lambda n: (-inf, inf)])
+def test_rewards_that_add_up_past_the_native_range_are_left_to_python(bounds):
+    game = countdown(6, again=lambda n, step, after: True, reward=lambda n, step, after: 10**9, bounds=bounds)
+    with pytest.raises(EngineError, match="Scale the values"):
+        prove(game, engine="compiled")
+    assert prove(game).verdict == (6 * 10**9 - 1, None)
 
 
 def test_auto_compiles_a_large_job_and_says_why_when_it_cannot():

@@ -7,8 +7,9 @@ import numpy as np
 
 from fminimax import rules
 from fminimax.compiled.arrays import enlarged, zeros
+from fminimax.compiled.background import interruptible
 from fminimax.compiled.frames import CAPACITY, EDGES, HEAD, ID_CAPACITY, MOST_EDGES, MOST_NODES, NODES, NUMBERED, ROOM
-from fminimax.compiled.program import Program, interruptible
+from fminimax.compiled.program import Program
 from fminimax.compiled.protocol import FINISHED, NO_ROOM, PAUSED
 from fminimax.compiled.running import Crew
 from fminimax.compiled.tables import Table

@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable
+from concurrent.futures import Future
 from functools import cache, lru_cache
 from pathlib import Path
 from threading import RLock
@@ -18,10 +19,12 @@ import llvmlite
 import llvmlite.binding as llvm
 import numpy as np
 
+from fminimax.compiled.background import in_background
 from fminimax.compiled.cache import cached
 from fminimax.errors import EngineError
 
 _LOCK = RLock()
+_texts: dict[str, Future[dict[str, str]]] = {}
 _PACKAGE = Path(__file__).parent
 
 
@@ -56,7 +59,7 @@ def link(kernel: str, rules: str) -> Kernel:
 def _machine_code(kernel: str, rules: str) -> bytes:
     file, name = kernel.split(".")
     context = llvm.create_context()
-    with llvm.parse_assembly(_kernel_texts(file)[name], context) as module:  # it must not outlive its context
+    with llvm.parse_assembly(_kernel_texts(file).result()[name], context) as module:  # it must not outlive its context
         return _optimised(module, rules, context)
 
 
@@ -77,9 +80,18 @@ def _optimised(module: Any, rules: str, context: Any) -> bytes:
     return bytes(machine.emit_object(module))
 
 
-@cache
-def _kernel_texts(file: str) -> dict[str, str]:
-    return dict(json.loads(cached(f"{_toolchain()} {file}", lambda: _from_numba(file))))
+def prepare(*files: str) -> None:
+    """Start on the kernels in these modules, so that Numba works on them side by side while the rules are lowered."""
+    for file in files:
+        _kernel_texts(file)
+
+
+def _kernel_texts(file: str) -> Future[dict[str, str]]:
+    texts = _texts.get(file)
+    if texts is None or (texts.done() and texts.exception()):
+        ingredients = f"{_toolchain()} {file}"
+        texts = _texts[file] = in_background(lambda: json.loads(cached(ingredients, lambda: _from_numba(file))))
+    return texts
 
 
 def _from_numba(file: str) -> bytes:

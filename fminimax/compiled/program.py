@@ -3,17 +3,16 @@
 import linecache
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from math import inf
-from threading import Thread
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import numpy as np
 
 from fminimax import alphabeta, rules
 from fminimax.compiled.arrays import zeros
+from fminimax.compiled.background import interruptible
 from fminimax.compiled.linking import Kernel, link
 from fminimax.compiled.lowering import entries
 from fminimax.compiled.lowering.context import Cause, Place, Refusal, TooNarrow
@@ -27,8 +26,6 @@ from fminimax.packing.entries import Entries, Ints
 from fminimax.packing.layouts import Layout, fits
 from fminimax.packing.learning import Unpackable, learn, widen
 from fminimax.watch import Watch
-
-T = TypeVar("T")
 
 _WIDEST_INT = 1024
 _FINE_SCALE = 1024
@@ -213,21 +210,3 @@ def refused(place: Place, problem: str) -> EngineError:
     subject = f"`{place.rule}` does" if place.rule else "The rules do"
     line = f"\n  at {place.file}, line {place.line}: {linecache.getline(place.file, place.line).strip()}"
     return EngineError(f"{subject} not compile: {problem}.{line if place.file else ''}")
-
-
-def interruptible(work: Callable[[], T], waiting: Callable[[], object] = lambda: None) -> T:
-    """Do `work` on a thread of its own, so that Ctrl-C is felt at once and the whole of a Python stack is free."""
-    future: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except BaseException as error:
-            future.set_exception(error)
-
-    thread = Thread(target=run, daemon=True)
-    thread.start()
-    while thread.is_alive():
-        thread.join(0.1)
-        waiting()
-    return future.result()

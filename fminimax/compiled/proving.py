@@ -9,6 +9,7 @@ from fminimax.alphabeta import Found, claimed
 from fminimax.compiled import frames
 from fminimax.compiled.arrays import zeros
 from fminimax.compiled.frames import ANSWER, CAPACITY, DEPTH, EFFORT_BITS, FIRST_FRAME, GOAL, SHARED, TOP
+from fminimax.compiled.linking import prepare
 from fminimax.compiled.lowering import entries
 from fminimax.compiled.program import Program, Stale
 from fminimax.compiled.protocol import CYCLE, FINISHED, MOST_UNITS, NO_ROOM, PAUSED, PROOF_STEP, TOO_WIDE
@@ -42,6 +43,7 @@ class CompiledProver(Counting):
     ) -> None:
         super().__init__(watch)
         self._table_bytes, self._crew = table_bytes, Crew(threads or memory.cores(), _ROUND_SECONDS)
+        prepare("proving")
         roots = [rules.representative(game, state)]
         self._program = Program(game, entries.examine, roots, timed, _payload, watch)
         self._root: _Root | None = None
@@ -89,7 +91,9 @@ class CompiledProver(Counting):
 
     def _goal(self, goal: Score) -> int:
         """The least score, as a number, that reaches `goal`."""
-        units = max(-2 * MOST_UNITS - 1, min(2 * MOST_UNITS + 1, goal[0] * self._program.scale))
+        units = goal[0] * self._program.scale
+        if abs(units) > 2 * MOST_UNITS:
+            self._program.widen_scores()
         return math.ceil(units) * PROOF_STEP + (int(goal[1]) if units % 1 == 0 else -windows.FAR)
 
     def _test(self, starts: dict[Any, Any], goal: int) -> int:

@@ -13,6 +13,7 @@ from fminimax.alphabeta import Found
 from fminimax.compiled import frames
 from fminimax.compiled.arrays import zeros
 from fminimax.compiled.frames import ALPHA, ANSWER, CAPACITY, DEPTH, FIRST_FRAME, GOAL, SCORE, SEARCH_FRAME, TOP
+from fminimax.compiled.linking import prepare
 from fminimax.compiled.lowering import entries
 from fminimax.compiled.program import Program, Stale
 from fminimax.compiled.protocol import FINISHED, NO_ROOM, PAUSED, REAL_EXTRA
@@ -37,6 +38,7 @@ def searcher(game: Game[Any, Any], state: Any, watch: Watch, may_compile: bool) 
     if program is not None and before == _surroundings(program):
         program = copy(program)
     elif may_compile:
+        prepare("searching", "table")
         program = Program(game, entries.glance, [state], game.reward is None, lambda *bits: 0, watch)
     else:
         return None

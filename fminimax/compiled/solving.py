@@ -10,6 +10,7 @@ import numpy as np
 from fminimax import memory, rules
 from fminimax.compiled import cycles
 from fminimax.compiled.frames import CAPACITY, DEPTH, POSITIONS, QUOTA, STATUS, STEP, TIMED, TOP
+from fminimax.compiled.linking import prepare
 from fminimax.compiled.lowering import entries
 from fminimax.compiled.program import Program, Stale
 from fminimax.compiled.protocol import CYCLE, EXTRA, FINISHED, NO_ROOM, PAUSED, TOO_WIDE
@@ -24,7 +25,7 @@ from fminimax.positions import Extended
 from fminimax.scores import Score
 from fminimax.watch import Watch
 
-_WALKERS = 4  # to a thread
+_WALKERS = 8  # to a thread
 _ROUND_SECONDS = 0.05
 _SPOT_CHECKS = 40
 
@@ -33,6 +34,7 @@ def solve(
     game: Game[Any, Any], roots: Sequence[Any], known: Mapping[Any, Score], threads: int | None, watch: Watch
 ) -> HashedScores:
     """The scores of `known` and of all that is reachable from `roots`."""
+    prepare("table", "folding")
     starts = {rules.representative(game, root): root for root in roots}
     base = known.base if isinstance(known, Extended) else known
     layout = base.layout if isinstance(base, PackedScores) else None

@@ -22,7 +22,7 @@ from fminimax.packing.tables import HashedScores, PackedScores
 from fminimax.positions import Extended
 from fminimax.scores import Score
 
-_FIRST_CAPACITY = 1 << 14
+_FIRST_CAPACITY = 1 << 13
 _MOST_LOAD = 0.7
 _PIECE = 1 << 19  # slots that one thread moves at a time
 
@@ -46,7 +46,7 @@ class Table:
     def make_room(self, entries: int) -> None:
         capacity, words, watch = self.capacity, self.entries.words, self._program.watch
         while capacity * _MOST_LOAD < self.count + entries:
-            capacity *= 2
+            capacity *= 2 if capacity > _PIECE else 4
         if capacity == self.capacity:
             return
         if capacity > _PIECE:  # at the last, take what memory there is

@@ -31,13 +31,19 @@ class Bench:
         self.scratch, self.data, self.quick = scratch, data, quick
         self._taken = {}
 
-    def measure(self, name, *arguments, cap=600, cache="cache", **options):
-        """What the function `name` in measurements.py returns, and `peak`: the most memory of it and its workers."""
+    def measure(self, name, *arguments, cap=600, cache="cache", runs=1, **options):
+        """What the function `name` in measurements.py returns, and `peak`: the most memory of it and its workers.
+
+        Of several `runs`, each in a new process, it is the one with the median time.
+        """
         request = json.dumps([name, arguments, options], sort_keys=True)
         if (request, cache) not in self._taken:
-            with TemporaryDirectory(dir=self.scratch) as folder:
-                settings = {"FMINIMAX_CACHE": str(self.scratch / cache), "TMPDIR": folder}
-                self._taken[request, cache] = _take(request, Path(folder), settings, cap)
+            taken = []
+            for _ in range(1 if self.quick else runs):
+                with TemporaryDirectory(dir=self.scratch) as folder:
+                    settings = {"FMINIMAX_CACHE": str(self.scratch / cache), "TMPDIR": folder}
+                    taken.append(_take(request, Path(folder), settings, cap))
+            self._taken[request, cache] = sorted(taken, key=lambda run: getattr(run, "seconds", 0))[len(taken) // 2]
         return self._taken[request, cache]
 
 

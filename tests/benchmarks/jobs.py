@@ -79,9 +79,9 @@ def board(bench, size):
 def _(bench):
     """Connect Four 5x4, compiled, against functools.cache."""
     case = board(bench, "5x4")
-    ours, theirs = bench.measure("solving", case), bench.measure("baseline", case)
+    ours, theirs = bench.measure("solving", case, runs=5), bench.measure("baseline", case)
     yield speedup(f"{case}: speed over the baseline", ours, theirs, ("at least", 40))
-    yield speedup("The same on one thread", bench.measure("solving", case, threads=1), theirs)
+    yield speedup("The same on one thread", bench.measure("solving", case, threads=1, runs=3), theirs)
     yield bytes_each(case, ours, ("at most", 24))
     yield bytes_each("The baseline", theirs)
 
@@ -108,8 +108,8 @@ def _(bench):
 def _(bench):
     """The Python engine on Connect Four 4x4, against functools.cache and OpenSpiel's MinimaxSolver."""
     case = board(bench, "4x4")
-    ours = bench.measure("solving", case, engine="python")
-    yield ratio(f"{case} in Python: time over the baseline's", ours, bench.measure("baseline", case), ("at most", 2))
+    ours, theirs = bench.measure("solving", case, engine="python", runs=5), bench.measure("baseline", case, runs=5)
+    yield ratio(f"{case} in Python: time over the baseline's", ours, theirs, ("at most", 2))
     yield ratio("The same over OpenSpiel's", ours, bench.measure("openspiel_solver", case), ("under", 1))
 
 

@@ -39,6 +39,7 @@ from fminimax.compiled.protocol import (
     FINISHED,
     HIGH,
     LOW,
+    MOST_UNITS,
     NO_ROOM,
     PAUSED,
     PROOF_STEP,
@@ -86,6 +87,8 @@ def advance(control: Pointer, table: Pointer, memory: Pointer, stack: Pointer, b
         else:
             if repeats(stack, frame):
                 return CYCLE
+            if abs(goal) > UNBOUNDED - 3 * MOST_UNITS * PROOF_STEP // 2:
+                return TOO_WIDE
             if out + CHILDREN + stride > stack[SIZE]:
                 return NO_ROOM
             children = rule(memory, key, at(stack, out), stack[SIZE] - out - stride, 1)

@@ -44,7 +44,8 @@ def examine(game: Any, out: Any, state: Any, wants_children: Any) -> Any:
     """Bounds on the score or, of an unfinished state, the children worth trying."""
     if wants_children:
         moves = list((game.candidates or game.moves)(state))
-        return _children(game, out, state, moves, lambda move, after: _rank(game, out, state, move))
+        is_forced = len(moves) == 1
+        return _children(game, out, state, moves, lambda move, after: 0 if is_forced else _rank(game, out, state, move))
     outcome = game.outcome(state)
     if outcome is not None:
         low = high = out.units(outcome) * PROOF_STEP
@@ -109,14 +110,16 @@ def _claimed(game: Any, out: Any, state: Any) -> Any:
         return -UNBOUNDED, UNBOUNDED
     low, high = game.bounds(state)
     low, high = _clamped_units(out, low), _clamped_units(out, high)
-    if not out.timed:
-        return low * PROOF_STEP, high * PROOF_STEP
-    win, loss, last = game.pace(state) if game.pace else (1, 1, MOST_PLIES)
-    win, loss, last = _plies(out, win), _plies(out, loss), _plies(out, last)
-    high = min(high, 0) if win > last else high
-    low = max(low, 0) if loss > last else low
-    least = low * PROOF_STEP + (-last if low > 0 else loss if low < 0 else 0)
-    return least, high * PROOF_STEP + (-win if high > 0 else last if high < 0 else 0)
+    sooner = later = 0
+    if out.timed:
+        win, loss, last = game.pace(state) if game.pace else (1, 1, MOST_PLIES)
+        win, loss, last = _plies(out, win), _plies(out, loss), _plies(out, last)
+        high = min(high, 0) if win > last else high
+        low = max(low, 0) if loss > last else low
+        later = -last if low > 0 else loss if low < 0 else 0
+        sooner = -win if high > 0 else last if high < 0 else 0
+    least = low * PROOF_STEP + later if low > -MOST_UNITS else -UNBOUNDED  # a bound that was clamped says nothing
+    return least, high * PROOF_STEP + sooner if high < MOST_UNITS else UNBOUNDED
 
 
 def _plies(out: Any, plies: Any) -> Any:
