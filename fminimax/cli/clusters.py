@@ -9,6 +9,11 @@ from typing import Any
 from fminimax import InputError, extras
 
 _SECONDS_TO_CONNECT = 10
+_LOCAL_SETTINGS = {
+    # Dask's default makes glibc hand every large array back at once, so that each task faults its pages in afresh.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+    "distributed.worker.profile.enabled": False,
+}
 
 
 @contextmanager
@@ -18,6 +23,7 @@ def client_of(cluster: str, workers: int | None) -> Iterator[Any]:
     with ExitStack() as opened:
         if cluster.strip().lower() == "local":
             os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")  # which reports its tidying after Ctrl-C
+            opened.enter_context(extras.require("dask.config", "dask").set(_LOCAL_SETTINGS))
             local = distributed.LocalCluster(
                 n_workers=workers or extras.require("dask.system", "dask").CPU_COUNT,
                 threads_per_worker=1,

@@ -12,7 +12,7 @@ from fminimax.memory import in_words
 
 SHORT, LONG, NAMED = "short", "long", "named"
 HOUR = 3600
-DISK_FOR_5X6 = 30e9
+DISK_FOR_5X6 = 50e9
 COMPARISONS = {"at least": operator.ge, "at most": operator.le, "under": operator.lt, "over": operator.gt}
 
 

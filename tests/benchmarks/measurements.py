@@ -72,10 +72,9 @@ def solving(case, engine="compiled", on_disk=False, workers=0, save=None, **opti
     game, verdict, positions = case_of(case)
     with ExitStack() as stack:
         if workers:
-            from distributed import Client, LocalCluster
+            from fminimax.cli.clusters import client_of
 
-            cluster = LocalCluster(n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
-            options["client"] = stack.enter_context(Client(stack.enter_context(cluster)))
+            options["client"] = stack.enter_context(client_of("local", workers))
 
         def solved(folder, **more):
             return solve(game, engine=engine, **options, **more, **{"workdir": Path.cwd() / folder} if on_disk else {})
