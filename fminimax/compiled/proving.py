@@ -94,7 +94,8 @@ class CompiledProver(Counting):
         units = goal[0] * self._program.scale
         if abs(units) > 2 * MOST_UNITS:
             self._program.widen_scores()
-        return math.ceil(units) * PROOF_STEP + (int(goal[1]) if units % 1 == 0 else -windows.FAR)
+        whole: int = math.ceil(units)
+        return whole * PROOF_STEP + (int(goal[1]) if whole == units else -windows.FAR)
 
     def _test(self, starts: dict[Any, Any], goal: int) -> int:
         program, crew, control = self._program, self._crew, self._crew.control
