@@ -49,9 +49,9 @@ def calls(monkeypatch, name, fail_at=None):
     return made
 
 
-def unfinished(folder, game=None):
-    with pytest.raises(LimitError, match="more than 200 positions"):
-        solve(game or tic_tac_toe(), workdir=folder, limit=200, **TINY)
+def unfinished(folder, game=None, limit=200):
+    with pytest.raises(LimitError, match=f"more than {limit} positions"):
+        solve(game or tic_tac_toe(), workdir=folder, limit=limit, **TINY)
     return next(folder.glob("parts-*"))
 
 
@@ -227,7 +227,7 @@ def test_a_full_disk_is_an_error_and_the_run_resumes(name, tmp_path, monkeypatch
     ],
 )
 def test_a_damaged_working_file_is_an_error(name, damage, tmp_path):
-    path = unfinished(tmp_path) / name
+    path = unfinished(tmp_path, limit=161) / name  # stage 4 ends at 162, so none of its moves has been read yet
     data = bytearray(path.read_bytes())
     data[-8 if damage == "last word" else 1] ^= 4
     path.write_bytes({"cut": path.read_bytes()[:-8], "zeros": bytes(len(data))}.get(damage, data))
