@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fminimax.compiled.protocol import ARENA_WORDS
+
 _HUGE_PAGE = 2 << 20
 
 
@@ -20,6 +22,14 @@ def zeros(count: int, dtype: Any = np.int64, huge: bool = True) -> NDArray[Any]:
     if huge and size >= _HUGE_PAGE:
         _advise(pages, "MADV_HUGEPAGE", 0, len(pages))
     return np.ndarray((count,), dtype, pages)
+
+
+def rule_memory(width: int, constants: bytes) -> NDArray[np.int64]:
+    """One thread's arena of `width`-bit words, with the rules' constants after it."""
+    arena = ARENA_WORDS * width // 64
+    memory = zeros(arena + len(constants) // 8, huge=False)
+    memory[arena:] = np.frombuffer(constants, np.int64)
+    return memory
 
 
 def give_back(array: NDArray[Any], start: int, end: int) -> None:

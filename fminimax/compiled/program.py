@@ -8,16 +8,14 @@ from dataclasses import replace
 from math import inf
 from typing import Any, NoReturn
 
-import numpy as np
-
 from fminimax import alphabeta, rules
-from fminimax.compiled.arrays import zeros
+from fminimax.compiled.arrays import rule_memory, zeros
 from fminimax.compiled.background import interruptible
 from fminimax.compiled.linking import Kernel, link
 from fminimax.compiled.lowering import entries
 from fminimax.compiled.lowering.context import Cause, Place, Refusal, TooNarrow
 from fminimax.compiled.lowering.module import Lowered, Plan, lower, sizes_text
-from fminimax.compiled.protocol import ARENA_WORDS, FIRST_TRAP
+from fminimax.compiled.protocol import FIRST_TRAP
 from fminimax.compiled.sampling import sample
 from fminimax.errors import EngineError, RuleError
 from fminimax.game import Game
@@ -114,11 +112,7 @@ class Program:
 
     def memory(self, lowered: Lowered | None = None) -> Ints:
         """One thread's arena, with the constants after it."""
-        constants = (lowered or self.lowered).constants
-        size = self.width // 8
-        memory = zeros((ARENA_WORDS * size + len(constants)) // 8, huge=False)
-        memory[ARENA_WORDS * size // 8 :] = np.frombuffer(constants, np.int64)
-        return memory
+        return rule_memory(self.width, (lowered or self.lowered).constants)
 
     def cover(self, states: Sequence[Any]) -> None:
         """Make sure that `states` have keys. Raises Stale if that takes a new layout."""

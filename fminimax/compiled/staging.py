@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from fminimax.compiled.arrays import zeros
+from fminimax.compiled.arrays import rule_memory, zeros
 from fminimax.compiled.kernels.batching import MOST_TARGETS, MOVES, NODE, TARGETS
 from fminimax.compiled.linking import link
 from fminimax.compiled.program import Program
-from fminimax.compiled.protocol import ARENA_WORDS, FINISHED, NO_ROOM, PAUSED
+from fminimax.compiled.protocol import FINISHED, NO_ROOM, PAUSED
 from fminimax.packing.entries import Ints, Words
 
 Ints32: TypeAlias = NDArray[np.int32]
@@ -73,7 +73,11 @@ class Native:
     ) -> Iterator[Batch]:
         """The moves of `keys`, at most `capacity` at a time. Fills in `outcomes`. Raises Trapped or Stopped."""
         expand, scatter = link("staging.expand", self.text), link("staging.scatter", self.sizes)
-        cursor, out, memory = np.zeros(4, np.int64), np.empty(_FIRST_ROOM, np.int64), self._memory()
+        cursor, out, memory = (
+            np.zeros(4, np.int64),
+            np.empty(_FIRST_ROOM, np.int64),
+            rule_memory(self.width, self.constants),
+        )
         moves, labels, rewarded, status = self._moves(capacity), np.empty(capacity, np.int32), not self.timed, PAUSED
         while status != FINISHED:
             cursor[MOVES] = cursor[TARGETS] = 0
@@ -98,12 +102,6 @@ class Native:
     def _moves(self, count: int) -> tuple[Words, Ints32, Ints32]:
         rewards = np.empty(0 if self.timed else count, np.int32)
         return np.empty((count, self.words), np.uint64), np.empty(count, np.int32), rewards
-
-    def _memory(self) -> Ints:
-        arena = ARENA_WORDS * self.width // 64
-        memory = zeros(arena + len(self.constants) // 8, huge=False)
-        memory[arena:] = np.frombuffer(self.constants, np.int64)
-        return memory
 
 
 def checksums(data: NDArray[Any], ends: Ints, seeds: Ints) -> Ints:
