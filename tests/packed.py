@@ -8,6 +8,7 @@ from toolz import groupby, partition_all
 from fminimax.packing.entries import mix, partition
 from fminimax.packing.learning import learn
 from fminimax.packing.tables import Chunk, PackedScores
+from fminimax.storage.records import records_of
 from fminimax.storage.writing import write_segments
 
 
@@ -55,6 +56,6 @@ def save_staged(solution, path):
             parts = groupby(lambda state: partition(mix(layout.pack(state), key_words(layout)), count), states)  # noqa: B023
             for part in range(count):
                 members = sorted(parts.get(part, []), key=layout.pack, reverse=stage % 2)
-                yield stage, part, count, chunk_of(layout, scores, members)
+                yield stage, part, count, records_of(chunk_of(layout, scores, members), layout.bits)
 
-    write_segments(path, game, solution.roots, solution.stats, layout, segments())
+    write_segments(path, game, solution.roots, lambda: solution.stats, layout, segments())

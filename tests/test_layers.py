@@ -15,7 +15,7 @@ from graphs import graph_game
 
 from fminimax import Game, InputError, LimitError, RuleError, StorageError, load, solve
 from fminimax.games import dots_and_boxes, kalah, tic_tac_toe
-from fminimax.layers import parts, passes, sorting, tasks
+from fminimax.layers import parts, passes, tasks
 
 TINY = {"memory": 50_000, "threads": 2}  # about 300 keys to a partition
 
@@ -144,17 +144,6 @@ def test_a_layout_that_grows_is_kept_for_the_resume(tmp_path, monkeypatch):
     listed = calls(monkeypatch, "list_partition")
     assert_right(solve(game, workdir=tmp_path), game)
     assert not listed
-
-
-@pytest.mark.parametrize("bits", [9, 60, 64, 65, 150])
-def test_sorting_keeps_each_code_with_its_key(bits):
-    chooser, words = random.Random(bits), -(-bits // 64)
-    numbers = list({chooser.getrandbits(bits) & chooser.choice([-1, 7 << bits - 3 | 7]) for _ in range(400)})
-    keys = np.frombuffer(bytearray(b"".join(n.to_bytes(8 * words, "little") for n in numbers)), np.uint64)
-    codes, distinct = sorting.coded(np.array([number % 301 - 150 for number in numbers]))
-    keys, codes = sorting.in_order(keys.reshape(-1, words), codes, bits, len(distinct))
-    assert [int.from_bytes(key.tobytes(), "little") for key in keys] == sorted(numbers)
-    assert distinct[codes].tolist() == [number % 301 - 150 for number in sorted(numbers)]
 
 
 @pytest.mark.parametrize("task", ["list_partition", "value_partition"])

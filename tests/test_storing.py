@@ -2,6 +2,7 @@ import dataclasses
 import enum
 import json
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -32,6 +33,7 @@ from fminimax.games import connect_four, kalah, nim, tic_tac_toe
 from fminimax.packing.layouts import Number
 from fminimax.packing.tables import PackedScores
 from fminimax.storage import check_writable, reading, writing
+from fminimax.storage.records import records_of, sorted_rows
 
 TESTS = Path(__file__).parent
 every_form = pytest.mark.parametrize("save", [save_listed, save_packed, save_staged])
@@ -394,9 +396,9 @@ def test_a_file_that_is_overwritten_while_open_is_noticed(path):
 @pytest.mark.parametrize("labels", [[(None, 0, 1), (None, 0, 1)], [(None, 0, 1), (3, 0, 1)], [(0, 0, 2)]])
 def test_the_writer_refuses_segments_that_would_hide_positions(path, labels):
     layout, scores = Number(0, 9), dict.fromkeys(range(10), (0, 0))
-    segments = [(*label, chunk_of(layout, scores, list(scores))) for label in labels]
+    segments = [(*label, records_of(chunk_of(layout, scores, list(scores)), layout.bits)) for label in labels]
     with pytest.raises(ValueError, match="segment"):
-        writing.write_segments(path, chain([0]), [0], Stats("compiled", 10, 0), layout, segments)
+        writing.write_segments(path, chain([0]), [0], lambda: Stats("compiled", 10, 0), layout, segments)
     assert not list(path.parent.iterdir())
 
 
@@ -445,3 +447,14 @@ def test_saving_keeps_a_link_and_the_permissions(path):
     solved(nim(1)).save(link)
     assert link.is_symlink()
     assert (path.stat().st_mode & 0o777, len(load(path, nim()))) == (0o600, 2)
+
+
+@pytest.mark.parametrize("kinds", [1, 256, 301])
+@pytest.mark.parametrize("bits", [9, 48, 56, 60, 64, 65, 150])
+def test_sorting_keeps_each_code_with_its_key(bits, kinds):
+    chooser, words, size = random.Random(bits), -(-bits // 64), -(-bits // 8)
+    numbers = list({chooser.getrandbits(bits) & chooser.choice([-1, 7 << bits - 3 | 7]) for _ in range(400)})
+    keys = np.frombuffer(b"".join(n.to_bytes(8 * words, "little") for n in numbers), np.uint64).reshape(-1, words)
+    rows = sorted_rows(keys, np.array([number % kinds for number in numbers]), bits, kinds)
+    found = [(int.from_bytes(row[:size].tobytes()), int.from_bytes(row[size:].tobytes())) for row in rows]
+    assert found == [(number, number % kinds) for number in sorted(numbers)]

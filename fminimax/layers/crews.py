@@ -1,11 +1,13 @@
 """Where tasks run: on threads, or on a Dask cluster, which does its own scheduling and retries."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any, Self
+
+from toolz import partition_all
 
 from fminimax import memory
 from fminimax.compiled.staging import Trapped
@@ -16,6 +18,7 @@ from fminimax.layers.tasks import Job
 _BUDGET = 512_000_000
 _WORKER_THREAD_BUDGET = 256_000_000
 _LEAST_THREAD_BUDGET = 32_000_000  # unless `threads` asks for more threads than that allows
+_MOST_IN_A_BUNDLE = 16  # Dask takes milliseconds over each thing it is sent, so tasks go to it in bundles
 _RETRIES = 2
 _SECONDS_TO_WAIT = 0.1
 
@@ -34,7 +37,7 @@ class Crew:
                 workers = list(client.nthreads().values()) or [1]
             self.width, self.allowance = sum(workers), budget // max(workers) if budget else _WORKER_THREAD_BUDGET
         self._threads = ThreadPoolExecutor(self.width if client is None else 1)
-        self._running: dict[Future[Any], str] = {}
+        self._running: set[Future[Any]] = set()
         self._cluster: Executor | None = None
 
     def __enter__(self) -> Self:
@@ -54,13 +57,14 @@ class Crew:
     ) -> Iterator[tuple[str, Any]]:
         """Start the tasks now, and give each key and result as it comes. One that is `alone` is not sent away."""
         finished: SimpleQueue[Future[Any]] = SimpleQueue()
-        for key, task in tasks.items():
+        size = 1 if self._cluster is None else min(_MOST_IN_A_BUNDLE, -(-len(tasks) // self.width) or 1)
+        for bundle in partition_all(size, tasks.items()):
             if self._cluster is None or alone:
-                future = self._threads.submit(task, self._job)
+                future = self._threads.submit(_run, bundle, self._job)
             else:
                 with self._explained():
-                    future = self._cluster.submit(task, self._shared)
-            self._running[future] = key
+                    future = self._cluster.submit(partial(_run, bundle), self._shared)
+            self._running.add(future)
             future.add_done_callback(finished.put)
         return self._collected(finished, waiting)
 
@@ -73,8 +77,9 @@ class Crew:
                     raise StorageError(f"The Dask client has lost its cluster. {RESUME}") from None
             else:
                 with self._explained():
-                    result = future.result()
-                yield self._running.pop(future), result
+                    results = future.result()
+                self._running.remove(future)
+                yield from results
             waiting()
 
     @contextmanager
@@ -87,6 +92,10 @@ class Crew:
             if self._client is None:
                 raise
             raise StorageError(f"The Dask cluster failed ({type(error).__name__}: {error}). {RESUME}") from error
+
+
+def _run(bundle: Iterable[tuple[str, Callable[[Job], Any]]], job: Job) -> list[tuple[str, Any]]:
+    return [(key, task(job)) for key, task in bundle]
 
 
 def _same(job: Job) -> Job:

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from numbers import Integral
 from pathlib import Path
 from typing import Any, NoReturn
@@ -110,11 +110,11 @@ def _run(
         job = Job(journal.prepare(), native, program.layout.bits)
         meter.positions, meter.written, meter.freed = 0, job.parts.size(), 0
         try:
-            with ThreadPoolExecutor(1) as janitor, hire(job) as crew:
-                passes = Passes(job, journal, crew, meter, janitor)
+            with hire(job) as crew:
+                passes = Passes(job, journal, crew, meter)
                 passes.forward(program.entries.keys(starts), stages)
-                segments = passes.backward(program.scale)
-                return write_segments(journal.folder / SOLUTION, game, roots, _stats(meter), program.layout, segments)
+                segments, stats = passes.backward(program.scale), partial(_stats, meter)
+                return write_segments(journal.folder / SOLUTION, game, roots, stats, program.layout, segments)
         except Trapped as trap:
             status, key = trap.args
         try:

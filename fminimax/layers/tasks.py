@@ -4,15 +4,15 @@
     links_STAGE_PART_BATCH   each move's parent and reward, in the same order
     nodes_STAGE_PART         the distinct keys, their outcomes, and the number that each arriving key was given
     answers_STAGE_PART       the score of each arriving key, a section for each source
-    sorted_STAGE_PART        the keys in order, with their scores
+    sorted_STAGE_PART        its records, as the stored format has them, and the scores that their codes stand for
 
 A partition is a range of buckets. So a source's answers, taken partition by partition, are in the order of its moves.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -20,13 +20,15 @@ from fminimax.compiled.kernels.batching import UNFINISHED
 from fminimax.compiled.protocol import UNBOUNDED
 from fminimax.compiled.staging import Native
 from fminimax.layers.parts import BYTES, LABEL, Parts, named
-from fminimax.layers.sorting import coded, in_order
 from fminimax.packing.entries import Ints, Scoring, Words
-from fminimax.packing.tables import Chunk
+from fminimax.packing.tables import numbered
+from fminimax.storage.records import Records, bytes_for, sorted_rows
+
+T = TypeVar("T")
 
 KEYS, OUTCOMES, NUMBERS, PIECES = range(4)  # the sections of nodes
 LINKS, REWARDS = range(2)  # of links
-CODES, SCORES = 1, 2  # of sorted, after its keys
+RECORDS, SCORES = range(2)  # of sorted
 ROOTS = -1  # the partition that the roots seem to come from
 
 _GROUP = 1 << 14  # keys that are numbered together
@@ -152,16 +154,22 @@ def value_partition(job: Job, stage: int, part: int, batches: Sequence[Sequence[
     narrow = scores.astype(kind)
     answers = narrow.take(parts.read(nodes, NUMBERS, np.int32))
     size = parts.write(named("answers", stage, part), np.split(answers, parts.read(nodes, PIECES, np.int64)[:-1]))
-    codes, distinct = coded(scores)
+    codes, distinct = numbered(scores)
     del answers, scores
     keys = parts.read(nodes, KEYS, np.uint64).reshape(-1, job.native.words)
-    return size + parts.write(named("sorted", stage, part), [*in_order(keys, codes, job.bits, len(distinct)), distinct])
+    return size + parts.write(
+        named("sorted", stage, part), [sorted_rows(keys, codes, job.bits, len(distinct)), distinct]
+    )
 
 
-def sorted_chunk(job: Job, stage: int, part: int, scoring: Scoring) -> Chunk:
+def records(job: Job, stage: int, part: int, scoring: Scoring) -> Records:
     """A valued partition, as the stored format takes it."""
     name = named("sorted", stage, part)
-    distinct = job.parts.read(name, SCORES, np.int64).tolist()
-    keys = job.parts.read(name, KEYS, np.uint64).reshape(-1, job.native.words)
-    codes = job.parts.read(name, CODES, np.min_scalar_type(len(distinct)))
-    return Chunk(keys, codes, [scoring.score(number) for number in distinct])
+    scores = [scoring.score(number) for number in job.parts.read(name, SCORES, np.int64).tolist()]
+    width = bytes_for(job.bits) + bytes_for((len(scores) - 1).bit_length())
+    return Records(job.parts.read(name, RECORDS, np.uint8).reshape(-1, width), scores)
+
+
+def after_deleting(job: Job, spent: Sequence[str], task: Callable[[Job], T]) -> tuple[int, T]:
+    """Delete some files, and then run a task. Returns the bytes that were freed, and its result."""
+    return job.parts.remove(spent), task(job)

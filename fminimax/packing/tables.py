@@ -12,6 +12,7 @@ from fminimax.packing.layouts import Layout, Misfit
 from fminimax.scores import Score
 
 _CHUNK_SLOTS = 1 << 19
+_NARROW_RANGE = 1 << 12
 
 
 class Chunk(NamedTuple):
@@ -20,6 +21,17 @@ class Chunk(NamedTuple):
     keys: Words
     codes: Ints
     scores: Sequence[Score]
+
+
+def numbered(numbers: Ints) -> tuple[Ints, Ints]:
+    """Each number's index among the distinct ones, and those. Unlike `np.unique`, it seldom needs to sort."""
+    least, most = (int(numbers.min()), int(numbers.max())) if len(numbers) else (0, 0)
+    if most - least > max(len(numbers), _NARROW_RANGE):
+        distinct = np.unique(numbers)
+        return np.searchsorted(distinct, numbers), distinct
+    above = numbers - least
+    present = np.bincount(above) > 0
+    return (np.cumsum(present) - 1).take(above), np.flatnonzero(present) + least
 
 
 class PackedScores(Mapping[Any, Score]):
@@ -84,10 +96,8 @@ class HashedScores(PackedScores):
         for start in range(0, len(self.slots), _CHUNK_SLOTS):
             slots = self.slots[start : start + _CHUNK_SLOTS]
             filled = slots[slots[:, -1] != 0]
-            payloads = self.entries.payloads(filled)
-            distinct = np.unique(payloads)
-            scores = [self._score(payload) for payload in distinct.tolist()]
-            yield Chunk(self.entries.bare_keys(filled), np.searchsorted(distinct, payloads), scores)
+            codes, distinct = numbered(self.entries.payloads(filled))
+            yield Chunk(self.entries.bare_keys(filled), codes, [self._score(payload) for payload in distinct.tolist()])
 
     def _score(self, payload: int) -> Score:
         return self.scoring.score(payload - (1 << self.entries.payload_bits - 1))

@@ -15,13 +15,13 @@ from typing import IO, Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fminimax.errors import StorageError
 from fminimax.game import Value
 from fminimax.packing.entries import Ints, Words
-from fminimax.packing.tables import Chunk
+from fminimax.packing.tables import Chunk, numbered
 from fminimax.scores import Score
+from fminimax.storage.records import Records, Rows, big_endian, bytes_for, recoded, side_by_side, words_of
 
 BLOCK = 512  # records
 _CHUNK = 512 * BLOCK
@@ -54,69 +54,23 @@ class Values(list[Value]):
         return place
 
 
-def key_bytes(bits: int) -> int:
-    """The bytes of a stored key."""
-    return max(1, -(-bits // 8))
-
-
 def write_segment(
-    file: IO[bytes], label: tuple[int | None, int, int], start: int, chunk: Chunk, bits: int, values: Values
+    file: IO[bytes], label: tuple[int | None, int, int], start: int, records: Records, bits: int, values: Values
 ) -> tuple[Segment, int]:
-    """Write a chunk that is not empty, and return its segment and its size. A sorted chunk is not sorted again."""
-    places = np.array([values.place(value) for value, _ in chunk.scores], np.int64)
-    hastes = np.array([haste for _, haste in chunk.scores], np.int64)
+    """Write some records, at least one, and return their segment and its size. It may overwrite their codes."""
+    places = np.array([values.place(value) for value, _ in records.scores], np.int64)
+    hastes = np.array([haste for _, haste in records.scores], np.int64)
     least, span = int(hastes.min()), int(hastes.max() - hastes.min()) + 1
-    table = (places * span + hastes - least).astype(np.uint64)
-    code_bytes = key_bytes(int(table.max()).bit_length())
-    keys, codes = _sorted(chunk.keys, table[chunk.codes], bits, 8 * code_bytes)
-    width, checks = key_bytes(bits) + code_bytes, []
-    for first in range(0, len(keys), _CHUNK):
-        part = slice(first, first + _CHUNK)
-        data = np.hstack(
-            [_big_endian(keys[part], key_bytes(bits)), _big_endian(codes[part, None], code_bytes)]
-        ).tobytes()
-        for offset in range(0, len(data), BLOCK * width):
-            checks.append(_checksum(data[offset : offset + BLOCK * width], start + first * width + offset))
-        file.write(data)
-    file.write(b"".join(checks))
-    return Segment(*label, start, len(keys), code_bytes, least, span), len(keys) * width + 4 * len(checks)
+    codes = places * span + hastes - least
+    code_bytes = bytes_for(int(codes.max()).bit_length())
+    rows = recoded(records.rows, bytes_for(bits), big_endian(codes[:, None], code_bytes))
+    data, size = rows.reshape(-1).data, BLOCK * rows.shape[1]
+    checks = b"".join([_checksum(data[offset : offset + size], start + offset) for offset in range(0, len(data), size)])
+    file.writelines([data, checks])
+    return Segment(*label, start, len(rows), code_bytes, least, span), len(data) + len(checks)
 
 
-def _sorted(keys: Words, codes: Words, bits: int, code_bits: int) -> tuple[Words, Words]:
-    if _ascending(keys):
-        return keys, codes
-    if bits + code_bits <= 64:  # sorting numbers is several times faster than finding their order
-        joined = keys[:, 0] << np.uint64(code_bits) | codes
-        joined.sort()
-        keys, codes = (joined >> np.uint64(code_bits))[:, None], joined & np.uint64((1 << code_bits) - 1)
-    else:
-        order = np.argsort(keys[:, 0]) if keys.shape[1] == 1 else np.lexsort(keys.T)
-        keys, codes = keys[order], codes[order]
-    if not _ascending(keys):
-        raise ValueError("a segment holds the same key twice")
-    return keys, codes
-
-
-def _ascending(keys: Words) -> bool:
-    rises = keys[1:, 0] > keys[:-1, 0]
-    for word in keys.T[1:]:
-        rises = (word[1:] > word[:-1]) | (word[1:] == word[:-1]) & rises
-    return bool(rises.all())
-
-
-def _big_endian(words: Words, size: int) -> NDArray[np.uint8]:
-    """The low `size` bytes of each row of words."""
-    return np.ascontiguousarray(words[:, ::-1], ">u8").view(np.uint8)[:, -size:]
-
-
-def _words(rows: NDArray[np.uint8]) -> Words:
-    """The inverse of `_big_endian`."""
-    padded = np.zeros((len(rows), -(-rows.shape[1] // 8) * 8), np.uint8)
-    padded[:, -rows.shape[1] :] = rows
-    return np.ascontiguousarray(padded.view(">u8")[:, ::-1], np.uint64)
-
-
-def _checksum(block: bytes, offset: int) -> bytes:
+def _checksum(block: bytes | memoryview, offset: int) -> bytes:
     """It starts from the block's offset, so that a whole block in the wrong place fails too."""
     return crc32(block, offset & 0xFFFFFFFF).to_bytes(4, "big")
 
@@ -126,7 +80,7 @@ class Mapped:
 
     def __init__(self, name: str, file: IO[bytes], data: mmap, base: int, bits: int, values: Sequence[Value]) -> None:
         self._name, self._data, self._base, self._values = name, data, base, values
-        self._key_bytes = key_bytes(bits)
+        self._key_bytes = bytes_for(bits)
         self._descriptor = os.dup(file.fileno())
         self._written = self._stamp()
 
@@ -150,7 +104,7 @@ class Mapped:
         self._check_unchanged()
         size, rows, last = self._key_bytes, self._rows(segment), segment.records - 1
         wanted = np.zeros((len(keys), rows.shape[1]), np.uint8)
-        wanted[:, :size] = _big_endian(keys, size)
+        wanted[:, :size] = big_endian(keys, size)
         stored, sought = (each.view(f"S{rows.shape[1]}")[:, 0] for each in (rows, wanted))
         index = np.searchsorted(stored, sought)
         below, above = np.maximum(index - 1, 0), np.minimum(index, last)
@@ -163,13 +117,22 @@ class Mapped:
         places[found], scores = self._decoded(segment, records[found])
         return places, scores
 
-    def chunks(self, segment: Segment, most: int = _CHUNK) -> Iterator[Chunk]:
-        """Its records in order, `most` at a time."""
-        for first in range(0, segment.records, most):
+    def records(self, segment: Segment) -> Records:
+        """A copy of it, as the writer takes one."""
+        self._check_unchanged()
+        self.check(segment)
+        rows = self._rows(segment)
+        codes, scores = self._decoded(segment, rows)
+        code_rows = big_endian(codes[:, None], bytes_for((len(scores) - 1).bit_length()))
+        return Records(side_by_side(rows[:, : self._key_bytes], code_rows), scores)
+
+    def chunks(self, segment: Segment) -> Iterator[Chunk]:
+        """Its records in order, a few megabytes at a time."""
+        for first in range(0, segment.records, _CHUNK):
             self._check_unchanged()
-            records = self._rows(segment)[first : first + most]
+            records = self._rows(segment)[first : first + _CHUNK]
             self.check(segment, range(first // BLOCK, -(-(first + len(records)) // BLOCK)))
-            yield Chunk(_words(records[:, : self._key_bytes]), *self._decoded(segment, records))
+            yield Chunk(words_of(records[:, : self._key_bytes]), *self._decoded(segment, records))
 
     def check(self, segment: Segment, blocks: Iterable[int] | None = None) -> None:
         """Raise StorageError unless these blocks, or all, are as they were written."""
@@ -182,15 +145,15 @@ class Mapped:
             if checksum != data[end + 4 * block : end + 4 * block + 4]:
                 raise self._damaged()
 
-    def _rows(self, segment: Segment) -> NDArray[np.uint8]:
+    def _rows(self, segment: Segment) -> Rows:
         width = self._key_bytes + segment.code_bytes
         rows = np.frombuffer(self._data, np.uint8, segment.records * width, self._base + segment.start)
         return rows.reshape(-1, width)
 
-    def _decoded(self, segment: Segment, records: NDArray[np.uint8]) -> tuple[Ints, list[Score]]:
-        codes = _words(records[:, self._key_bytes :])[:, 0]
-        distinct = np.unique(codes)
-        return np.searchsorted(distinct, codes), [self._score(segment, code) for code in distinct.tolist()]
+    def _decoded(self, segment: Segment, records: Rows) -> tuple[Ints, list[Score]]:
+        codes = words_of(records[:, self._key_bytes :])[:, 0]
+        places, distinct = numbered(codes.view(np.int64))
+        return places, [self._score(segment, code) for code in distinct.tolist()]
 
     def _score(self, segment: Segment, code: int) -> Score:
         place, haste = divmod(code, segment.span)

@@ -9,9 +9,10 @@ from fminimax.packing.entries import Ints, Words, mix, mix_all, partition
 from fminimax.packing.layouts import Layout, Misfit
 from fminimax.packing.tables import Chunk, PackedScores
 from fminimax.scores import Score
+from fminimax.storage.records import Records
 from fminimax.storage.segments import Mapped, Segment
 
-Labelled: TypeAlias = tuple[int | None, int, int, Chunk]  # stage, partition, partitions, and all their positions
+Labelled: TypeAlias = tuple[int | None, int, int, Records]  # stage, partition, partitions, and all their positions
 
 
 def key_words(layout: Layout) -> int:
@@ -71,7 +72,7 @@ class StoredScores(PackedScores):
     def segments(self) -> Iterator[Labelled]:
         """Each segment whole, as the writer takes them."""
         for segment in self._segments.values():
-            yield segment.stage, segment.partition, segment.partitions, *self._mapped.chunks(segment, segment.records)  # type: ignore[misc]
+            yield segment.stage, segment.partition, segment.partitions, self._mapped.records(segment)
 
     def find(self, keys: Words, states: Iterable[Any]) -> tuple[Ints, list[Score]]:
         """For each key an index into the list of scores, or -1. Its state is asked for only if there are stages."""

@@ -25,6 +25,7 @@ from fminimax.scores import Score
 from fminimax.storage.files import AnyPath, atomic
 from fminimax.storage.forms import Forms, value_json
 from fminimax.storage.identity import checked, identity
+from fminimax.storage.records import bytes_for, records_of, words_of
 from fminimax.storage.segments import Segment, Values, write_segment
 from fminimax.storage.tables import Labelled, StoredScores, groups, key_words, partitions_of
 
@@ -40,14 +41,14 @@ def write_segments(
     path: AnyPath,
     game: Game[Any, Any],
     roots: Sequence[Any],
-    stats: Stats,
+    stats: Callable[[], Stats],
     layout: Layout,
     segments: Iterable[Labelled],
 ) -> None:
-    """Write a whole solution atomically from its (stage, partition, partitions, chunk)s, holding one at a time.
+    """Write a whole solution atomically from its (stage, partition, partitions, records), holding one at a time.
 
-    Either every stage is None or none is. Segments may come in any order, and empty ones may be left out. A chunk
-    whose keys already rise, as whole numbers, is recognised in one pass and is not sorted again.
+    Either every stage is None or none is. Segments may come in any order, and empty ones may be left out. `stats` is
+    called after the last.
     """
     _write(path, game, roots, stats, layout, segments, {})
 
@@ -68,7 +69,7 @@ def write_table(
             )
         return [state for state, holds in results.items() if holds]
 
-    write = partial(_write, path, game, roots, stats, sound=sound, assumed=assumed)
+    write = partial(_write, path, game, roots, lambda: stats, sound=sound, assumed=assumed)
     if not isinstance(base, PackedScores):
         write(None, (), scores)
     elif isinstance(base, StoredScores) and base.stage in (None, game.stage):
@@ -81,7 +82,7 @@ def _write(
     path: AnyPath,
     game: Game[Any, Any],
     roots: Sequence[Any],
-    stats: Stats,
+    stats: Callable[[], Stats],
     layout: "Layout | None",
     segments: Iterable[Labelled],
     listed: Mapping[Any, Score],
@@ -90,7 +91,7 @@ def _write(
 ) -> None:
     """`sound` picks, from a sample of states, those that may be checked each time that the file is opened."""
     forms, values, random = Forms(game), Values(), Random(0)
-    manifest: dict[str, Any] = {"format": FORMAT, "version": VERSION, "stats": dataclasses.asdict(stats)}
+    manifest: dict[str, Any] = {"format": FORMAT, "version": VERSION}
     manifest["roots"] = [forms.state_json(root) for root in roots]
     manifest["layout"] = layout and forms.layout_json(layout)
     written: list[Segment] = []
@@ -107,6 +108,7 @@ def _write(
         starts = [rules.representative(game, root) for root in roots[:_ROOT_PROBES]]
         probes = sound([*starts, *random.sample(sample, min(len(sample), _PROBES))])
         manifest |= {
+            "stats": dataclasses.asdict(stats()),
             "assumed": assumed,
             "probes": [forms.state_json(state) for state in probes],
             "values": [value_json(value) for value in values],
@@ -125,22 +127,24 @@ def _write_packed(
     written: dict[tuple[int | None, int], Segment] = {}
     counts: dict[int | None, int] = {}
     sample, start, total = [0] * _PROBES, 0, 0
-    for stage, part, partitions, chunk in segments:
-        if size := len(chunk.keys):
+    for stage, part, partitions, records in segments:
+        if size := len(records.rows):
             stage, part, partitions = None if stage is None else int(stage), int(part), int(partitions)
             agreed = counts.setdefault(stage, partitions) == partitions and (None not in counts or len(counts) == 1)
-            if not agreed or (stage, part) in written or chunk.keys.shape[1] != key_words(layout):
+            if not agreed or (stage, part) in written:
                 raise ValueError(f"segment {part} of {partitions} in stage {stage} does not go with the others")
-            if (partitions_of(chunk.keys[:: size // 100 + 1], partitions) != part).any():
+            keys = records.rows[:, : bytes_for(layout.bits)]
+            if (partitions_of(words_of(keys[:: size // 100 + 1]), partitions) != part).any():
                 raise ValueError(f"segment {part} of {partitions} in stage {stage} holds another partition's keys")
             written[stage, part], used = write_segment(
-                member, (stage, part, partitions), start, chunk, layout.bits, values
+                member, (stage, part, partitions), start, records, layout.bits, values
             )
             start, total = start + used, total + size
             for slot in range(_PROBES):
                 if (row := random.randrange(total)) < size:
-                    sample[slot] = int.from_bytes(chunk.keys[row].tobytes(), "little")
-        del chunk  # before the next is made
+                    sample[slot] = int.from_bytes(keys[row].tobytes(), "big")
+            del keys
+        del records  # before the next are made
     return list(written.values()), list(dict.fromkeys(sample)) if total else []
 
 
@@ -160,7 +164,12 @@ def _partitioned(table: PackedScores, folder: Path) -> Iterator[Labelled]:
         scores = [score for _, score in places]
         for part, spans in enumerate(pieces):
             if spans:
-                yield None, part, partitions, Chunk(*_gathered(spill, spans, words), scores)
+                yield (
+                    None,
+                    part,
+                    partitions,
+                    records_of(Chunk(*_gathered(spill, spans, words), scores), table.layout.bits),
+                )
 
 
 def _gathered(spill: IO[bytes], spans: list[tuple[int, int, Any]], words: int) -> tuple[Words, Any]:
