@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from numbers import Integral
@@ -110,8 +111,8 @@ def _run(
         job = Job(journal.prepare(), native, program.layout.bits)
         meter.positions, meter.written, meter.freed = 0, job.parts.size(), 0
         try:
-            with hire(job) as crew:
-                passes = Passes(job, journal, crew, meter)
+            with ThreadPoolExecutor(1) as janitor, hire(job) as crew:
+                passes = Passes(job, journal, crew, meter, janitor)
                 passes.forward(program.entries.keys(starts), stages)
                 segments, stats = passes.backward(program.scale), partial(_stats, meter)
                 return write_segments(journal.folder / SOLUTION, game, roots, stats, program.layout, segments)

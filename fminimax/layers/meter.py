@@ -12,7 +12,7 @@ _SECONDS_BETWEEN_REPORTS = 0.1
 
 
 class Meter(Watch):
-    """`written` and `freed` count bytes on disk."""
+    """`written` and `freed` count bytes on disk. One thread adds to each."""
 
     def __init__(self, limit: int | None, progress: Callable[[Progress], object] | None) -> None:
         super().__init__(limit, None, progress)

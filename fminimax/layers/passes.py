@@ -3,6 +3,7 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, starmap
@@ -45,14 +46,13 @@ class Stage:
 
 
 class Passes:
-    """One run. Files that no resume can need are deleted by the next tasks."""
+    """One run. Files that no resume can need are handed to `janitor`, since deleting waits for the disk."""
 
-    def __init__(self, job: Job, journal: Journal, crew: Crew, meter: Meter) -> None:
-        self._job, self._journal, self._crew, self._meter = job, journal, crew, meter
+    def __init__(self, job: Job, journal: Journal, crew: Crew, meter: Meter, janitor: Executor) -> None:
+        self._job, self._journal, self._crew, self._meter, self._janitor = job, journal, crew, meter, janitor
         self._stages: dict[int, Stage] = {}
         self._waiting: list[int] = []  # a heap of the stages that are not yet listed
         self._spent: dict[int, list[str]] = defaultdict(list)  # the files that each stage is the last to read
-        self._litter: list[str] = []  # those that nothing will read again
         self._largest = self._listing = 0
 
     @property
@@ -90,10 +90,10 @@ class Passes:
             for part, size, is_new in results:
                 self._meter.written += size * is_new
                 links = [named("links", number, part, batch) for batch in range(len(stage.inquiries[part]))]
-                self._litter += [named("nodes", number, part), *links]
+                self._discard([named("nodes", number, part), *links])
             reader = number if stage.earliest is None else stage.earliest
             self._spent[reader] += [named("answers", number, part) for part in range(stage.partitions)]
-            self._litter += self._spent.pop(number, [])
+            self._discard(self._spent.pop(number, []))
             ready = self._segments(number, scoring)
         yield from ready
 
@@ -147,7 +147,7 @@ class Passes:
         for part in range(shape.partitions):
             batches = [[Source(*source) for source in batch] for batch in found[part].batches]
             stage.inquiries.append([self._arrive(sources, number) for sources in batches])
-        self._litter += self._spent.pop(number, [])
+        self._discard(self._spent.pop(number, []))
 
     def _shape(self, number: int, sources: list[Source]) -> Shape:
         """Enough partitions to keep to the budget, and more if that is faster.
@@ -171,19 +171,17 @@ class Passes:
     def _results(self, kind: str, stage: int, work: Sequence[Callable[[Job], Any]]) -> Iterator[tuple[int, Any, bool]]:
         """Start the tasks that are left. Gives each partition, its result, and whether its task had to be run."""
         parts, results = {named(kind, stage, part): part for part in range(len(work))}, self._journal.results
-        keys = [key for key in parts if key not in results]
-        left = {
-            key: partial(tasks.after_deleting, spent=self._litter[turn :: len(keys)], task=work[parts[key]])
-            for turn, key in enumerate(keys)
-        }
-        if left:
-            self._litter = []
+        left = {key: work[part] for key, part in parts.items() if key not in results}
 
-        def recorded(key: str, outcome: tuple[int, Any]) -> tuple[int, Any, bool]:
-            freed, result = outcome
-            self._meter.freed += freed
+        def recorded(key: str, result: Any) -> tuple[int, Any, bool]:
             self._journal.record(key, result)
             return parts[key], results.pop(key), True
 
         earlier = [(part, results.pop(key), False) for key, part in parts.items() if key not in left]
         return chain(earlier, starmap(recorded, self._crew.results(left, self._meter.look, len(work) == 1)))
+
+    def _discard(self, names: Iterable[str]) -> None:
+        def discard() -> None:
+            self._meter.freed += self._job.parts.remove(names)
+
+        self._janitor.submit(discard)

@@ -9,10 +9,10 @@
 A partition is a range of buckets. So a source's answers, taken partition by partition, are in the order of its moves.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +23,6 @@ from fminimax.layers.parts import BYTES, LABEL, Parts, named
 from fminimax.packing.entries import Ints, Scoring, Words
 from fminimax.packing.tables import numbered
 from fminimax.storage.records import Records, bytes_for, sorted_rows
-
-T = TypeVar("T")
 
 KEYS, OUTCOMES, NUMBERS, PIECES = range(4)  # the sections of nodes
 LINKS, REWARDS = range(2)  # of links
@@ -168,8 +166,3 @@ def records(job: Job, stage: int, part: int, scoring: Scoring) -> Records:
     scores = [scoring.score(number) for number in job.parts.read(name, SCORES, np.int64).tolist()]
     width = bytes_for(job.bits) + bytes_for((len(scores) - 1).bit_length())
     return Records(job.parts.read(name, RECORDS, np.uint8).reshape(-1, width), scores)
-
-
-def after_deleting(job: Job, spent: Sequence[str], task: Callable[[Job], T]) -> tuple[int, T]:
-    """Delete some files, and then run a task. Returns the bytes that were freed, and its result."""
-    return job.parts.remove(spent), task(job)

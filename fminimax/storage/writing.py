@@ -16,7 +16,6 @@ import numpy as np
 from fminimax import rules
 from fminimax.errors import StorageError
 from fminimax.game import Game
-from fminimax.packing.entries import Words
 from fminimax.packing.layouts import Layout
 from fminimax.packing.tables import Chunk, PackedScores
 from fminimax.positions import Extended
@@ -164,21 +163,16 @@ def _partitioned(table: PackedScores, folder: Path) -> Iterator[Labelled]:
         scores = [score for _, score in places]
         for part, spans in enumerate(pieces):
             if spans:
-                yield (
-                    None,
-                    part,
-                    partitions,
-                    records_of(Chunk(*_gathered(spill, spans, words), scores), table.layout.bits),
-                )
+                yield None, part, partitions, records_of(_gathered(spill, spans, words, scores), table.layout.bits)
 
 
-def _gathered(spill: IO[bytes], spans: list[tuple[int, int, Any]], words: int) -> tuple[Words, Any]:
+def _gathered(spill: IO[bytes], spans: list[tuple[int, int, Any]], words: int, scores: list[Score]) -> Chunk:
     keys, codes = [], []
     for offset, count, dtype in spans:
         spill.seek(offset)
         keys.append(np.frombuffer(spill.read(8 * words * count), np.uint64).reshape(count, words))
         codes.append(np.frombuffer(spill.read(dtype.itemsize * count), dtype))
-    return np.concatenate(keys), np.concatenate(codes)
+    return Chunk(np.concatenate(keys), np.concatenate(codes), scores)
 
 
 def _member(archive: ZipFile, name: str, compression: int) -> IO[bytes]:
