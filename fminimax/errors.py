@@ -18,6 +18,8 @@ class RuleError(FminimaxError):
     `state` is where it happened, and `moves` lead there from the root (None where they are not known).
     """
 
+    _kind = "error"  # of the Problem that `check` makes of it
+
     def __init__(self, message: str, state: Any = None, moves: Sequence[Any] | None = None) -> None:
         super().__init__(message)
         self.state = state
@@ -38,6 +40,10 @@ class LimitError(FminimaxError):
 
 class StorageError(FminimaxError):
     """A stored solution cannot be written, read or trusted."""
+
+
+class MissingExtra(FminimaxError, ImportError):
+    """An optional library is not installed."""
 
 
 class Unsolved(FminimaxError, KeyError):

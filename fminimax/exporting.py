@@ -23,7 +23,7 @@ from fminimax.solution import Solution, best_edges
 from fminimax.spreadsheets import as_cell
 from fminimax.storage.files import AnyPath, atomic, check_writable
 from fminimax.storage.tables import StoredScores
-from fminimax.watch import Watch
+from fminimax.watch import Watch, check_options
 from fminimax.wording import json_number
 
 _BATCH_ROWS = 2000
@@ -54,6 +54,7 @@ def export(solution: Solution[Any, Any], path: AnyPath, *, progress: Callable[[P
     """
     if not isinstance(solution, Solution):
         raise TypeError(f"Expected a Solution, not {type(solution).__name__}. Pass what `solve` or `load` returns.")
+    check_options(progress=progress)
     check_destination(path)
     watch = Watch(progress=progress)
     watch.activity = "exporting"
@@ -86,7 +87,7 @@ def _best_moves(solution: Solution[Any, Any], group: Sequence[tuple[Any, Score]]
     """The best moves of each state. A file answers far faster when it is asked for many successors at once."""
     game = solution.game
     if isinstance(solution._scores, StoredScores) and not solution._assumed:
-        edges = [rules.edges(game, state) if rules.outcome(game, state) is None else [] for state, _ in group]
+        edges = [rules.legal_edges(game, state) for state, _ in group]
         places, scores = scores_of(game, solution._scores, None, (edge.after for edge in concat(edges)))
         afters = map(scores.__getitem__, places.tolist())
         for (_, score), own in zip(group, edges, strict=True):

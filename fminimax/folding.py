@@ -13,7 +13,7 @@ from fminimax.positions import Positions
 from fminimax.recursion import Circular, memoized
 from fminimax.rules import Edge
 from fminimax.scores import Score, backed_up
-from fminimax.watch import Watch
+from fminimax.watch import Watch, check_functions
 
 R = TypeVar("R")
 Leaf: TypeAlias = Callable[[Value], R]
@@ -34,6 +34,7 @@ def fold(game: Game[State, Any], leaf: Leaf[R], branch: Branch[R], state: State 
     >>> games[game.initial]
     255168
     """
+    check_functions(leaf=leaf, branch=branch)
     table: dict[State, R] = {}
     try:
         fold_into(table, game, leaf, branch, rules.start(game, state), Watch())

@@ -15,6 +15,7 @@ from fminimax.notation import Move, State
 from fminimax.results import Verdict
 from fminimax.scores import score_of
 from fminimax.solution import Solution
+from fminimax.watch import check_functions
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,7 @@ def grade(
     """
     if not isinstance(solution, Solution):
         raise TypeError(f"Expected a Solution, not {type(solution).__name__}. Pass what `solve` or `load` returns.")
+    check_functions(policy=policy)
     game = solution.game
     if states is None:
         states = _reachable(game, solution.roots) if game.canonical else solution
@@ -156,7 +158,7 @@ def _reachable(game: Game[State, Any], roots: Iterable[State]) -> Iterator[State
     seen = set(states)
     for state in states:
         yield state
-        for edge in rules.edges(game, state) if rules.outcome(game, state) is None else ():
+        for edge in rules.legal_edges(game, state):
             if edge.after not in seen:
                 seen.add(edge.after)
                 states.append(edge.after)

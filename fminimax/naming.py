@@ -48,10 +48,18 @@ def position_text(game: Game[State, Any], state: State) -> str:
 
 
 def move_text(game: Game[State, Move], state: State, move: Move) -> str:
-    """The name of a move."""
-    if game.notation and game.notation.move:
-        return _written("move", game.notation.move, state, move)
-    return str(move).replace(", ", ",")
+    """The name of a move, as one word."""
+    name = (game.notation or _NO_NOTATION).move
+    return one_word(_written("move", name, state, move) if name else move)
+
+
+def one_word(name: object) -> str:
+    """A name that can stand in a list of moves, which spaces divide.
+
+    >>> one_word("take two"), one_word((1, 2))
+    ('take-two', '(1,2)')
+    """
+    return "-".join(str(name).replace(", ", ",").split())
 
 
 def line_text(game: Game[State, Move], state: State, moves: Iterable[Move]) -> list[str]:
@@ -92,7 +100,8 @@ def read_move(game: Game[State, Move], state: State, text: str, legal: Iterable[
     """The one of the `legal` moves that `text` names. Case and marks such as + count only where they must."""
     named = [(move_text(game, state, move), move) for move in legal]
     for reading in _LOOSE_READINGS:
-        found = [(name, move) for name, move in named if reading(name) == reading(text.strip())]
+        typed = reading(text.strip()), reading(one_word(text))
+        found = [(name, move) for name, move in named if reading(name) in typed]
         if len(found) == 1 or (found and reading is str):
             return found[0][1]
         if found:

@@ -1,8 +1,10 @@
 """How people write a game's positions and moves."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Generic, TypeVar
+
+from fminimax.errors import RuleError
 
 State = TypeVar("State")
 Move = TypeVar("Move")
@@ -14,7 +16,7 @@ class Notation(Generic[State, Move]):
 
     read:   the state that a text describes. Raises ValueError, with the cause, for an illegal position.
     write:  one line of text that `read` turns back into the state.
-    move:   the name of a move in a state, without spaces. Moves are read by matching these names.
+    move:   the name of a move in a state. A space in it becomes a dash. Moves are read by matching these names.
     draw:   the board, as lines of text for a terminal.
     player: the name of the player to move.
     """
@@ -24,3 +26,8 @@ class Notation(Generic[State, Move]):
     move: Callable[[State, Move], str] | None = None
     draw: Callable[[State], str] | None = None
     player: Callable[[State], str] | None = None
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            if (function := getattr(self, field.name)) is not None and not callable(function):
+                raise RuleError(f"The notation's `{field.name}` must be a function, not {function!r}.")

@@ -3,25 +3,27 @@
 from collections.abc import Callable
 from contextlib import suppress
 from threading import RLock
-from typing import Generic, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
-from fminimax import rules, windows
+from fminimax import glancing, rules, windows
 from fminimax.alphabeta import AlphaBeta, claimed
-from fminimax.errors import EngineError
 from fminimax.game import INITIAL, Game
+from fminimax.glancing import Glance, Unsure
 from fminimax.notation import Move, State
 from fminimax.recursion import Circular
 from fminimax.results import Engine, Progress, Proof, Stats, Verdict
 from fminimax.scores import Score, backed_up, score_of, verdict_of
 from fminimax.solution import Solution
 from fminimax.solving import solve
-from fminimax.watch import SMALL_JOB, TRIAL_POSITIONS, TRIAL_SECONDS, Outgrown, Watch, check_options
+from fminimax.watch import SMALL_JOB, TRIAL_POSITIONS, TRIAL_SECONDS, Handover, Watch, check_options
 from fminimax.windows import Searcher
 
 T = TypeVar("T")
+_Verdicts: TypeAlias = Solution[State, Move] | Glance[State, Move]
 
 _TABLE_BYTES = 512 << 20
 _PYTHON_ENTRY_BYTES = 500
+_MOST_GLANCED = 50_000  # positions between two solves: past this, one solution is cheaper than more glances
 
 
 def prove(
@@ -47,12 +49,13 @@ def prove(
 
 
 class Prover(Generic[State, Move]):
-    """Proves many positions of one game with one table. No answer depends on what was asked before.
+    """Proves many positions of one game with one table. No verdict depends on what was asked before.
 
-    Where a position can repeat, it solves all that is reachable instead, and keeps that solution too.
+    Where a position can repeat, it looks a few plies ahead for a forced end. Failing that it solves all that is
+    reachable, and keeps that solution too.
 
     plies:       False asks for the value alone, which is quicker. The move then keeps the value, but may not hurry.
-    table_bytes: the most that the table may take; 512 MB by default. A small table costs time, never truth.
+    table_bytes: the most that the table may take; 512 MiB by default. A small table costs time, never truth.
     `engine`, `threads` and `progress` are as for `solve`.
 
     >>> from fminimax.games import nim
@@ -71,15 +74,14 @@ class Prover(Generic[State, Move]):
         progress: Callable[[Progress], object] | None = None,
         table_bytes: int | None = None,
     ) -> None:
-        check_options(engine, threads=threads, table_bytes=table_bytes)
+        check_options(engine, progress, threads=threads, table_bytes=table_bytes)
         rules.start(game)
         self._game, self._engine, self._threads, self._progress = game, engine, threads, progress
         self._timed = plies and game.reward is None
         self._table_bytes = table_bytes or _TABLE_BYTES
-        self._searcher: Searcher | None = None
+        self._handover = Handover[Searcher](engine, SMALL_JOB)
         self._solution: Solution[State, Move] | None = None
-        self._reason = SMALL_JOB if engine == "auto" else None
-        self._python_seconds = 0.0
+        self._python_seconds, self._glanced = 0.0, 0
         self._lock = RLock()
 
     def prove(self, state: State = INITIAL) -> Proof[Move]:
@@ -93,8 +95,8 @@ class Prover(Generic[State, Move]):
             edge, _ = windows.first_best(searcher, self._game, state, score, self._timed)
             return score, edge.move
 
-        def looked_up(solution: Solution[State, Move]) -> tuple[Score, Move | None]:
-            return score_of(*solution[state]), next(iter(solution.best_moves(state)), None)
+        def looked_up(verdicts: _Verdicts[State, Move]) -> tuple[Score, Move | None]:
+            return score_of(*verdicts[state]), next(iter(verdicts.best_moves(state)), None)
 
         (score, move), stats = self._answer(state, searched, looked_up)
         return Proof(verdict_of(score, self._timed), move, stats)
@@ -108,11 +110,11 @@ class Prover(Generic[State, Move]):
     def options(self, state: State = INITIAL) -> dict[Move, Verdict]:
         """Each legal move with its verdict for the player who makes it, as `Solution.options` gives them."""
         state = rules.start(self._game, state)
-        edges = rules.edges(self._game, state) if rules.outcome(self._game, state) is None else []
+        edges = rules.by_move(self._game, state).values()
         scores, _ = self._answer(
             state,
             lambda searcher: [self._score(searcher, edge.after) for edge in edges],
-            lambda solution: [score_of(*solution[edge.after]) for edge in edges],
+            lambda verdicts: [score_of(*verdicts[edge.after]) for edge in edges],
         )
         return {
             edge.move: verdict_of(backed_up(score, edge.again, edge.reward, self._timed), self._timed)
@@ -126,50 +128,57 @@ class Prover(Generic[State, Move]):
         return windows.narrowed(searcher, state, *claimed(self._game, state, self._timed), self._timed)
 
     def _answer(
-        self, state: State, searched: Callable[[Searcher], T], looked_up: Callable[[Solution[State, Move]], T]
+        self, state: State, searched: Callable[[Searcher], T], looked_up: Callable[[_Verdicts[State, Move]], T]
     ) -> tuple[T, Stats]:
-        """Answer by searching or, once a cycle has been met, from a solution."""
+        """Answer from the solution in hand, or else by the first that can of a search, a glance and a new solution."""
         with self._lock:
             watch = Watch(progress=self._progress)
             watch.activity = "proving"
-            if self._solution is None:
-                with suppress(Circular):
-                    return self._search(state, searched, watch)
-            before = len(self._solution or ())
-            seconds, compile_seconds = watch.seconds, watch.compile_seconds
-            if self._solution is None or state not in self._solution:
-                self._searcher = None
-                options = {"engine": self._engine, "threads": self._threads, "progress": self._progress}
-                self._solution = solve(self._game, state, known=self._solution, **options)  # type: ignore[arg-type]
-                seconds += self._solution.stats.seconds
-                compile_seconds += self._solution.stats.compile_seconds
-            solved = self._solution.stats
-            stats = Stats(solved.engine, solved.positions - before, seconds, compile_seconds, reason=solved.reason)
-            return looked_up(self._solution), stats
+            if self._solution is not None and state in self._solution:
+                held = self._solution.stats
+                return looked_up(self._solution), Stats(held.engine, 0, watch.seconds, reason=held.reason)
+            with suppress(Circular):
+                return self._search(state, searched, watch)
+            if self._game.reward is None:  # only a solution shows a reward on a cycle, and the way off one
+                with suppress(Unsure):
+                    return self._glance(looked_up, watch)
+            solution, stats = self._solve(state, watch)
+            return looked_up(solution), stats
 
     def _search(self, state: State, searched: Callable[[Searcher], T], watch: Watch) -> tuple[T, Stats]:
-        """Search in Python while the work so far is small, then compiled, and in Python again if that is refused."""
-        while True:
-            try:
-                searcher = self._searcher = self._searcher or self._new_searcher(state, watch)
-                if self._reason == SMALL_JOB:
-                    watch.trial = TRIAL_POSITIONS, TRIAL_SECONDS - self._python_seconds
-                meter = windows.Meter(searcher, watch)
-                answer = searched(searcher)
-                self._python_seconds += watch.seconds
-                return answer, meter.stats(self._reason)
-            except Outgrown:
-                self._reason = None
-            except EngineError as error:
-                if self._engine != "auto":
-                    raise
-                self._reason = str(error)
-            except MemoryError:
-                raise watch.out_of_memory(watch.positions) from None
-            self._searcher = watch.trial = None
+        def work(searcher: Searcher) -> tuple[T, Stats]:
+            if self._handover.reason == SMALL_JOB:
+                watch.trial = TRIAL_POSITIONS, TRIAL_SECONDS - self._python_seconds
+            meter = windows.Meter(searcher, watch)
+            answer = searched(searcher)
+            self._python_seconds += watch.seconds
+            return answer, meter.stats(self._handover.reason)
+
+        try:
+            return self._handover.run(lambda: self._new_searcher(state, watch), work, watch)
+        except MemoryError:
+            raise watch.out_of_memory(watch.positions) from None
+
+    def _glance(self, looked_up: Callable[[_Verdicts[State, Move]], T], watch: Watch) -> tuple[T, Stats]:
+        watch.trial = None
+        glance = Glance(self._game, watch, min(glancing.MOST_POSITIONS, _MOST_GLANCED - self._glanced))
+        answer = looked_up(glance)
+        self._glanced += glance.positions
+        reason = None if self._engine == "python" else SMALL_JOB
+        return answer, Stats("python", glance.positions, watch.seconds, watch.compile_seconds, reason=reason)
+
+    def _solve(self, state: State, watch: Watch) -> tuple[Solution[State, Move], Stats]:
+        self._handover.searcher, self._glanced = None, 0  # the table's memory goes to the solution
+        known, seconds = self._solution, watch.seconds
+        self._solution = solve(
+            self._game, state, known=known, engine=self._engine, threads=self._threads, progress=self._progress
+        )
+        own = self._solution.stats
+        added, compiling = own.positions - len(known or ()), watch.compile_seconds + own.compile_seconds
+        return self._solution, Stats(own.engine, added, seconds + own.seconds, compiling, reason=own.reason)
 
     def _new_searcher(self, state: State, watch: Watch) -> Searcher:
-        if self._engine == "python" or self._reason:
+        if not self._handover.compiles:
             capacity = max(2, self._table_bytes // _PYTHON_ENTRY_BYTES)
             return AlphaBeta(self._game, self._timed, proving=True, capacity=capacity)
         from fminimax import compiled

@@ -5,13 +5,14 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from math import inf
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, NamedTuple, TypeVar
 
 from fminimax.errors import FminimaxError, RuleError
 from fminimax.game import INITIAL, Game, Value
 from fminimax.naming import brief, line_text, position_text, shortened
 from fminimax.notation import Move, State
+from fminimax.scores import as_value
 
 T = TypeVar("T")
 
@@ -62,6 +63,7 @@ def listed(rule: Callable[[State], Iterable[Move]], name: str, state: State) -> 
     raise broken(
         "`moves` gave no move, but `outcome` is None. End the game here in `outcome`, or offer a move that passes.",
         state,
+        "stuck",
     )
 
 
@@ -93,6 +95,23 @@ def edge(game: Game[State, Move], state: State, move: Move, canonical: bool = Fa
 def edges(game: Game[State, Any], state: State, canonical: bool = False) -> list[Edge]:
     """Every move of an unfinished state, played."""
     return [edge(game, state, move, canonical) for move in listed(game.moves, "moves", state)]
+
+
+def legal_edges(game: Game[State, Any], state: State, canonical: bool = False) -> list[Edge]:
+    """Every move of any state, played: none once the game is over."""
+    return [] if outcome(game, state) is not None else edges(game, state, canonical)
+
+
+def by_move(game: Game[State, Move], state: State) -> dict[Move, Edge]:
+    """`legal_edges`, each under its move."""
+    found = {}
+    for each in legal_edges(game, state):
+        try:
+            found[each.move] = each
+        except TypeError as error:
+            problem = f"`moves` gave {brief(each.move)}, which is unhashable ({error}), but moves are keys."
+            raise broken(f"{problem} Use a tuple for a list.", state, "unhashable") from error
+    return found
 
 
 def expander(game: Game[State, Any]) -> Callable[[State], list[Edge]]:
@@ -145,17 +164,22 @@ def numbers(name: str, rule: Callable[[State], Any], state: State, count: int) -
 
 def number(name: str, result: Any, state: Any) -> Value:
     """A rule's result as a value."""
-    if isinstance(result, Real) and not isinstance(result, bool) and result == result:
-        return int(result) if isinstance(result, Integral) else result  # type: ignore[return-value]
+    value = result if type(result) is int else as_value(result)
+    if value is not None:
+        return value
     wanted = "an int, float or Fraction"
-    if name == "outcome":
+    if isinstance(result, Real) and not isinstance(result, bool) and result == result:
+        wanted = "a Fraction to keep every digit, or float(...) to round it"
+    elif name == "outcome":
         wanted = "None while the game goes on, and then a number for the player to move, such as WIN, DRAW or LOSS"
     raise broken(f"`{name}` returned {brief(result)}. It must return {wanted}.", state)
 
 
-def broken(problem: str, state: Any) -> RuleError:
+def broken(problem: str, state: Any, kind: str = "error") -> RuleError:
     """The error for a contract broken at `state`."""
-    return RuleError(f"{problem}\n  state: {brief(state)}", state)
+    error = RuleError(f"{problem}\n  state: {brief(state)}", state)
+    error._kind = kind
+    return error
 
 
 @contextmanager
@@ -210,7 +234,7 @@ def _hashable(state: T, subject: str, place: Any) -> T:
         hash(state)
     except TypeError as error:
         fix = "States must be immutable: use a tuple or pvector for a list, a pmap for a dict, a frozenset for a set."
-        raise broken(f"{subject} {brief(state)}, which is unhashable ({error}). {fix}", place) from error
+        raise broken(f"{subject} {brief(state)}, which is unhashable ({error}). {fix}", place, "unhashable") from error
     return state
 
 

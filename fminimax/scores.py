@@ -6,7 +6,9 @@ plies outweighs any difference in value.
 """
 
 from collections.abc import Sequence
+from fractions import Fraction
 from math import inf
+from numbers import Integral, Rational, Real
 from typing import Any, TypeAlias
 
 from fminimax.game import Value
@@ -16,6 +18,19 @@ Score: TypeAlias = tuple[Any, Any]
 
 WORST: Score = (-inf, -inf)
 BEST: Score = (inf, inf)
+
+
+def as_value(number: Any) -> Value | None:
+    """Any library's real number as Python's own. None for anything else, a bool, NaN, or one that would be rounded."""
+    if type(number) is float:
+        return number if number == number else None
+    if isinstance(number, bool) or not isinstance(number, Real):
+        return None
+    if isinstance(number, Integral):
+        return int(number)
+    if isinstance(number, Rational):
+        return number if type(number) is Fraction else Fraction(int(number.numerator), int(number.denominator))
+    return float(number) if float(number) == number else None
 
 
 def score_of(value: Value, plies: int | None) -> Score:

@@ -4,19 +4,27 @@ import sys
 import time
 from collections.abc import Iterator
 from itertools import count
-from numbers import Real
 from typing import Generic
 
 from toolz import last
 
 from fminimax import rules, windows
 from fminimax.alphabeta import AlphaBeta, Found, estimate
-from fminimax.errors import EngineError, InputError
+from fminimax.errors import InputError
 from fminimax.game import INITIAL, Game
 from fminimax.notation import Move, State
 from fminimax.results import Engine, Estimate, Stats
-from fminimax.scores import BEST, WORST
-from fminimax.watch import SMALL_JOB, TRIAL_POSITIONS, TRIAL_SECONDS, Outgrown, TimeUp, Watch, check_options
+from fminimax.scores import BEST, WORST, as_value
+from fminimax.watch import (
+    SMALL_JOB,
+    TRIAL_POSITIONS,
+    TRIAL_SECONDS,
+    Handover,
+    TimeUp,
+    Watch,
+    check_options,
+    depth_limit,
+)
 from fminimax.windows import Searcher
 
 _PYTHON_ENTRIES = 200_000
@@ -42,8 +50,8 @@ def search(
     (1, 3, True)
     """
     job = _Search(game, state, depth, seconds, engine)
-    if depth is not None and seconds is None:
-        return job.round(depth)
+    if job.depth is not None and seconds is None:
+        return job.round(job.depth)
     return last(job.rounds())  # type: ignore[no-any-return]
 
 
@@ -75,15 +83,12 @@ class _Search(Generic[State, Move]):
         self, game: Game[State, Move], state: State, depth: int | None, seconds: float | None, engine: Engine
     ) -> None:
         check_options(engine)
-        if depth is not None and (isinstance(depth, bool) or not isinstance(depth, int) or depth < 0):
-            raise InputError(f"`depth` must be a whole number of plies, 0 or more, not {depth!r}.")
-        if seconds is not None and not (isinstance(seconds, Real) and seconds >= 0):
+        self.depth, self.seconds = depth_limit(depth), as_value(seconds)
+        if seconds is not None and (self.seconds is None or self.seconds < 0):
             raise InputError(f"`seconds` must be a number, 0 or more, not {seconds!r}.")
-        self.game, self.state, self.depth, self.seconds = game, rules.start(game, state), depth, seconds
-        self.engine, self.timed = engine, game.reward is None
+        self.game, self.state, self.timed = game, rules.start(game, state), game.reward is None
         self.watch = Watch()
-        self.meter: windows.Meter | None = None
-        self.reason = None if engine != "auto" else SMALL_JOB if seconds is None else _NO_TIME
+        self.handover = Handover[windows.Meter](engine, SMALL_JOB if seconds is None else _NO_TIME)
 
     def rounds(self) -> Iterator[Estimate[Move]]:
         self.watch = Watch()
@@ -107,17 +112,11 @@ class _Search(Generic[State, Move]):
             value = estimate(self.game, self.state) if outcome is None else outcome
             stats = Stats("python", 1, self.watch.seconds, self.watch.compile_seconds)
             return Estimate(value, line[0] if line else None, line, 0, outcome is not None, stats)
-        while True:
-            try:
-                self.meter = self.meter or windows.Meter(self._new_searcher(), self.watch)
-                return self._estimate(self.meter, depth)
-            except Outgrown:
-                self.reason = None
-            except EngineError as error:
-                if self.engine != "auto":
-                    raise
-                self.reason = str(error)
-            self.meter = self.watch.trial = None
+        return self.handover.run(
+            lambda: windows.Meter(self._new_searcher(), self.watch),
+            lambda meter: self._estimate(meter, depth),
+            self.watch,
+        )
 
     def _estimate(self, meter: windows.Meter, depth: int) -> Estimate[Move]:
         found = meter.searcher.search(self.state, depth, WORST, BEST)
@@ -127,7 +126,7 @@ class _Search(Generic[State, Move]):
             edge, score = windows.first_best(meter.searcher, self.game, state, score, self.timed, depth - len(line))
             line.append(edge.move)
             state = edge.after
-        stats = meter.stats(self.reason)
+        stats = meter.stats(self.handover.reason)
         return Estimate(found.score[0] + 0, line[0], tuple(line), depth, self._is_exact(found), stats)
 
     def _is_exact(self, found: Found) -> bool:
@@ -139,13 +138,13 @@ class _Search(Generic[State, Move]):
         return bool(at_least == found.score[0] == at_most and (found.sure_low or found.sure_high))
 
     def _new_searcher(self) -> Searcher:
-        may_reuse = self.reason == _NO_TIME and "fminimax.compiled" in sys.modules
-        if may_reuse or (self.engine != "python" and self.reason is None):
+        may_reuse = self.handover.reason == _NO_TIME and "fminimax.compiled" in sys.modules
+        if may_reuse or self.handover.compiles:
             from fminimax import compiled
 
             if searcher := compiled.searcher(self.game, self.state, self.watch, may_compile=not may_reuse):
-                self.reason = None
+                self.handover.reason = None
                 return searcher
-        if self.reason == SMALL_JOB:
+        if self.handover.reason == SMALL_JOB:
             self.watch.trial = TRIAL_POSITIONS, TRIAL_SECONDS
         return AlphaBeta(self.game, self.timed, capacity=_PYTHON_ENTRIES)

@@ -50,8 +50,8 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
         state, timed = self._or_root(state), self._timed
         self._score(state)  # raises Unsolved
         return {
-            edge.move: verdict_of(backed_up(after, edge.again, edge.reward, timed), timed)
-            for edge, after in self._steps(state)
+            move: verdict_of(backed_up(self._score(edge.after), edge.again, edge.reward, timed), timed)
+            for move, edge in rules.by_move(self.game, state).items()
         }
 
     def best_moves(self, state: State = INITIAL) -> tuple[Move, ...]:
@@ -120,13 +120,10 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
     def _score(self, state: State) -> Score:
         return Positions(self.game, self._scores)[state]
 
-    def _steps(self, state: State) -> list[tuple[Edge, Score]]:
-        """Each edge and the score after it."""
-        edges = rules.edges(self.game, state) if rules.outcome(self.game, state) is None else []
-        return [(edge, self._score(edge.after)) for edge in edges]
-
     def _best(self, state: State) -> list[Edge]:
-        return best_edges(self._score(state), self._steps(state), self._timed)
+        score = self._score(state)
+        steps = [(edge, self._score(edge.after)) for edge in rules.legal_edges(self.game, state)]
+        return best_edges(score, steps, self._timed)
 
 
 def best_edges(score: Score, steps: Iterable[tuple[Edge, Score]], timed: bool) -> list[Edge]:

@@ -8,11 +8,12 @@ from fminimax import cycles, rules
 from fminimax.errors import EngineError, InputError
 from fminimax.folding import fold_into, negamax
 from fminimax.game import INITIAL, Game
+from fminimax.naming import brief
 from fminimax.notation import Move, State
 from fminimax.positions import Extended
 from fminimax.recursion import Circular
 from fminimax.results import Engine, Progress, Stats, Verdict
-from fminimax.scores import Score, score_of
+from fminimax.scores import Score, as_value, score_of
 from fminimax.solution import Solution
 from fminimax.watch import SMALL_JOB, TRIAL_POSITIONS, TRIAL_SECONDS, Outgrown, Watch, check_options
 
@@ -45,7 +46,7 @@ def solve(
     >>> solution.verdict, len(solution)
     (Verdict(value=0, plies=None), 765)
     """
-    check_options(engine, limit=limit, threads=threads, memory=memory)
+    check_options(engine, progress, limit=limit, threads=threads, memory=memory)
     roots = tuple(rules.start(game, state) for state in states or [INITIAL])
     if workdir is not None or client is not None:
         _check_on_disk(game, known, engine, workdir, client)
@@ -137,9 +138,22 @@ def _trusted(game: Game[State, Any], known: Mapping[State, Verdict] | None) -> M
                 "If its verdicts do hold in this game, pass dict(known)."
             )
         return known._scores
-    scores = {}
-    for state, (value, plies) in known.items():
-        if value and plies is None and game.reward is None:
-            raise InputError(f"The known verdict of {state!r} needs its plies, since its value is not 0.")
-        scores[rules.representative(game, state)] = score_of(value, None if game.reward else plies)
-    return scores
+    if not isinstance(known, Mapping):
+        raise InputError(f"`known` must be a Solution, or a mapping from states to verdicts, not {brief(known)}.")
+    return {rules.representative(game, state): _known_score(game, state, verdict) for state, verdict in known.items()}
+
+
+def _known_score(game: Game[State, Any], state: State, verdict: object) -> Score:
+    def refusal(problem: str) -> InputError:
+        return InputError(f"The known verdict of {brief(state)} is {brief(verdict)}. {problem}")
+
+    if not isinstance(verdict, tuple | list) or len(verdict) != 2:
+        raise refusal("It must be a pair, as in Verdict(value=1, plies=3).")
+    value, plies = map(as_value, verdict)
+    if value is None:
+        raise refusal("Its value must be an int, float or Fraction, and neither a bool nor NaN.")
+    if not value or game.reward:
+        return score_of(value, None)
+    if not isinstance(plies, int) or plies < 0:
+        raise refusal("It needs its plies, a whole number from 0, since its value is not 0.")
+    return score_of(value, plies)

@@ -18,7 +18,7 @@ _MARKS = (  # UTF-32's mark begins with UTF-16's, so it comes first
     ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
 )
 _NOT_TEXT = {
-    b"PK\x03\x04": "a workbook or a ZIP archive. Save it as CSV or plain text",
+    b"PK\x03\x04": "a workbook or a ZIP archive. Save it as CSV or plain text. A saved solution goes after --from",
     b"\xd0\xcf\x11\xe0": "a workbook. Save it as CSV or plain text",
     b"\x1f\x8b": "compressed. Unpack it first",
 }

@@ -204,4 +204,4 @@ def test_importing_needs_none_of_the_libraries():
         "import fminimax.adapters as adapters; adapters.from_chess()"
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert done.stderr.endswith('pip install ".[chess]"\n')
+    assert done.stderr.endswith('pip install "chess>=1.11"\n')

@@ -360,7 +360,7 @@ def test_claims_that_could_not_be_tested_are_named():
         (Notation(write=lambda left: f"{left} left", read=int), "refuses"),
         (Notation(write=lambda left: "|\n" * left), "several lines"),
         (Notation(move=lambda left, taken: "few" if taken < 3 else "many"), "both named 'few'"),
-        (Notation(move=lambda left, taken: f"take {taken}"), "one word"),
+        (Notation(move=lambda left, taken: f"take{taken},"), "one word"),
         (Notation(move=lambda left, taken: "ab"[taken]), "`move` raised IndexError"),
         (Notation(draw=lambda left: 1 / left), "`draw` raised"),
     ],

@@ -6,11 +6,12 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+import click
 import oracle
 import pytest
 
 from fminimax import InputError, Progress, Proof
-from fminimax.cli import opponent
+from fminimax.cli import opponent, options
 from fminimax.cli.position_lines import read_line
 from fminimax.games import checkers, chess_endgame, connect_four, kalah, nim, tic_tac_toe
 
@@ -164,6 +165,8 @@ def test_openspiel_games_are_named_on_the_command_line(cli):
         ("value nim --file absent", "Cannot read absent"),
         ("value nim --file -", "no position in standard input"),
         ("value nim --table lots", "not a positive number"),
+        ("solve nim --limit 2B", "not a positive whole number"),
+        ("value tic-tac-toe ----x----", "after --"),
         ("search nim", "--depth N or --seconds S"),
         ("play nim --seconds nan", "not a time in seconds"),
     ],
@@ -172,6 +175,41 @@ def test_a_mistake_gets_one_message(cli, arguments, message):
     done = cli(*arguments.split(), stdin="", status=2)
     assert message in done.stderr
     assert not done.stdout
+
+
+def test_counts_and_sizes_are_read_exactly_or_refused():
+    count, size = options.Count(), options.Bytes()
+    assert [count(text) for text in ("2,000", "2e3", "1.001k", "9007199254740993")] == [2000, 2000, 1001, 2**53 + 1]
+    assert [size(text) for text in ("2B", "2 kB", "1.5KiB", "2M")] == [2, 2000, 1536, 2_000_000]
+    for kind, text in (count, "2MB"), (count, "2Ki"), (count, "2.5"), (count, "0"), (size, "2iB"), (size, "0.1"):
+        with pytest.raises(click.BadParameter):
+            kind(text)
+
+
+@pytest.mark.parametrize("name", ["rules.py", "graph.json"])
+def test_a_move_with_a_space_in_its_name_is_one_word(cli, tmp_path, name):
+    rules = TAKE_AWAY.replace("range(1, min(2, left) + 1)", '["go on", "go on on"][:left]')
+    nodes = {
+        "2": {"player": "max", "moves": {"go on": "1", "go on on": "0"}},
+        "1": {"player": "min", "moves": {"go on": "0"}},
+        "0": {"value": 1},
+    }
+    (tmp_path / "rules.py").write_text(rules.replace("- taken", '- taken.count("on")').replace("=5", "=2"))
+    (tmp_path / "graph.json").write_text(json.dumps({"root": "2", "nodes": nodes}))
+    assert records(cli("value", name, "--moves", "go-on", "--json"))[0]["position"] == "1"
+    cli("export", name, "out.csv")
+    assert "2,1,1,go-on-on" in (tmp_path / "out.csv").read_text().splitlines()
+    assert records(cli("grade", name, "-", "--json", stdin="2,go on on"))[0]["blunders"] == []
+
+
+def test_a_saved_solution_in_the_wrong_place_is_explained(cli):
+    cli("solve", "nim", "--out", "n.fmx")
+    assert "GAME --from n.fmx" in cli("value", "n.fmx", status=2).stderr
+    assert "in Python: fminimax.load(" in cli("value", "nim:misere", "--from", "n.fmx", status=2).stderr
+    every_image = "export", "nim", "out.csv", "--from", "n.fmx", "--no-symmetry"
+    assert "one position of each class" in cli(*every_image, status=2).stderr
+    cli("solve", "nim", "--out", "n.fmx", "--no-symmetry")
+    assert "Wrote 120 positions to" in cli(*every_image).stdout
 
 
 def test_play_with_a_hint_a_bad_move_and_undo(cli):

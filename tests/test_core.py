@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import FrozenInstanceError, replace
 from functools import cache
 
+import numpy as np
 import oracle
 import pytest
 
@@ -16,10 +17,13 @@ from fminimax import (
     InputError,
     LimitError,
     Notation,
+    Prover,
     RuleError,
     Unsolved,
     Verdict,
+    export,
     fold,
+    grade,
     naming,
     prove,
     search,
@@ -193,6 +197,51 @@ def test_mistakes_in_the_call_are_refused():
     for options in {"engine": "fast"}, {"limit": 0}, {"threads": 1.5}:
         with pytest.raises(InputError, match=next(iter(options))):
             solve(TAKE_AWAY, **options)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: solve(TAKE_AWAY, progress=True), "`progress` must be a function"),
+        (lambda: Prover(TAKE_AWAY, progress=True), "`progress` must be a function"),
+        (lambda: export(solve(TAKE_AWAY), "out.csv", progress=True), "`progress` must be a function"),
+        (lambda: grade(solve(TAKE_AWAY), {5: 2}), "`policy` must be a function"),
+        (lambda: fold(TAKE_AWAY, 1, sum), "`leaf` must be a function"),
+        (lambda: solve(TAKE_AWAY, known=[2]), "a mapping from states to verdicts"),
+        (lambda: solve(TAKE_AWAY, known={2: 1}), "must be a pair"),
+        (lambda: solve(TAKE_AWAY, known={2: (True, 1)}), "neither a bool nor NaN"),
+        (lambda: solve(TAKE_AWAY, known={2: (float("nan"), 1)}), "neither a bool nor NaN"),
+        (lambda: solve(TAKE_AWAY, known={2: (1, -1)}), "needs its plies"),
+        (lambda: solve(TAKE_AWAY, known={2: (1, 1.5)}), "needs its plies"),
+    ],
+)
+def test_a_bad_argument_is_named(call, message):
+    with pytest.raises(InputError, match=message):
+        call()
+
+
+def test_a_notation_takes_only_functions():
+    with pytest.raises(RuleError, match="`read` must be a function"):
+        Notation(read="x")
+
+
+def test_known_verdicts_may_hold_numpys_numbers():
+    verdict = solve(TAKE_AWAY, 3, known={2: (np.float32(-0.5), np.int8(127))}).verdict
+    assert (verdict, type(verdict.value)) == ((0.5, 128), float)
+
+
+@pytest.mark.skipif(np.finfo(np.longdouble).nmant <= 52, reason="a long double is a double here")
+def test_a_number_that_a_float_would_round_is_refused():
+    with pytest.raises(RuleError, match="a Fraction to keep every digit"):
+        solve(replace(TAKE_AWAY, outcome=lambda left: None if left else np.longdouble(1) / 3))
+
+
+@pytest.mark.parametrize("source", [solve, Prover])
+def test_options_name_an_unhashable_move(source):
+    game = replace(TAKE_AWAY, moves=lambda left: [[1]], play=lambda left, taken: left - taken[0])
+    with pytest.raises(RuleError, match=r"`moves` gave \[1\], which is unhashable") as raised:
+        source(game).options()
+    assert raised.value.state == 5
 
 
 def test_an_exception_behind_an_adapter_points_at_the_users_line():

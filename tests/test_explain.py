@@ -5,6 +5,7 @@ from itertools import permutations, product
 from math import inf
 from xml.etree import ElementTree
 
+import numpy as np
 import oracle
 import pytest
 from graphs import REALS, graph_game, graphs
@@ -241,3 +242,8 @@ def test_the_command(cli, tmp_path):
         "explain", "tic-tac-toe", "xx.oo....", "--depth", 2, "--steps", env={"PYTHONIOENCODING": "cp1252"}
     ).stdout
     assert "The value for MAX is 1. Best line: c1." in text and "Start at the root A" in text
+
+
+def test_numpys_floats_are_explained_as_plain_ones():
+    trace = explain([[np.float32(0.5), np.float32(2)], [np.float32(0.25), np.float32(9)]])
+    assert (trace.value, type(trace.value), trace.pruned) == (0.5, float, ((1, 1),))

@@ -1,12 +1,16 @@
 """The Python engine against the oracle, at every node of generated graphs."""
 
+from contextlib import suppress
+
 import oracle
 import pytest
 from graphs import INTS, REALS, graph_game, graphs
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fminimax import CycleError, Prover, deepen, search, solve
+from fminimax import CycleError, Prover, deepen, prove, search, solve
+from fminimax.glancing import Glance, Unsure
+from fminimax.watch import Watch
 
 RARE_REWARDS = st.sampled_from([0, 0, 0, 0, 0, 1, -2])
 FLOAT_REWARDS = st.sampled_from([0, 1, 0.1, -0.7, 1e16])
@@ -39,6 +43,30 @@ def test_solve_and_prove_on_cyclic_graphs(graph):
     for node, (value, plies, _) in expected.items():
         assert prover.prove(node).verdict == (value, plies)
         assert not value or len(solution.line(node)) == plies
+
+
+@settings(max_examples=300)
+@given(graphs(cycles=True, values=st.sampled_from([-1, 1]) | REALS, most_nodes=9), st.data())
+def test_a_glance_is_right_or_unsure_under_any_true_bounds(graph, data):
+    nodes = range(len(graph[0]))
+    expected = oracle.cyclic(graph_game(*graph), *nodes)
+    levels = sorted({sign * value for value, _, _ in expected.values() for sign in (1, -1)})
+    bounds = [
+        (
+            data.draw(st.sampled_from([level for level in levels if level <= expected[node][0]])),
+            data.draw(st.sampled_from([level for level in levels[::-1] if level >= expected[node][0]])),
+        )
+        for node in nodes
+    ]
+    game = graph_game(*graph, bounds=data.draw(st.sampled_from([bounds.__getitem__, None])))
+    prover = Prover(game, engine="python")
+    for node, (value, plies, best) in expected.items():
+        glance = Glance(game, Watch())
+        with suppress(Unsure):
+            assert glance[node] == (value, plies)
+            assert tuple(glance.best_moves(node)) == best
+        for proof in prove(game, node, engine="python"), prover.prove(node):
+            assert (proof.verdict, proof.move) == ((value, plies), best[0] if best else None)
 
 
 @settings(max_examples=400)

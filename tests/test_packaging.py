@@ -3,8 +3,11 @@
 import tomllib
 from pathlib import Path
 
+from fminimax import extras
+
 ROOT = Path(__file__).resolve().parents[1]
-BUILD = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["setuptools"]
+PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+BUILD = PYPROJECT["tool"]["setuptools"]
 
 
 def folder_of(package):
@@ -32,3 +35,8 @@ def test_every_other_file_is_package_data():
         for path in folder_of(package).glob(pattern)
     }
     assert listed == {path for path in source_files() if path.suffix != ".py"}
+
+
+def test_an_install_hint_names_what_its_extra_brings():
+    declared = PYPROJECT["project"]["optional-dependencies"]
+    assert {extra: tuple(declared[extra]) for extra in extras.REQUIREMENTS} == extras.REQUIREMENTS

@@ -6,13 +6,14 @@ from functools import cache
 from itertools import count
 from types import SimpleNamespace
 
+import numpy as np
 import oracle
 import pytest
 from graphs import graph_game
 
-from fminimax import Game, InputError, Prover, deepen, prove, search, watch
+from fminimax import Game, InputError, Prover, deepen, prove, proving, search, watch
 from fminimax.alphabeta import AlphaBeta
-from fminimax.games import connect_four, dots_and_boxes, kalah, nim, three_mens_morris, tic_tac_toe
+from fminimax.games import chess_endgame, connect_four, dots_and_boxes, kalah, nim, three_mens_morris, tic_tac_toe
 
 GAMES = {"tic-tac-toe": tic_tac_toe(), "kalah": kalah(3, 2), "nim": nim((2, 3, 4), misere=True)}
 
@@ -182,6 +183,65 @@ def test_a_repetition_is_not_taken_for_a_draw():
     assert prove(three_mens_morris(), engine="python").verdict == (1, 9)
 
 
+@pytest.fixture
+def solves(monkeypatch):
+    """The positions that provers have handed to `solve`."""
+    roots, solve = [], proving.solve
+    monkeypatch.setattr(proving, "solve", lambda game, root, **how: roots.append(root) or solve(game, root, **how))
+    return roots
+
+
+def test_a_prover_searches_again_after_a_cycle(solves):
+    game = Game(
+        initial=-1,
+        moves=lambda left: range(1, min(2, abs(left)) + 1),
+        play=lambda left, taken: left if left < 0 else left - taken,
+        outcome=lambda left: None if left else -1,
+    )
+    prover = Prover(game, engine="python")
+    assert [prover.verdict(left) for left in (-1, 30, -1, -2)] == [(0, None), (-1, 20), (0, None), (0, None)]
+    assert solves == [-1, -2]
+
+
+@pytest.mark.parametrize(
+    ("fen", "verdict", "move"),
+    [
+        ("k7/8/1K6/8/8/8/8/6QR w", (1, 1), "Qg8#"),
+        ("k7/8/1K6/8/8/8/8/7R b", (-1, 2), "Kb8"),
+        ("k7/8/2K5/8/8/8/8/7R w", (1, 3), "Kb6"),
+    ],
+)
+def test_a_quick_mate_needs_no_solution(solves, fen, verdict, move):
+    game = chess_endgame()
+    state = game.notation.read(fen)
+    proof = prove(game, state, engine="python")
+    assert (proof.verdict, game.notation.move(state, proof.move), solves) == (verdict, move, [])
+
+
+def test_many_glances_give_way_to_one_solution(solves, monkeypatch):
+    monkeypatch.setattr(proving, "_MOST_GLANCED", 10)
+    edges = [[(0, False, 0), (1, False, 0)], []]
+    prover = Prover(graph_game([None, -1], edges, bounds=lambda node: (-1, 1)), engine="python")
+    proofs = [prover.prove() for _ in range(20)]
+    assert {(proof.verdict, proof.move) for proof in proofs} == {((1, 1), 1)}
+    assert (proofs[0].stats.positions, proofs[-1].stats.positions, solves) == (2, 0, [0])
+
+
+@pytest.mark.parametrize("real", [np.float16, np.float32, np.float64, np.longdouble])
+def test_numpys_floats_count_as_the_floats_that_they_equal(real):
+    plain = replace(nim((2, 3)), heuristic=lambda heaps: float(np.float16(sum(heaps) / 9)), bounds=None, pace=None)
+    game = replace(
+        plain,
+        heuristic=lambda heaps: real(plain.heuristic(heaps)),
+        outcome=lambda heaps: None if any(heaps) else real(-1),
+    )
+    for depth in range(4):
+        value = search(game, depth=np.int64(depth), seconds=real(600), engine="python").value
+        assert (type(value), value) == (float, oracle.minimax(plain, plain.initial, depth))
+    verdict = prove(game, engine="python").verdict
+    assert (type(verdict.value), verdict) == (float, oracle.acyclic(plain)[plain.initial][:2])
+
+
 def test_stats_of_a_search():
     leaves = [3, 5, 2, 9]
     edges = [[(after, False, 0) for after in row] for row in [(1, 2), (3, 4), (5, 6), (), (), (), ()]]
@@ -198,7 +258,9 @@ def test_a_prover_reuses_its_table_and_counts_each_call_apart():
     assert second.stats.positions < first.stats.positions / 10
 
 
-@pytest.mark.parametrize("limit", [{"depth": -1}, {"depth": 1.5}, {"seconds": -1}, {"seconds": float("nan")}])
+@pytest.mark.parametrize(
+    "limit", [{"depth": -1}, {"depth": 1.5}, {"seconds": -1}, {"seconds": float("nan")}, {"seconds": True}]
+)
 def test_a_bad_limit_is_refused_at_the_call(limit):
     with pytest.raises(InputError, match=next(iter(limit))):
         deepen(nim(), **limit)

@@ -11,7 +11,9 @@ from fminimax.adapters.wrapping import NO_MOVES, Position, by_contents, hashable
 from fminimax.alphabeta import AlphaBeta
 from fminimax.errors import InputError
 from fminimax.game import Game
+from fminimax.scores import as_value
 from fminimax.snapshots import overrides
+from fminimax.watch import depth_limit
 
 _MAX, _MIN = 0, 1
 
@@ -62,16 +64,16 @@ def minimax(
     >>> minimax(Tree([[3, 5], [2, 9]]), 2), minimax(Tree([[3, 5], [2, 9]]), 2, maximizing_player=False)
     ((3, 0), (5, 0))
     """
-    if isinstance(depth, bool) or not ((isinstance(depth, Integral) and depth >= 0) or depth == inf):
-        raise InputError(f"`depth` must be a whole number of plies, 0 or more, or math.inf, not {depth!r}.")
-    if not all(isinstance(bound, Real) and bound == bound for bound in (alpha, beta)):
+    plies, least, most = depth_limit(depth), as_value(alpha), as_value(beta)
+    if least is None or most is None:
         raise InputError(
             f"`alpha` and `beta` must be numbers, such as -math.inf and math.inf: got {alpha!r}, {beta!r}."
         )
     game = _game(state, maximizing_player, lambda native, seat, trail: Position(object(), seat, native, trail))
-    low, high = (alpha, beta) if maximizing_player else (-beta, -alpha)
+    low, high = (least, most) if maximizing_player else (-most, -least)
     # A window that is the wrong way round cuts after the first move everywhere, just as an empty one does.
-    found = AlphaBeta(game, timed=False, capacity=0).search(game.initial, depth, (low, 0), (max(low, high), 0))
+    searcher = AlphaBeta(game, timed=False, capacity=0)
+    found = searcher.search(game.initial, inf if plies is None else plies, (low, 0), (max(low, high), 0))
     return found.score[0] if maximizing_player else 0 - found.score[0], found.line[0] if found.line else None
 
 
@@ -143,4 +145,5 @@ def _score(position: Position) -> Any:
     score = position.native.evaluate()
     if not isinstance(score, Real):
         raise TypeError(f"evaluate() returned {score!r}. It must return a number, for an unfinished game too.")
-    return score + 0 if position.seat == _MAX else 0 - score
+    exact = int(score) if isinstance(score, Integral) else score  # negating one of NumPy's ints can wrap round
+    return exact if position.seat == _MAX else 0 - exact

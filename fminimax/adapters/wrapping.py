@@ -1,6 +1,5 @@
 """What adapters share: an immutable state around another library's object, and a notation of the moves played."""
 
-import re
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -64,9 +63,6 @@ def with_notation(
 ) -> Game[Position, Any]:
     """`game`, with a position written as the moves from the start, or a dash for none."""
 
-    def name(move: Any) -> str:
-        return re.sub(r"\s+", "-", str(move).strip().replace(", ", ","))
-
     def read(text: str) -> Position:
         state = game.initial
         for word in [] if text == "-" else words(text):
@@ -75,8 +71,8 @@ def with_notation(
 
     notation: Notation[Position, Any] = Notation(
         read=read,
-        write=lambda state: separator.join(map(name, state.trail.reverse())) or "-",
-        move=lambda state, move: name(move),
+        write=lambda state: separator.join(map(naming.one_word, state.trail.reverse())) or "-",
+        move=lambda state, move: naming.one_word(move),
         draw=draw,
         player=lambda state: players[state.seat],
     )

@@ -181,9 +181,7 @@ class Graph:
             yield
         except RuleError as error:
             self.unchanged(node, rule, suspect=True)
-            message = explanation(error)
-            kind = "unhashable" if "which is unhashable" in message else "error"
-            self.findings.append(Finding("stuck" if "gave no move" in message else kind, message, node))
+            self.findings.append(Finding(error._kind, explanation(error), node))
             node.faulty = True
         self.unchanged(node, rule)
 

@@ -39,5 +39,6 @@ def _move_fault(game: Game[Any, Any], node: Node) -> str | None:
         if (other := named.setdefault(name, move)) is not move and repr(other) != repr(move):
             return f"The moves {other!r} and {move!r} are both named {name!r}, so only the first can be typed."
         if game.notation and game.notation.move and naming.move_words(name) != [name]:
-            return f"The move {move!r} is named {name!r}, which cannot stand in a list of moves. Use one word."
+            fix = "Use one word, with no comma or semicolon at its end."
+            return f"The move {move!r} is named {name!r}, which cannot stand in a list of moves. {fix}"
     return None

@@ -31,7 +31,7 @@ from fminimax.explain.narration import Order
 )
 @click.option("--steps", is_flag=True, help="Tell every step in a sentence.")
 @click.option("--svg", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Draw the tree in FILE.")
-@click.option("--limit", type=options.Quantity(), default="200k", metavar="N", help="The most nodes; 200k by default.")
+@click.option("--limit", type=options.Count(), default="200k", metavar="N", help="The most nodes; 200k by default.")
 @options.as_json
 def command(
     specification: str,

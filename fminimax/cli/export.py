@@ -32,7 +32,7 @@ def command(
 ) -> None:
     """Write the value, plies and best moves of every position."""
     game = load_game(specification)
-    if no_symmetry:
+    if no_symmetry and stored is None:
         game = replace(game, canonical=None)
     check_destination(out)
     if stored is not None and os.path.realpath(stored) == os.path.realpath(out):
@@ -44,6 +44,11 @@ def command(
             from fminimax.loading import load
 
             solution = load(stored, game)
+            if no_symmetry and solution.game.canonical:
+                raise InputError(
+                    f"{stored} was solved up to symmetry, so it holds one position of each class. For every image, "
+                    "leave out --from, or save a solution with `fminimax solve --no-symmetry`."
+                )
         rows = export(solution, out, progress=progress)
     if stored is None:
         display.note_engine(solution.stats)

@@ -89,6 +89,11 @@ def _file_text(path: str) -> str:
     try:
         with open(path, "rb") as file:
             raw = file.read(MOST_CHARACTERS + 1)
+        if raw.startswith(b"PK\x03\x04"):
+            raise InputError(
+                "It is a saved solution or another ZIP archive, not a game. "
+                f"To use a solution, name its game too, as in: fminimax value GAME --from {path}"
+            )
         if len(raw) > MOST_CHARACTERS:
             raise InputError(f"A tree or graph file may have at most {MOST_CHARACTERS:,} bytes.")
         return raw.decode(json.detect_encoding(raw))

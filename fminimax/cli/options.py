@@ -1,27 +1,46 @@
 """The arguments and options that several commands take."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
+from fractions import Fraction
 from math import inf
 
 import click
 
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
+_BINARY_UNITS = {"ki": 1 << 10, "mi": 1 << 20, "gi": 1 << 30, "ti": 1 << 40}
+_BYTE_UNITS = {unit + end: size for unit, size in (_UNITS | _BINARY_UNITS).items() for end in ("", "b")}
 
 
-class Quantity(click.ParamType):  # type: ignore[type-arg]
-    """A positive whole number, written as 2000000, 2,000,000, 2e6 or 2M, or as bytes: 500MB, 2GiB."""
+class Count(click.ParamType):  # type: ignore[type-arg]
+    """A positive whole number, written as 2000000, 2,000,000, 2e6 or 2M."""
 
-    name = "quantity"
+    name = "count"
 
     def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> int:
-        text = re.sub(r"[_\s]|,(?=\d{3}\b)", "", str(value).lower())
-        parts = re.fullmatch(r"(\d{1,18}(?:\.\d+)?(?:e\d{1,2})?)([kmgt]?)(i?)b?", text)
-        if parts:
-            factor = 1024 ** list(_UNITS).index(parts[2]) if parts[3] else _UNITS[parts[2]]
-            if quantity := int(float(parts[1]) * factor):
-                return quantity
-        raise click.BadParameter(f"{value!r} is not a positive number such as 500000, 2M or 4GB.", ctx, param)
+        count = _quantity(value, _UNITS)
+        if count and count.denominator == 1:
+            return int(count)
+        raise click.BadParameter(f"{value!r} is not a positive whole number such as 500000, 2M or 2e9.", ctx, param)
+
+
+class Bytes(click.ParamType):  # type: ignore[type-arg]
+    """A size, written as a count or with a unit: 500MB, 2GiB."""
+
+    name = "bytes"
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        if size := int(_quantity(value, _BYTE_UNITS)):
+            return size
+        raise click.BadParameter(f"{value!r} is not a positive number of bytes such as 500MB or 4GiB.", ctx, param)
+
+
+def _quantity(value: object, units: Mapping[str, int]) -> Fraction:
+    """A number times its unit, or 0 if it is not written so."""
+    text = re.sub(r"[_\s]|,(?=\d{3}\b)", "", str(value).lower())
+    parts = re.fullmatch(r"(\d{1,18}(?:\.\d{1,18})?(?:e\d{1,2})?)([a-z]*)", text)
+    return Fraction(parts[1]) * units.get(parts[2], 0) if parts else Fraction(0)
 
 
 class Seconds(click.ParamType):  # type: ignore[type-arg]
@@ -47,6 +66,6 @@ engine = click.option(
     help="auto compiles the rules when that pays and they allow it.",
 )
 table = click.option(
-    "--table", type=Quantity(), metavar="BYTES", help="The most memory for the table of proofs; 512MiB by default."
+    "--table", type=Bytes(), metavar="BYTES", help="The most memory for the table of proofs; 512MiB by default."
 )
 threads = click.option("--threads", type=click.IntRange(min=1), help="Threads to use; one for each core by default.")

@@ -11,7 +11,7 @@ from fminimax.explain.numerals import numerals
 from fminimax.explain.trace import Trace
 from fminimax.game import INITIAL, Game, Value
 from fminimax.games import tree
-from fminimax.watch import check_options
+from fminimax.watch import check_options, depth_limit
 
 __all__ = ["Node", "Step", "Trace", "explain"]
 
@@ -38,9 +38,8 @@ def explain(
     >>> trace.value, trace.move, trace.pruned
     (3, 0, ((1, 1),))
     """
-    check_options("python", limit=limit)
-    if depth is not None and (type(depth) is not int or depth < 0):
-        raise InputError(f"`depth` must be a whole number of plies, 0 or more, not {depth!r}.")
+    check_options(limit=limit)
+    depth = depth_limit(depth)
     if root not in (None, "max", "min"):
         raise InputError(f'`root` must be "max" or "min", not {root!r}.')
     if order not in ("left", "right", "best"):

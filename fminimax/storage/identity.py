@@ -12,7 +12,10 @@ from fminimax.scores import Score, backed_up
 
 _MOST_EDGES = 2000  # to play when a file is opened
 _PARTS = {"rules": RULES, "canonical": ("canonical",), "stage": ("stage",), "notation": ("notation.read",)}
-_TRUST = "Give the game that it was solved with, or solve again. If only the wording changed, load it with trust=True."
+_TRUST = (
+    "Give the game that it was solved with, or solve again. If only the wording changed, renew the file in Python: "
+    "fminimax.load(path, game, trust=True).save(path)"
+)
 _NEEDED = {"canonical": "solved up to symmetry", "stage": "solved stage by stage", "notation": "saved as text"}
 _CHANGED = {
     "rules": "was solved with other rules: another game, other arguments, or code that has changed since",

@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 
 from fminimax import Game, LimitError, Progress, Prover, Solution, Verdict, memory, naming, rules, search, solve
 from fminimax.game import Value
+from fminimax.glancing import Glance, Unsure
 from fminimax.results import Engine
 from fminimax.rules import Edge
 from fminimax.scores import backed_up, score_of, verdict_of
+from fminimax.watch import TimeUp, Watch
 from fminimax.web.census import census
 from fminimax.web.jobs import Job
 from fminimax.web.walks import Walk
@@ -100,7 +102,7 @@ class Analysis:
         self.compiling_since: float | None = None
 
     def run(self) -> None:
-        """The cheapest ways first: a known solution, a small solve, a shallow search, proofs, and a large solve."""
+        """The cheapest ways first: a known solution, a small solve, a glance, proofs, and a large solve."""
         if self.solution is None and self.walk.edges:
             self._solve("python", _GLANCE_SECONDS)
         if self.solution is None and self.walk.edges:
@@ -126,23 +128,14 @@ class Analysis:
             self.knowledge.keep(self.solution)
 
     def _glance(self) -> None:
-        """A short search after each move finds the quick wins and losses, even where positions can repeat."""
+        """Show the quick wins and losses before any move waits for a proof, or for the rules to compile."""
         for name, edge in self.walk.edges.items():
             self.job.check()
-            found = search(self.game, edge.after, seconds=_GLANCE_SECONDS / len(self.walk.edges), engine="python")
-            if found.exact and (not found.value or self.game.reward or not found.line):
-                self._note(name, edge, Verdict(found.value, 0))
-            elif found.exact and self._is_quickest(edge.after, found.value, found.line):
-                self._note(name, edge, Verdict(found.value, len(found.line)))
+            watch = Watch()
+            watch.deadline = time.perf_counter() + _GLANCE_SECONDS / len(self.walk.edges)
+            with suppress(Unsure, TimeUp):
+                self._note(name, edge, Glance(self.game, watch)[edge.after])
         self._tell_verdicts()
-
-    def _is_quickest(self, state: Any, value: Value, line: tuple[Any, ...]) -> bool:
-        """A search's plies are the true ones if its line ends the game, with the most that the winner could get."""
-        if not self.game.bounds or value != rules.numbers("bounds", self.game.bounds, state, 2)[value > 0]:
-            return False
-        for move in line:
-            state = rules.edge(self.game, state, move).after
-        return rules.outcome(self.game, state) is not None
 
     def _prove(self) -> bool:
         """Prove what moves the time allows. True if it gave up because positions repeat."""
