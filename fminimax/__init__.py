@@ -48,6 +48,9 @@ else:
             raise AttributeError(f"module 'fminimax' has no attribute {name!r}")
         return getattr(import_module(f"fminimax.{_ON_DEMAND[name]}"), name)
 
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_ON_DEMAND})
+
 
 __all__ = [
     "DRAW",

@@ -19,16 +19,20 @@ def solve_into(
 ) -> None:
     """Add to `table` all that is reachable from `roots` and not yet in it."""
     states, graph = _explore(table, game, roots, watch)
-    nodes, edges = graph.nodes, len(graph.target)
-    watch.reserve(8 * edges + 150 * nodes, nodes)
-    scratch = (array("q", bytes(8 * size)) for size in (1, nodes + 2, edges, nodes, nodes, nodes, nodes, nodes))
-    culprit = retrograde.analyse(graph, retrograde.Work(*scratch))
+    watch.reserve(8 * len(graph.target) + 150 * graph.nodes, graph.nodes)
+    culprit = analyse(graph)
     if culprit >= 0:
         node = bisect_right(graph.first, culprit) - 1
         raise endless_reward(game, states[node], states[graph.target[culprit] >> 1])
     for state, value, plies in zip(states, graph.value, graph.plies, strict=True):
         if state not in table:
             table[state] = score_of(value, plies)
+
+
+def analyse(graph: retrograde.Graph) -> int:
+    """`retrograde.analyse` in Python, with scratch space of its own."""
+    sizes = 1, graph.nodes + 2, len(graph.target), *[graph.nodes] * 5
+    return retrograde.analyse(graph, retrograde.Work(*(array("q", bytes(8 * size)) for size in sizes)))
 
 
 def endless_reward(game: Game[State, Any], state: State, after: State) -> CycleError:

@@ -110,7 +110,9 @@ def _write_csv(file: BinaryIO, rows: Iterator[_Row], solution: Solution[Any, Any
 
 
 def _write_json_lines(file: BinaryIO, rows: Iterator[_Row], solution: Solution[Any, Any]) -> None:
-    file.writelines(json.dumps(row._asdict() | {"value": json_number(row.value)}).encode() + b"\n" for row in rows)
+    for position, value, plies, best in rows:
+        record = {"position": position, "value": json_number(value), "plies": plies, "best": best}
+        file.write(json.dumps(record).encode() + b"\n")
 
 
 def _write_parquet(file: BinaryIO, rows: Iterator[_Row], solution: Solution[Any, Any]) -> None:

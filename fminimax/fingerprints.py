@@ -108,6 +108,8 @@ class _Reach:
                         self.lines.append(f"{label}.{name} {self._describe(member)}")
 
     def _refer(self, item: Any) -> str:
+        # A bundled game's rule that is reworded after its release names the old function as its `worded_as`, so that
+        # users' files still open. The old one is read here and never run, so a test must hold the two to each other.
         if isinstance(item, FunctionType) and "worded_as" in vars(item) and not hasattr(item, "__wrapped__"):
             return self._describe(vars(item)["worded_as"])
         if id(item) not in self._numbers:

@@ -18,35 +18,35 @@ from fminimax.solution import Solution
 from fminimax.watch import check_functions
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Blunder(Generic[State, Move]):
-    """A move that is not optimal. `played` is its verdict for its player, and `best` is that of the `best_moves`."""
+    """A move that is not optimal. `played` is its verdict for its player; `best_verdict` is the `best_moves`'."""
 
     state: State
     move: Move
     played: Verdict
-    best: Verdict
+    best_verdict: Verdict
     best_moves: tuple[Move, ...]
     value_lost: Value
     index: int  # of the decision, from 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Grade(Generic[State, Move]):
     """A move is optimal if it keeps the value and, when `counts_plies`, the plies too.
 
-    decisions, optimal:           how many were graded, and the share of them that were optimal.
-    critical, optimal_critical:   the same, leaving out positions where every move is optimal.
-    value_lost, mean_value_lost:  the value given away, in all and for each decision.
-    blunders:                     the worst moves, the most costly first.
+    decisions, optimal_share:          how many were graded, and the share of them that were optimal.
+    critical, critical_optimal_share:  the same, leaving out positions where every move is optimal.
+    value_lost, mean_value_lost:       the value given away, in all and for each decision.
+    blunders:                          the worst moves, the most costly first.
 
     A share or a mean of no decisions is None.
     """
 
     decisions: int
-    optimal: float | None
+    optimal_share: float | None
     critical: int
-    optimal_critical: float | None
+    critical_optimal_share: float | None
     value_lost: Value
     mean_value_lost: float | None
     counts_plies: bool
@@ -79,7 +79,7 @@ def grade(
     >>> from fminimax.games import tic_tac_toe
     >>> game = tic_tac_toe()
     >>> report = grade(solve(game), lambda board: dict.fromkeys(game.moves(board), 1))
-    >>> report.decisions, f"{report.optimal:.2%}"
+    >>> report.decisions, f"{report.optimal_share:.2%}"
     (4520, '57.97%')
     """
     if not isinstance(solution, Solution):
@@ -113,14 +113,22 @@ def graded(game: Game[State, Move], decisions: Iterable[Decision], plies: bool, 
                 value_lost += chance * lost
                 delay = 0 if lost else score_of(*best)[1] - score_of(*played)[1]
                 best_moves = tuple(other for other, verdict in options.items() if verdict == best)
-                blunder = Blunder(state, move, played, best, best_moves, lost, count - 1)
+                blunder = Blunder(
+                    state=state,
+                    move=move,
+                    played=played,
+                    best_verdict=best,
+                    best_moves=best_moves,
+                    value_lost=lost,
+                    index=count - 1,
+                )
                 push = heapq.heappush if len(kept) < worst else heapq.heappushpop
                 push(kept, ((lost, delay, chance, -count, -order), blunder))
     return Grade(
         decisions=count,
-        optimal=max(0.0, count - mistakes) / count if count else None,
+        optimal_share=max(0.0, count - mistakes) / count if count else None,
         critical=critical,
-        optimal_critical=max(0.0, critical - mistakes) / critical if critical else None,
+        critical_optimal_share=max(0.0, critical - mistakes) / critical if critical else None,
         value_lost=value_lost,
         mean_value_lost=float(value_lost / count) if count else None,
         counts_plies=plies,

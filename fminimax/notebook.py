@@ -8,7 +8,7 @@ from fminimax import naming
 from fminimax.game import Game
 from fminimax.results import Verdict
 from fminimax.scores import score_of
-from fminimax.wording import counted, in_words
+from fminimax.wording import counted, in_words, whose_verdict
 
 _MOST_ROWS = 40
 _CELL = '<td style="text-align:left">'
@@ -23,10 +23,7 @@ def solution_html(
     >>> "a win in 1 ply" in solution_html(nim(heaps=1), (1,), Verdict(1, 1), {(0, 1): Verdict(1, 1)}, 2)
     True
     """
-    player = naming.player_text(game, state)
-    subject = f"{player} to move" if player else "For the player to move"
-    if not options:
-        subject = f"The game is over. For {player or 'the player whose turn it would be'}"
+    subject = whose_verdict(naming.player_text(game, state), over=not options)
     ranked = sorted(options.items(), key=lambda option: score_of(*option[1]), reverse=True)
     rows = [
         f"<tr>{_CELL}<code>{escape(naming.move_text(game, state, move))}</code></td>{_CELL}{_marked(worth)}</td>"

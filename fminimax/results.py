@@ -1,6 +1,6 @@
 """The frozen records that the library hands back."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Generic, Literal, NamedTuple, TypeAlias
 
 from fminimax.game import Value
@@ -28,6 +28,7 @@ class Stats:
     positions: int
     seconds: float
     compile_seconds: float = 0.0
+    _: KW_ONLY
     cutoffs: int = 0
     table_hits: int = 0
     deepest: int = 0
@@ -41,6 +42,7 @@ class Progress:
     activity: str
     positions: int
     seconds: float
+    _: KW_ONLY
     stage: int | None = None
     disk_bytes: int | None = None
 

@@ -1,7 +1,6 @@
 """A solved game: the verdict of every position, and the moves that keep it."""
 
 from collections.abc import ItemsView, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Generic
 
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Solution(Mapping[State, Verdict], Generic[State, Move]):
     """A read-only mapping from every position reachable from `roots` to its verdict for the player to move.
 
@@ -33,12 +31,35 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
     {(1, 1): Verdict(value=-1, plies=2), (1, 2): Verdict(value=1, plies=1)}
     """
 
-    game: Game[State, Move]
-    roots: Sequence[State]
-    stats: Stats
-    # With `reward`, a score's haste is 0 except on a cycle, where it counts down to the way out.
-    _scores: Mapping[State, Score]
-    _assumed: bool = False  # whether some verdicts were taken on trust
+    # Not a dataclass: `replace` would pair these verdicts with another game.
+    def __init__(
+        self,
+        game: Game[State, Move],
+        roots: Sequence[State],
+        stats: Stats,
+        scores: Mapping[State, Score],
+        assumed: bool = False,
+        /,
+    ) -> None:
+        self._game, self._roots, self._stats = game, roots, stats
+        # With `reward`, a score's haste is 0 except on a cycle, where it counts down to the way out.
+        self._scores = scores
+        self._assumed = assumed  # whether some verdicts were taken on trust
+
+    @property
+    def game(self) -> Game[State, Move]:
+        """The game that was solved."""
+        return self._game
+
+    @property
+    def roots(self) -> Sequence[State]:
+        """The states that it was solved from."""
+        return self._roots
+
+    @property
+    def stats(self) -> Stats:
+        """What solving it cost."""
+        return self._stats
 
     @property
     def verdict(self) -> Verdict:

@@ -42,7 +42,8 @@ class Meter:
         """The work so far."""
         now, watch = self.searcher, self._watch
         positions, cutoffs, hits = map(sub, (now.positions, now.cutoffs, now.table_hits), self._before)
-        return Stats(now.engine, positions, watch.seconds, watch.compile_seconds, cutoffs, hits, now.deepest, reason)
+        cost = now.engine, positions, watch.seconds, watch.compile_seconds
+        return Stats(*cost, cutoffs=cutoffs, table_hits=hits, deepest=now.deepest, reason=reason)
 
 
 def at_least(searcher: Searcher, state: Any, goal: Score, depth: float = inf) -> Score:

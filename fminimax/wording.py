@@ -21,6 +21,13 @@ def in_words(verdict: Verdict) -> str:
     return f"a {'win' if value > 0 else 'loss'}{margin}{length}"
 
 
+def whose_verdict(player: str | None, *, over: bool) -> str:
+    """The words before a verdict, given the name of the player to move if there is one."""
+    if over:
+        return f"The game is over. For {player or 'the player whose turn it would be'}"
+    return f"{player} to move" if player else "For the player to move"
+
+
 def counted(count: int, one: str, many: str | None = None) -> str:
     """A number and its noun."""
     return f"{count:,} {one if count == 1 else many or one + 's'}"

@@ -37,7 +37,7 @@ class ZobristBoard(Generic[Piece]):
     seed: int
     _code: int = field(init=False)
 
-    def __init__(self, cells: Iterable[Piece], seed: int = 0) -> None:
+    def __init__(self, cells: Iterable[Piece], *, seed: int = 0) -> None:
         if not isinstance(seed, int):
             raise InputError(f"`seed` must be an int, not {seed!r}.")
         row = pvector(cells)

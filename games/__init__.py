@@ -1,10 +1,5 @@
 """The bundled games. Each is a function that returns a Game, written with the public API alone."""
 
-from collections.abc import Callable, Mapping
-from types import MappingProxyType
-from typing import Any
-
-from fminimax import Game
 from fminimax.games.checkers import checkers
 from fminimax.games.chess_endgame import chess_endgame
 from fminimax.games.connect_four import connect_four
@@ -16,25 +11,9 @@ from fminimax.games.nim import nim
 from fminimax.games.othello import othello
 from fminimax.games.three_mens_morris import three_mens_morris
 from fminimax.games.tic_tac_toe import tic_tac_toe
-from fminimax.games.trees import read_tree, tree
-
-BUNDLED: Mapping[str, Callable[..., Game[Any, Any]]] = MappingProxyType(
-    {
-        "tic-tac-toe": tic_tac_toe,
-        "connect-four": connect_four,
-        "nim": nim,
-        "kalah": kalah,
-        "dots-and-boxes": dots_and_boxes,
-        "three-mens-morris": three_mens_morris,
-        "mu-torere": mu_torere,
-        "othello": othello,
-        "checkers": checkers,
-        "chess-endgame": chess_endgame,
-    }
-)
+from fminimax.games.trees import tree
 
 __all__ = [
-    "BUNDLED",
     "checkers",
     "chess_endgame",
     "connect_four",
@@ -44,7 +23,6 @@ __all__ = [
     "mu_torere",
     "nim",
     "othello",
-    "read_tree",
     "three_mens_morris",
     "tic_tac_toe",
     "tree",

@@ -26,7 +26,7 @@ _INFINITY = re.compile(r"[-+]?(?:inf|infinity|∞)")
 _MOST_DRAWN = 200  # characters
 
 
-def tree(nested: Leaf | Sequence[Any] | str) -> Game[int, int]:
+def tree(nested: Leaf | Sequence[Any] | str, /) -> Game[int, int]:
     """The game on nested lists or tuples, or on their text. MAX is at the root, and the levels alternate.
 
     Leaves are written from MAX's view; as in every game, results are those of the player to move. A move is a child's

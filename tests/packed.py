@@ -1,10 +1,9 @@
 """Packed solutions made from Python's, so that the stored format can be tested without compiling anything."""
 
-from dataclasses import replace
-
 import numpy as np
 from toolz import groupby, partition_all
 
+from fminimax import Solution
 from fminimax.packing.entries import mix, partition
 from fminimax.packing.learning import learn
 from fminimax.packing.tables import Chunk, PackedScores
@@ -43,7 +42,7 @@ def save_listed(solution, path):
 
 
 def save_packed(solution, path):
-    replace(solution, _scores=Packed(solution._scores)).save(path)
+    Solution(solution.game, solution.roots, solution.stats, Packed(solution._scores), solution._assumed).save(path)
 
 
 def save_staged(solution, path):

@@ -11,7 +11,8 @@ import pytest
 
 from fminimax import DRAW, LOSS, WIN, Game, InputError, Notation, check, compiled
 from fminimax.cli import main
-from fminimax.games import BUNDLED, connect_four, dots_and_boxes, kalah, nim, tic_tac_toe
+from fminimax.games import connect_four, dots_and_boxes, kalah, nim, tic_tac_toe
+from fminimax.games._bundled import BUNDLED
 
 TAKE = Game(
     initial=10,
@@ -382,7 +383,7 @@ def test_bad_options(options):
 def test_not_compiling_is_no_problem(monkeypatch, refusal):
     monkeypatch.setattr(compiled, "refusal", lambda game: refusal)
     report = passes(TAKE)
-    assert report.refusal == refusal
+    assert (report.compiles, report.reason) == (refusal is None, refusal)
     assert (refusal or "The rules compile.") in str(report)
 
 
@@ -401,7 +402,7 @@ def test_the_command(monkeypatch, capsys, tmp_path):
     status, out = run(str(rules), "--json", "--seed", "3", "--playouts", "7")
     report = json.loads(out)
     assert (status, report["ok"], report["playouts"], report["compiles"]) == (1, False, 7, True)
-    assert [(found["kind"], found["position"], found["moves"]) for found in report["problems"]] == [
+    assert [(found["kind"], found["position"], found["line"]) for found in report["problems"]] == [
         ("stuck", "0", ["1", "2", "2"])
     ]
     status, out = run("nim")

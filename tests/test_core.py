@@ -2,14 +2,13 @@
 
 import sys
 from collections import Counter
-from dataclasses import FrozenInstanceError, replace
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import oracle
 import pytest
 
-import fminimax
 from fminimax import (
     LOSS,
     CycleError,
@@ -276,14 +275,12 @@ def test_results_are_frozen():
     solution, proof, found = solved(True), prove(TAKE_AWAY), search(TAKE_AWAY, depth=1)
     records = (TAKE_AWAY, "initial"), (solution, "game"), (solution.stats, "engine"), (proof, "move"), (found, "line")
     for record, field in records:
-        with pytest.raises(FrozenInstanceError):
+        with pytest.raises(AttributeError):
             setattr(record, field, None)
     for mapping in solution, fold(TAKE_AWAY, abs, len):
         with pytest.raises(TypeError):
             mapping[0] = None
+    with pytest.raises(TypeError, match="dataclass"):
+        replace(solution, game=TAKE_AWAY)
     solution.options().clear()
     assert len(solution.options()) == 9
-
-
-def test_every_public_name_exists():
-    assert {"Blunder", "Grade", "ZobristBoard"} <= {name for name in fminimax.__all__ if getattr(fminimax, name)}

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from fminimax import InputError, prove, solve
 from fminimax.cli.loading import load_game
-from fminimax.games import graph, read_tree, tree
+from fminimax.games import graph, tree
+from fminimax.games.trees import read_tree
 
 LEAVES = st.integers(-(2**70), 2**70) | st.floats(allow_nan=False)
 TREES = st.recursive(LEAVES, lambda children: st.lists(children, min_size=1, max_size=4).map(tuple), max_leaves=20)

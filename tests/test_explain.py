@@ -107,7 +107,7 @@ def test_every_step_is_the_textbooks(nested, root, order, pruning):
     assert list(trace.read) == [path for kind, path, *_ in log if kind == "read"]
     assert sorted(trace.read + trace.pruned) == leaf_paths(nested)
     assert trace.value == value == true_value(nested, root == "max")
-    for index in trace.best:
+    for index in trace.best_nodes:
         assert true_value(subtree(nested, trace.path(index)), trace.nodes[index].player == "MAX") == value
     for step in trace.steps:
         true = true_value(subtree(nested, trace.path(step.node)), trace.nodes[step.node].player == "MAX")
@@ -146,7 +146,7 @@ def test_games_to_a_depth(game):
     state = game.initial
     for move in trace.line:
         state = game.play(state, move)
-    assert state == trace.nodes[trace.best[-1]].state
+    assert state == trace.nodes[trace.best_nodes[-1]].state
 
 
 def test_a_position_in_a_tree_keeps_its_player():
@@ -171,8 +171,6 @@ def test_a_trace_is_immutable():
     for record, field in (trace, "steps"), (trace.steps[0], "text"), (trace.nodes[0], "leaf"):
         with pytest.raises(dataclasses.FrozenInstanceError):
             setattr(record, field, None)
-    with pytest.raises(TypeError):
-        trace.results[0] = None
 
 
 def test_limits():
@@ -210,8 +208,8 @@ def test_the_picture_shows_the_trace(nested):
     spans = {}
     for index, (node, group) in enumerate(zip(trace.nodes, drawn_nodes(trace), strict=True)):
         assert group[0].tag == SVG + ("rect" if node.player == "MAX" else "circle")
-        assert ("pruned" in group.get("class")) == (index not in trace.results)
-        assert ("best" in group.get("class")) == (index in trace.best)
+        assert ("pruned" in group.get("class")) == (index not in trace._results)
+        assert ("best" in group.get("class")) == (index in trace.best_nodes)
         x, y = map(float, group.get("transform")[10:-1].split())
         assert x - spans.get(y, -inf) > 42
         spans[y] = x
@@ -247,3 +245,9 @@ def test_the_command(cli, tmp_path):
 def test_numpys_floats_are_explained_as_plain_ones():
     trace = explain([[np.float32(0.5), np.float32(2)], [np.float32(0.25), np.float32(9)]])
     assert (trace.value, type(trace.value), trace.pruned) == (0.5, float, ((1, 1),))
+
+
+@pytest.mark.parametrize("root", ["min", "MIN"])
+def test_a_player_is_read_in_either_case_and_written_in_capitals(root):
+    record = explain("[[3,5],[2,9]]", root=root).as_json()
+    assert (record["value"], record["root"], record["nodes"][0]["player"]) == (5, "MIN", "MIN")

@@ -16,7 +16,8 @@ from toolz import compose
 from fminimax import InputError, StorageError, load, solve
 from fminimax.adapters import from_openspiel
 from fminimax.fingerprints import fingerprint
-from fminimax.games import BUNDLED, connect_four, kalah, nim, tic_tac_toe, tree
+from fminimax.games import connect_four, kalah, nim, tic_tac_toe, tree
+from fminimax.games._bundled import BUNDLED
 from fminimax.storage.identity import identity
 
 TESTS = Path(__file__).parent
@@ -255,7 +256,7 @@ def bundled_digests():
 
 
 def test_files_of_the_bundled_games_still_open():
-    """If this fails, users' files of that game are refused. See "Rewording a released game" in docs/storing.md."""
+    """If this fails, users' files of that game are refused. See `worded_as` in fminimax/fingerprints."""
     now = bundled_digests()
     for name, released in json.loads((TESTS / "fixtures" / "bundled-digests.json").read_text()).items():
         assert released.items() <= now[name].items(), name

@@ -32,7 +32,8 @@ from fminimax.adapters import from_easyai
 from fminimax.games import connect_four, kalah, nim, tic_tac_toe
 from fminimax.packing.layouts import Number
 from fminimax.packing.tables import PackedScores
-from fminimax.storage import check_writable, reading, writing
+from fminimax.storage import reading, writing
+from fminimax.storage.files import check_writable
 from fminimax.storage.records import records_of, sorted_rows
 
 TESTS = Path(__file__).parent

@@ -114,7 +114,7 @@ def test_a_random_player_keeps_the_value_as_often_as_published(noughts):
     game = noughts.game
     for solution in noughts, solved(replace(game, canonical=None)):
         report = grade(solution, lambda board: dict.fromkeys(game.moves(board), 0.5))
-        assert (report.decisions, round(100 * report.optimal, 2), report.counts_plies) == (4520, 57.97, False)
+        assert (report.decisions, round(100 * report.optimal_share, 2), report.counts_plies) == (4520, 57.97, False)
 
 
 @pytest.mark.parametrize("plies", [False, True])
@@ -133,8 +133,8 @@ def test_a_grade_agrees_with_the_oracle(game, plies):
             losses[state] = lost[min(lost)]
     report = grade(solved(game), lambda state: min(game.moves(state)), plies=plies, worst=3)
     assert (report.decisions, report.critical, report.value_lost) == (len(states), critical, sum(losses.values()))
-    assert report.optimal == pytest.approx(1 - len(losses) / len(states))
-    assert report.optimal_critical == pytest.approx(1 - len(losses) / critical)
+    assert report.optimal_share == pytest.approx(1 - len(losses) / len(states))
+    assert report.critical_optimal_share == pytest.approx(1 - len(losses) / critical)
     assert report.mean_value_lost == pytest.approx(sum(losses.values()) / len(states))
     assert report.counts_plies == (plies and game.reward is None)
     assert [blunder.value_lost for blunder in report.blunders] == sorted(losses.values(), reverse=True)[:3]
@@ -147,7 +147,7 @@ def test_chosen_states_infinite_values_and_nothing_to_grade():
     assert [grade(solution, lambda node, m=move: m, [0]).value_lost for move in range(3)] == [0, 0, inf]
     assert grade(solution, lambda node: {1: 1, 2: 0}, [0], plies=True).blunders[0].value_lost == 0
     empty = grade(solution, lambda node: 0, [1])
-    assert (empty.decisions, empty.optimal, empty.optimal_critical, empty.blunders) == (0, None, None, ())
+    assert (empty.decisions, empty.optimal_share, empty.critical_optimal_share, empty.blunders) == (0, None, None, ())
     with pytest.raises(Unsolved):
         grade(solution, lambda node: 0, [99])
 
@@ -213,9 +213,24 @@ def test_the_grade_command(cli, tmp_path, noughts):
     text = "position,move\n.........,b2\nx........,b1\nxx.oo....,a3\nxo.x.o...,b2\n"
     noughts.save(tmp_path / "saved")
     report = json.loads(cli("grade", "tic-tac-toe", "-", "--json", stdin=text).stdout)
-    figures = [report[key] for key in ("decisions", "optimal", "critical", "optimal_critical", "value_lost")]
+    figures = [
+        report[key] for key in ("decisions", "optimal_share", "critical", "critical_optimal_share", "value_lost")
+    ]
     assert figures == [4, 0.5, 3, 1 / 3, 3]
-    assert [(blunder["line"], blunder["value_lost"]) for blunder in report["blunders"]] == [(4, 2), (3, 1)]
+    assert [(blunder["line_number"], blunder["value_lost"]) for blunder in report["blunders"]] == [(4, 2), (3, 1)]
+    assert list(report) == [
+        *("decisions", "optimal_share", "critical", "critical_optimal_share"),
+        *("value_lost", "mean_value_lost", "counts_plies", "blunders"),
+    ]
+    assert report["blunders"][0] == {
+        "line_number": 4,
+        "position": "xx.oo....",
+        "move": "a3",
+        "played": {"value": -1, "plies": 2},
+        "best_verdict": {"value": 1, "plies": 1},
+        "best": ["c1"],
+        "value_lost": 2,
+    }
     shown = cli("grade", "tic-tac-toe", "-", "--plies", "--from", "saved", stdin=text).stdout
     assert "the value and the plies" in shown
     assert "25.00% of 4 moves" in shown

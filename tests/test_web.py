@@ -19,7 +19,8 @@ from webserver import eventually, in_python, jobs, own, serving  # noqa: F401
 from fminimax import Game, rules, solve
 from fminimax.cli.loading import load_game
 from fminimax.explain import explain
-from fminimax.games import BUNDLED, connect_four, dots_and_boxes, kalah, nim, othello, three_mens_morris, tic_tac_toe
+from fminimax.games import connect_four, dots_and_boxes, kalah, nim, othello, three_mens_morris, tic_tac_toe
+from fminimax.games._bundled import BUNDLED
 from fminimax.web import analysis, boards, practice
 from fminimax.web.catalogue import Entry, menu
 from fminimax.web.jobs import MOST_HEAVY_JOBS
@@ -233,13 +234,13 @@ def wrong(trace, values, cuts):
 @given(trees(15))
 def test_practice_finds_exactly_the_one_mistake(nested):
     trace = explain(nested)
-    values = {index: str(step.value) for index, step in trace.results.items() if trace.nodes[index].children}
+    values = {index: str(step.value) for index, step in trace._results.items() if trace.nodes[index].children}
     cuts = {child for step in trace.steps for child in step.skipped}
     assert not wrong(trace, values, cuts)
     for index in values:
         assert wrong(trace, values | {index: "77"}, cuts) == wrong(trace, values | {index: ""}, cuts)
         assert wrong(trace, values | {index: "77"}, cuts) == {("value", index)}
-    for index in (cuts | set(trace.results)) - {0}:
+    for index in (cuts | set(trace._results)) - {0}:
         assert wrong(trace, values, cuts ^ {index}) == {("cut", index)}
 
 

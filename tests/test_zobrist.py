@@ -25,11 +25,11 @@ def on_a_zobrist_board():
 
 @given(st.lists(PIECES, min_size=5, max_size=5), st.lists(st.tuples(st.integers(-5, 4), PIECES)), st.integers())
 def test_an_updated_board_is_the_board_built_afresh(cells, changes, seed):
-    first = board = ZobristBoard(cells, seed)
+    first = board = ZobristBoard(cells, seed=seed)
     expected = list(cells)
     for index, piece in changes:
         board, expected[index] = board.set(index, piece), piece
-        fresh = ZobristBoard(expected, seed)
+        fresh = ZobristBoard(expected, seed=seed)
         assert (list(board), board[index], board, hash(board)) == (expected, piece, fresh, hash(fresh))
         assert (board == first) == (expected == cells)
     assert list(first) == cells
@@ -47,9 +47,9 @@ def test_equal_pieces_give_equal_hashes_and_the_seed_another():
 
 
 def test_the_hash_is_the_same_in_every_process():
-    code = "from fminimax import ZobristBoard; print(hash(ZobristBoard('xo.', 7)))"
+    code = "from fminimax import ZobristBoard; print(hash(ZobristBoard('xo.', seed=7)))"
     other = subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": "123"})
-    assert int(other) == hash(ZobristBoard("xo.", 7))
+    assert int(other) == hash(ZobristBoard("xo.", seed=7))
 
 
 def test_a_move_looks_up_two_keys_however_large_the_board(monkeypatch):

@@ -65,8 +65,15 @@ def check(game: Game[Any, Any], *, playouts: int = 200, seed: int = 0) -> Report
 
     from fminimax import compiled
 
-    played = len(explorer.playouts)
-    return Report(problems, tuple(notes), example, played, len(graph.nodes), solved, compiled.refusal(game))
+    return Report(
+        problems=problems,
+        notes=tuple(notes),
+        example=example,
+        playouts=len(explorer.playouts),
+        positions=len(graph.nodes),
+        solved=solved,
+        reason=compiled.refusal(game),
+    )
 
 
 def _test_positions(

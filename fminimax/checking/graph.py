@@ -154,8 +154,14 @@ class Graph:
         for kind, message, node, route in sorted(self.findings, key=lambda found: routes.get(found.node, (0,))[0]):
             if kind not in nearest:
                 route = route_to(node) if route is None else route
-                moves, line = tuple(move for _, move in route), tuple(self.names(route))
-                nearest[kind] = Problem(kind, message, moves, node.state, line, self._position(node))
+                nearest[kind] = Problem(
+                    kind=kind,
+                    message=message,
+                    moves=tuple(move for _, move in route),
+                    state=node.state,
+                    move_names=tuple(self.names(route)),
+                    position=self._position(node),
+                )
         return tuple(nearest.values())
 
     def names(self, route: Route) -> list[str]:

@@ -46,11 +46,8 @@ def proved_ranges(graph: Graph) -> dict[Node, Range]:
     first.extend([len(target)] * 2)
     values += [-inf, inf]
 
-    count, plies = len(values), [0] * len(values)
-    sizes = 1, count + 2, len(target), *[count] * 5
-    work = retrograde.Work(*(array("q", bytes(8 * size)) for size in sizes))
-    rewarded = graph.game.reward is not None
-    culprit = retrograde.analyse(retrograde.Graph(count, rewarded, first, target, rewards, values, plies), work)
+    plies, rewarded = [0] * len(values), graph.game.reward is not None
+    culprit = cycles.analyse(retrograde.Graph(len(values), rewarded, first, target, rewards, values, plies))
     if culprit >= 0:
         number = bisect_right(first, culprit) - 1
         node = nodes[number // 2]

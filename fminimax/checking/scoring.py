@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import pairwise
 from math import inf
 from textwrap import indent
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fminimax import naming, rules
 from fminimax.alphabeta import estimate
@@ -64,7 +64,7 @@ def example(graph: Graph, results: Sequence[Result]) -> str | None:
         board = indent(naming.board_text(graph.game, end.state), "    ") + "\n"
     points = result.moved_last * (result.total - result.to_move * result.outcome)
     rewards = f", and the last mover's rewards less the opponent's come to {points}" if graph.game.reward else ""
-    margin = f" by {_size(result.total)}" if graph.game.reward or _size(result.total) != 1 else ""
+    margin = f" by {abs(result.total)}" if graph.game.reward or abs(result.total) != 1 else ""
     verb = "won" if result.winner == result.moved_last else "lost"
     verdict = f"the player who moved last {verb}{margin}" if result.winner else "the game was drawn"
     return (
@@ -104,22 +104,21 @@ class Scale:
 
     def __init__(self, graph: Graph, results: Sequence[Result]) -> None:
         self._game = game = graph.game
-        wins = {_size(node.outcome) for node in graph.nodes.values() if node.outcome}
+        wins: set[Any] = {abs(node.outcome) for node in graph.nodes.values() if node.outcome}
         margins = len(wins) > 1 or game.reward is not None
         if game.reward:
-            wins |= {_size(end.outcome) + sum(_size(step.reward) for step in end.playout.steps) for end in results}
+            wins |= {_at_stake(end) for end in results}
         known = all(node.expanded or node.outcome is not None for node in graph.nodes.values())
         if not known and sum(result.winner != 0 for result in results) < _ENOUGH_GAMES:
             wins = set()
-        self._largest = (
-            max(wins | {_size(bound) for bound in _first_bounds(graph) if _size(bound) < inf}, default=0) or inf
-        )
+        wins.update(abs(bound) for bound in _first_bounds(graph) if -inf < bound < inf)
+        self._largest = max(wins, default=0) or inf
         self._limit = self._largest * (_MARGIN_SLACK if margins else 1)
 
     def heuristic(self, node: Node) -> str | None:
         """What is wrong with the estimate of this position, if anything."""
         guess = estimate(self._game, node.state)
-        if _size(guess) <= self._limit:
+        if abs(guess) <= self._limit:
             return None
         return (
             f"`heuristic` gave {guess}, but the largest win found is worth {self._largest}, so a search would rank "
@@ -127,8 +126,10 @@ class Scale:
         )
 
 
-def _size(value: Value) -> Value:
-    return max(value, -value)
+def _at_stake(end: Result) -> Any:
+    """The margin of a game if all its points had gone one way."""
+    points: list[Any] = [end.outcome, *(step.reward for step in end.playout.steps)]
+    return sum(map(abs, points))
 
 
 def _any_win(graph: Graph) -> list[Result]:
@@ -147,7 +148,7 @@ def _enough(decisive: Sequence[Result]) -> bool:
 
 def _wins_are_alike(decisive: Sequence[Result]) -> bool:
     """Whether a win is worth a fixed amount, or less the longer it takes, as opposed to a count of points."""
-    sizes = sorted({(len(result.playout.steps), _size(result.total)) for result in decisive})
+    sizes: list[tuple[int, Any]] = sorted({(len(result.playout.steps), abs(result.total)) for result in decisive})
     if len({size for _, size in sizes}) == 1:
         return True
     return len(sizes) > 2 and all(one[0] < other[0] and one[1] > other[1] for one, other in pairwise(sizes))

@@ -18,11 +18,11 @@ def command(specification: str, playouts: int, seed: int, as_json: bool) -> None
     report = check(load_game(specification), playouts=playouts, seed=seed)
     if as_json:
         problems = [
-            {"kind": problem.kind, "message": problem.message, "position": problem.position, "moves": problem.line}
-            for problem in report.problems
+            {"kind": found.kind, "message": found.message, "position": found.position, "line": found.move_names}
+            for found in report.problems
         ]
-        rest = {key: getattr(report, key) for key in ("notes", "example", "playouts", "positions", "solved", "refusal")}
-        print_json({"ok": report.ok, "problems": problems, "compiles": report.refusal is None, **rest})
+        rest = "notes", "example", "playouts", "positions", "solved", "compiles", "reason"
+        print_json({"ok": report.ok, "problems": problems} | {key: getattr(report, key) for key in rest})
     else:
         click.echo(report)
     if not report.ok:

@@ -10,7 +10,7 @@ import click
 
 from fminimax import Estimate, Game, Progress, Stats, Verdict, memory, naming, rules
 from fminimax.watch import SMALL_JOB
-from fminimax.wording import counted, in_words, json_number
+from fminimax.wording import counted, in_words, json_number, whose_verdict
 
 if TYPE_CHECKING:
     from rich.status import Status
@@ -21,6 +21,16 @@ _QUIET_SECONDS = 0.5
 def print_json(record: Mapping[str, Any]) -> None:
     """One line of standard JSON."""
     click.echo(json.dumps(_plain(record)))
+
+
+def verdict_json(verdict: Verdict) -> dict[str, Any]:
+    """The keys of a verdict, wherever JSON holds one."""
+    return {"value": verdict.value, "plies": verdict.plies}
+
+
+def work_json(stats: Stats) -> dict[str, Any]:
+    """The keys for what a job cost."""
+    return {key: getattr(stats, key) for key in ("positions", "engine", "seconds", "compile_seconds", "reason")}
 
 
 def _plain(item: Any) -> Any:
@@ -43,11 +53,7 @@ def print_verdict(game: Game[Any, Any], state: Any, verdict: Verdict | str) -> N
     """The board, and its verdict in a sentence."""
     words = verdict if isinstance(verdict, str) else in_words(verdict)
     click.echo(naming.board_text(game, state) + "\n")
-    player = naming.player_text(game, state)
-    if rules.outcome(game, state) is not None:
-        subject = f"The game is over. For {player or 'the player whose turn it would be'}"
-    else:
-        subject = f"{player} to move" if player else "For the player to move"
+    subject = whose_verdict(naming.player_text(game, state), over=rules.outcome(game, state) is not None)
     points = ", counting only the points still to come" if game.reward and state != game.initial else ""
     click.echo(f"{subject}: {click.style(words, bold=True)}{points}.")
 

@@ -7,7 +7,7 @@ import click
 
 from fminimax.cli import options
 from fminimax.cli.display import print_json
-from fminimax.games import BUNDLED
+from fminimax.games._bundled import BUNDLED
 
 
 @click.command("games")

@@ -16,6 +16,15 @@ from fminimax.textfiles import file_name
 from fminimax.wording import counted, in_words
 
 _REMEMBERED = 1 << 16  # positions, whose moves are not valued again when they come back
+_FIGURES = (
+    "decisions",
+    "optimal_share",
+    "critical",
+    "critical_optimal_share",
+    "value_lost",
+    "mean_value_lost",
+    "counts_plies",
+)
 
 
 @click.command("grade")
@@ -55,7 +64,7 @@ def command(
         report = graded(game, _decisions(rows, lru_cache(_REMEMBERED)(options_of), path, stored), plies, worst)
     blunders = [_in_notation(game, blunder, rows[blunder.index]) for blunder in report.blunders]
     if as_json:
-        display.print_json(vars(report) | {"blunders": blunders})
+        display.print_json({key: getattr(report, key) for key in _FIGURES} | {"blunders": blunders})
     else:
         _print(report, blunders, game.reward is None)
 
@@ -75,12 +84,12 @@ def _decisions(
 
 def _in_notation(game: Game[Any, Any], blunder: Blunder[Any, Any], row: Chosen) -> dict[str, Any]:
     return {
-        "line": row.line,
+        "line_number": row.line,
         "position": row.position,
         "move": naming.move_text(game, row.state, row.move),
-        "played": blunder.played._asdict(),
-        "best": blunder.best._asdict(),
-        "best_moves": [naming.move_text(game, row.state, move) for move in blunder.best_moves],
+        "played": display.verdict_json(blunder.played),
+        "best_verdict": display.verdict_json(blunder.best_verdict),
+        "best": [naming.move_text(game, row.state, move) for move in blunder.best_moves],
         "value_lost": blunder.value_lost,
     }
 
@@ -89,17 +98,18 @@ def _print(report: Grade[Any, Any], blunders: list[dict[str, Any]], has_plies: b
     uncounted = "plies do not count (see --plies)" if has_plies else "this game has no plies to count"
     meaning = "the value and the plies" if report.counts_plies else f"the value; {uncounted}"
     click.echo(f"An optimal move keeps {meaning}.\n")
-    click.echo(f"Optimal: {click.style(f'{report.optimal:.2%}', bold=True)} of {counted(report.decisions, 'move')}")
+    share = click.style(f"{report.optimal_share:.2%}", bold=True)
+    click.echo(f"Optimal: {share} of {counted(report.decisions, 'move')}")
     if report.critical:
-        click.echo(f"Where some move was not optimal: {report.optimal_critical:.2%} of {report.critical:,}")
+        click.echo(f"Where some move was not optimal: {report.critical_optimal_share:.2%} of {report.critical:,}")
     else:
         click.echo("Every legal move was optimal in all these positions.")
     click.echo(f"Value given away: {report.value_lost} in all, {report.mean_value_lost:.4g} a move")
     if blunders:
         click.echo("\nWorst blunders:")
     for blunder in blunders:
-        played, best = (in_words(Verdict(**blunder[key])) for key in ("played", "best"))
+        played, best = (in_words(Verdict(**blunder[key])) for key in ("played", "best_verdict"))
         click.echo(
-            f"  line {blunder['line']}, {blunder['position'] or 'the start'}: {blunder['move']} is {played}; "
-            f"{blunder['best_moves'][0]} is {best}"
+            f"  line {blunder['line_number']}, {blunder['position'] or 'the start'}: {blunder['move']} is {played}; "
+            f"{blunder['best'][0]} is {best}"
         )

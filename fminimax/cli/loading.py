@@ -15,7 +15,8 @@ from types import ModuleType
 from typing import Any
 
 from fminimax import Game, InputError, naming, rules
-from fminimax.games import BUNDLED, graph, tree
+from fminimax.games import graph, tree
+from fminimax.games._bundled import BUNDLED
 from fminimax.games._text import MOST_CHARACTERS
 
 _SPECIFICATION = re.compile(

@@ -1,7 +1,5 @@
 """`fminimax search`."""
 
-from dataclasses import asdict
-
 import click
 
 from fminimax import InputError, deepen, naming, search
@@ -44,7 +42,10 @@ def command(
     display.note_engine(stats)
     if as_json:
         answer = {"value": found.value, "move": line[0] if line else None, "line": line}
-        display.print_json({**answer, "depth": found.depth, "exact": found.exact, **asdict(stats)})
+        pruning = {"cutoffs": stats.cutoffs, "table_hits": stats.table_hits, "deepest": stats.deepest}
+        display.print_json(
+            {**answer, "depth": found.depth, "exact": found.exact, **display.work_json(stats), **pruning}
+        )
         return
     display.print_verdict(game, state, display.estimate_in_words(game, found))
     if line:

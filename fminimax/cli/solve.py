@@ -2,12 +2,12 @@
 
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any
 
 import click
 
 from fminimax import InputError, naming, solve
 from fminimax.cli import display, options
+from fminimax.cli.clusters import client_of
 from fminimax.cli.loading import load_game, load_state
 from fminimax.results import Engine
 
@@ -23,7 +23,11 @@ from fminimax.results import Engine
 @click.option("--workdir", metavar="DIR", help="Solve on disk in this folder, and resume what is there.")
 @click.option("--cluster", metavar="ADDRESS|local", help="Share the work in --workdir among Dask workers.")
 @options.engine
-@options.threads
+@click.option(
+    "--threads",
+    type=click.IntRange(min=1),
+    help="Threads to use or, with --cluster local, workers to start; one for each core by default.",
+)
 @options.as_json
 def command(
     specification: str,
@@ -47,18 +51,22 @@ def command(
         game = replace(game, canonical=None)
     state = load_state(game, position, moves)
     if out is not None:
-        from fminimax.storage import check_writable
+        from fminimax.storage.files import check_writable
 
         check_writable(out)
     with display.ProgressLine() as progress:
         with ExitStack() as connected:
-            how: dict[str, Any] = {} if workdir is None else {"workdir": workdir}
-            if cluster is not None:
-                from fminimax.cli.clusters import client_of
-
-                how["client"] = connected.enter_context(client_of(cluster, threads))
+            client = None if cluster is None else connected.enter_context(client_of(cluster, threads))
             solution = solve(
-                game, state, limit=limit, engine=engine, threads=threads, progress=progress, memory=memory, **how
+                game,
+                state,
+                limit=limit,
+                engine=engine,
+                threads=threads,
+                progress=progress,
+                memory=memory,
+                workdir=workdir,
+                client=client,
             )
         if out is not None:
             progress.show("Saving")
@@ -67,8 +75,7 @@ def command(
     best = [naming.move_text(game, state, move) for move in solution.best_moves()]
     display.note_engine(stats)
     if as_json:
-        work = {key: getattr(stats, key) for key in ("positions", "engine", "seconds", "compile_seconds", "reason")}
-        display.print_json({**verdict._asdict(), "best": best, **work})
+        display.print_json({**display.verdict_json(verdict), "best": best, **display.work_json(stats)})
         return
     display.print_verdict(game, state, verdict)
     if best:

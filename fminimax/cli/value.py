@@ -76,9 +76,9 @@ def _answer_one(
         display.note_engine(proof.stats)
     if as_json:
         position = naming.position_text(game, state) if text is None else text
-        moves = {name: verdict._asdict() for name, verdict in verdicts.items()}
+        moves = {name: display.verdict_json(verdict) for name, verdict in verdicts.items()}
         move = _move_name(game, state, proof)
-        display.print_json({"position": position, **proof.verdict._asdict(), "move": move, "moves": moves})
+        display.print_json({"position": position, **display.verdict_json(proof.verdict), "move": move, "moves": moves})
         return
     display.print_verdict(game, state, proof.verdict)
     if verdicts:
@@ -107,7 +107,7 @@ def _answer_file(
             continue
         answered += 1
         if as_json:
-            display.print_json({"position": written.text, **last.verdict._asdict(), "move": move})
+            display.print_json({"position": written.text, **display.verdict_json(last.verdict), "move": move})
         else:
             click.echo(f"{written.text}\t{in_words(last.verdict).removeprefix('a ')}\t{move or 'game over'}")
     if last and isinstance(source, Prover):

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from fminimax import rules
 from fminimax.errors import InputError
 from fminimax.explain.narration import Order, Step, narrate
-from fminimax.explain.nodes import Node, expand
+from fminimax.explain.nodes import Node, Player, expand
 from fminimax.explain.numerals import numerals
 from fminimax.explain.trace import Trace
 from fminimax.game import INITIAL, Game, Value
@@ -15,14 +15,17 @@ from fminimax.watch import check_options, depth_limit
 
 __all__ = ["Node", "Step", "Trace", "explain"]
 
+_PLAYERS: dict[str, Player] = {"MAX": "MAX", "MIN": "MIN"}
+
 
 def explain(
     source: Game[Any, Any] | str | Sequence[Any] | Value,
+    /,
     state: Any = INITIAL,
     *,
     depth: int | None = None,
     pruning: bool = True,
-    root: Literal["max", "min"] | None = None,
+    root: Literal["MAX", "MIN", "max", "min"] | None = None,
     order: Order = "left",
     limit: int = 200_000,
 ) -> Trace:
@@ -30,7 +33,7 @@ def explain(
 
     depth:   the plies to look ahead, where `heuristic` values an unfinished position. By default, to the end.
     pruning: False gives plain minimax.
-    root:    who moves first; MAX, unless the game's notation says MIN. A tree's leaves are MAX's either way.
+    root:    who moves first, in any letter case; MAX, unless the notation says MIN. A tree's leaves stay MAX's.
     order:   "left" to right, "right" to left, or "best" first.
     limit:   raise LimitError if the whole tree, pruned branches included, has more nodes than this.
 
@@ -40,11 +43,13 @@ def explain(
     """
     check_options(limit=limit)
     depth = depth_limit(depth)
-    if root not in (None, "max", "min"):
-        raise InputError(f'`root` must be "max" or "min", not {root!r}.')
+    first = _PLAYERS.get(str(root).upper())
+    if root is not None and first is None:
+        raise InputError(f'`root` must be "MAX" or "MIN", not {root!r}.')
     if order not in ("left", "right", "best"):
         raise InputError(f'`order` must be "left", "right" or "best", not {order!r}.')
     game: Any = source if isinstance(source, Game) or callable(source) else tree(source)
-    nodes = expand(game, rules.start(game, state), depth, root and ("MAX" if root == "max" else "MIN"), limit)
+    nodes = expand(game, rules.start(game, state), depth, first, limit)
     shown = numerals(node.leaf for node in nodes if node.leaf is not None)
-    return Trace(nodes, *narrate(nodes, shown, pruning, order), bool(pruning), order)
+    steps, best_nodes = narrate(nodes, shown, pruning, order)
+    return Trace(nodes=nodes, steps=steps, best_nodes=best_nodes, pruning=bool(pruning), order=order)

@@ -41,8 +41,8 @@ class _Drawing:
     def __init__(self, trace: "Trace", finished: bool) -> None:
         self.trace, self.nodes, self.finished = trace, trace.nodes, finished
         self.numbers = outline.shown(trace)
-        self.results = trace.results if finished else {}
-        self.best = set(trace.best if finished else ())
+        self.results = trace._results if finished else {}
+        self.best = set(trace.best_nodes if finished else ())
         self.skipped = {child for step in trace.steps for child in step.skipped if finished}
         self.longest = max(map(len, self.numbers.values()))
         self.radius = max(21.0, 4.0 * min(self.longest + 1, _LONGEST_VALUE) + 10)

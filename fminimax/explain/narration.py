@@ -18,7 +18,7 @@ Kind: TypeAlias = Literal["visit", "read", "backup", "alpha", "beta", "cut", "re
 Relation: TypeAlias = Literal["=", "≤", "≥", ""]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Step:
     """One event at `node`, an index into the trace's `nodes`. Every number is MAX's, as it stands after the step.
 
@@ -221,7 +221,19 @@ class _Narrator(Observer):
         at_least, at_most = frame.value == low, frame.value == high
         relation: Relation = "=" if at_least and at_most else "≥" if at_least else "≤" if at_most else ""
         alpha, beta = (frame.alpha, frame.beta) if self.pruning else (None, None)
-        self.steps.append(Step(kind, frame.index, frame.value, relation, alpha, beta, text, child, skipped))
+        self.steps.append(
+            Step(
+                kind=kind,
+                node=frame.index,
+                value=frame.value,
+                relation=relation,
+                alpha=alpha,
+                beta=beta,
+                text=text,
+                child=child,
+                skipped=skipped,
+            )
+        )
 
 
 def _by_move(node: Node, word: str = " by") -> str:

@@ -17,7 +17,7 @@ Player: TypeAlias = Literal["MAX", "MIN"]
 MOST_LEVELS = 500
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Node:
     """One node. `parent` and `children` are indexes into the trace's `nodes`, which run level by level.
 
@@ -82,7 +82,20 @@ def expand(game: Game[Any, Any], state: Any, depth: int | None, root: Player | N
             leaf = _with_points(leaf if same_player else 0 - leaf, scored)
             leaf = 0 - leaf if negated else leaf
         player = first if same_player else second
-        nodes.append(Node(name, player, level, parent, children, edge.after, edge.move, label, leaf, estimated))
+        nodes.append(
+            Node(
+                name=name,
+                player=player,
+                depth=level,
+                parent=parent,
+                children=children,
+                state=edge.after,
+                move=edge.move,
+                label=label,
+                leaf=leaf,
+                estimated=estimated,
+            )
+        )
     return tuple(nodes)
 
 

@@ -29,7 +29,7 @@ def value_text(step: Step, numbers: Mapping[Value, str]) -> str:
 
 def lines(trace: "Trace") -> Iterator[tuple[str, Literal["best", "pruned", "searched"]]]:
     """The tree, a node to a line. Of a large tree, only as many levels as fit."""
-    numbers, best, results = shown(trace), set(trace.best), trace.results
+    numbers, best, results = shown(trace), set(trace.best_nodes), trace._results
     cuts = {step.node for step in trace.steps if step.kind == "cut"}
     sizes = list(accumulate(Counter(node.depth for node in trace.nodes).values()))
     deepest = max(1, sum(size <= _MOST_LINES for size in sizes) - 1)
@@ -57,7 +57,7 @@ def lines(trace: "Trace") -> Iterator[tuple[str, Literal["best", "pruned", "sear
 
 def summary(trace: "Trace") -> list[str]:
     """The result, and the work that it took."""
-    line = [trace.nodes[index] for index in trace.best]
+    line = [trace.nodes[index] for index in trace.best_nodes]
     names = [node.label for node in line[1:]] if line[-1].label else [node.name for node in line]
     result = f"The value for MAX is {shown(trace)[trace.value]}"
     result += ", by an estimate at the depth limit." if line[-1].estimated else "."

@@ -1,10 +1,8 @@
 """The record of one explained search."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from types import MappingProxyType
 from typing import Any
 
 from fminimax.explain import drawing, outline
@@ -16,13 +14,13 @@ from fminimax.wording import counted, json_number
 _MOST_IN_A_NOTEBOOK = 5_000  # nodes
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Trace:
     """A tree, and every step of its search. Values are MAX's, as in textbooks. `print` it for a terminal.
 
-    nodes: the whole tree, level by level, from the root at index 0.
-    steps: what the search did, in order.
-    best:  the indexes of the nodes on the best line, from the root to a leaf.
+    nodes:      the whole tree, level by level, from the root at index 0.
+    steps:      what the search did, in order.
+    best_nodes: the indexes of the nodes on the best line, from the root to a leaf.
 
     >>> from fminimax.explain import explain
     >>> trace = explain("[[3,5],[2,9]]")
@@ -34,7 +32,7 @@ class Trace:
 
     nodes: tuple[Node, ...]
     steps: tuple[Step, ...]
-    best: tuple[int, ...]
+    best_nodes: tuple[int, ...]
     pruning: bool
     order: Order
 
@@ -48,7 +46,7 @@ class Trace:
     @property
     def line(self) -> tuple[Any, ...]:
         """The moves of the best line. Of equal moves, it takes the first one searched."""
-        return tuple(self.nodes[index].move for index in self.best[1:])
+        return tuple(self.nodes[index].move for index in self.best_nodes[1:])
 
     @property
     def move(self) -> Any:
@@ -63,7 +61,7 @@ class Trace:
     @cached_property
     def pruned(self) -> tuple[tuple[int, ...], ...]:
         """The path of each leaf that was not read, from left to right."""
-        unread = (index for index, node in enumerate(self.nodes) if not node.children and index not in self.results)
+        unread = (index for index, node in enumerate(self.nodes) if not node.children and index not in self._results)
         return tuple(sorted(map(self.path, unread)))
 
     @cached_property
@@ -75,11 +73,6 @@ class Trace:
     def best_case(self) -> int:
         """The fewest leaves that alpha-beta could read, under any order of the moves."""
         return fewest_leaves(self.nodes, self.value)
-
-    @property
-    def results(self) -> Mapping[int, Step]:
-        """The last step at each node that the search reached, by the node's index."""
-        return MappingProxyType(self._results)
 
     def path(self, index: int) -> tuple[int, ...]:
         """The child to take at each level, counted from 0, to reach a node.
@@ -108,7 +101,7 @@ class Trace:
         >>> record["value"], record["move"], record["pruned"]
         (3, '0', [[1, 1]])
         """
-        line = [self.nodes[index].label or str(self.nodes[index].move) for index in self.best[1:]]
+        line = [self.nodes[index].label or str(self.nodes[index].move) for index in self.best_nodes[1:]]
         return {
             "value": json_number(self.value),
             "move": next(iter(line), None),
@@ -118,7 +111,7 @@ class Trace:
             "leaves": self.leaves,
             "best_case": self.best_case,
             "algorithm": "alpha-beta" if self.pruning else "minimax",
-            "root": self.nodes[0].player.lower(),
+            "root": self.nodes[0].player,
             "order": self.order,
             "nodes": [
                 {
@@ -149,6 +142,7 @@ class Trace:
 
     @cached_property
     def _results(self) -> dict[int, Step]:
+        """The last step at each node that the search reached, by the node's index."""
         return {step.node: step for step in self.steps}
 
 

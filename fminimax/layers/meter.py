@@ -35,4 +35,4 @@ class Meter(Watch):
         self._reported = self.activity, time.perf_counter()
         if self.progress:
             disk = max(0, self.written - self.freed)
-            self.progress(Progress(self.activity, positions, self.seconds, self.stage, disk))
+            self.progress(Progress(self.activity, positions, self.seconds, stage=self.stage, disk_bytes=disk))

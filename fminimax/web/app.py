@@ -70,7 +70,7 @@ class _Api:
         nodes = [{"name": node.name, "player": node.player, "parent": node.parent} for node in trace.nodes]
         pictures = {"blank": drawing.svg(trace, finished=False), "finished": trace.svg()}
         counts = {"leaves": trace.leaves, "bestCase": trace.best_case, "summary": outline.summary(trace)}
-        return _json({"nodes": nodes, "steps": steps, "best": trace.best, **pictures, **counts})
+        return _json({"nodes": nodes, "steps": steps, "best": trace.best_nodes, **pictures, **counts})
 
     def practice(self, fields: Fields) -> Response:
         trace, cuts = self._trace(fields), set(_list(fields, "cuts", int))

@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import Any
 
 from fminimax import Game, Solution
-from fminimax.games import BUNDLED
+from fminimax.games._bundled import BUNDLED
 
 # Sizes small enough to solve while one waits, beside each game's own default.
 _TITLES: dict[str, list[tuple[str, dict[str, Any]]]] = {

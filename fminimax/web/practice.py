@@ -7,7 +7,7 @@ from fminimax import InputError
 from fminimax.explain import Step, Trace, outline
 from fminimax.explain.numerals import ALPHA, BETA, MINUS
 from fminimax.game import Value
-from fminimax.games import read_tree
+from fminimax.games.trees import read_tree
 
 _RELATIONS = {"<=": "≤", ">=": "≥", "≤": "≤", "≥": "≥", "=": "="}
 
@@ -24,7 +24,7 @@ def _mark(what: str, node: int, problem: str | None) -> dict[str, Any]:
 def _values(trace: Trace, values: Mapping[int, str]) -> Iterator[dict[str, Any]]:
     numbers = outline.shown(trace)
     for index, node in enumerate(trace.nodes):
-        typed, step = values.get(index, "").strip(), trace.results.get(index)
+        typed, step = values.get(index, "").strip(), trace._results.get(index)
         if not node.children or not (typed or step):
             continue
         if step is None:
@@ -57,7 +57,7 @@ def _value_problem(trace: Trace, step: Step, typed: str, numbers: Mapping[Value,
 
 
 def _was_cut(trace: Trace, index: int) -> bool:
-    return any(child not in trace.results for child in trace.nodes[index].children)
+    return any(child not in trace._results for child in trace.nodes[index].children)
 
 
 def _cuts(trace: Trace, cuts: Collection[int]) -> Iterator[dict[str, Any]]:
