@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fminimax import InputError, prove, solve
-from fminimax.cli.loading import load_game
+from fminimax.cli.arguments import load_game
 from fminimax.games import graph, tree
 from fminimax.games.trees import read_tree
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from fminimax import InputError
-from fminimax.textfiles import MOST_CHARACTERS, numbered_lines
+from fminimax.cli.textfiles import MOST_CHARACTERS, numbered_lines
 
 LINES = ["a1, café", "", " b2 "]
 

@@ -17,7 +17,7 @@ from test_explain import RUSSELL_NORVIG, trees
 from webserver import eventually, in_python, jobs, own, serving  # noqa: F401
 
 from fminimax import Game, rules, solve
-from fminimax.cli.loading import load_game
+from fminimax.cli.arguments import load_game
 from fminimax.explain import explain
 from fminimax.games import connect_four, dots_and_boxes, kalah, nim, othello, three_mens_morris, tic_tac_toe
 from fminimax.games._bundled import BUNDLED

@@ -4,8 +4,8 @@ import click
 
 from fminimax.checking import check
 from fminimax.cli import options
+from fminimax.cli.arguments import load_game
 from fminimax.cli.display import print_json
-from fminimax.cli.loading import load_game
 
 
 @click.command("check")

@@ -9,8 +9,8 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from fminimax import Game, InputError, naming, rules
+from fminimax.cli.textfiles import file_name, numbered_lines
 from fminimax.spreadsheets import from_cell
-from fminimax.textfiles import file_name, numbered_lines
 
 _SEPARATORS = ",;\t|"
 _COLUMNS = "position", "move"

@@ -9,7 +9,7 @@ import click
 
 from fminimax import InputError
 from fminimax.cli import display, options
-from fminimax.cli.loading import load_game, load_state
+from fminimax.cli.arguments import load_game, load_state
 from fminimax.explain import explain, outline
 from fminimax.explain.narration import Order
 

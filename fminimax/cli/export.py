@@ -7,7 +7,7 @@ import click
 
 from fminimax import InputError, solve
 from fminimax.cli import display, options
-from fminimax.cli.loading import load_game
+from fminimax.cli.arguments import load_game
 from fminimax.exporting import check_destination, export
 from fminimax.results import Engine
 from fminimax.wording import counted

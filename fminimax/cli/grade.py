@@ -8,11 +8,11 @@ import click
 
 from fminimax import Game, InputError, Prover, Unsolved, Verdict, naming
 from fminimax.cli import display, options
+from fminimax.cli.arguments import load_game
 from fminimax.cli.decisions import Chosen, read_decisions
-from fminimax.cli.loading import load_game
+from fminimax.cli.textfiles import file_name
 from fminimax.grading import Blunder, Decision, Grade, graded
 from fminimax.results import Engine
-from fminimax.textfiles import file_name
 from fminimax.wording import counted, in_words
 
 _REMEMBERED = 1 << 16  # positions, whose moves are not valued again when they come back

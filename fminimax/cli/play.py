@@ -9,7 +9,7 @@ import click
 
 from fminimax import Game, InputError, Proof, Verdict, naming, rules
 from fminimax.cli import display, options
-from fminimax.cli.loading import load_game, load_state
+from fminimax.cli.arguments import load_game, load_state
 from fminimax.cli.opponent import Opponent
 from fminimax.game import Value
 from fminimax.results import Engine

@@ -4,7 +4,7 @@ import click
 
 from fminimax import InputError, deepen, naming, search
 from fminimax.cli import display, options
-from fminimax.cli.loading import load_game, load_state
+from fminimax.cli.arguments import load_game, load_state
 from fminimax.results import Engine
 from fminimax.wording import counted
 

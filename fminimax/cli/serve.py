@@ -9,7 +9,7 @@ import click
 
 import fminimax
 from fminimax import InputError, extras, rules
-from fminimax.cli.loading import load_game
+from fminimax.cli.arguments import load_game
 from fminimax.games._bundled import BUNDLED
 from fminimax.web.catalogue import Entry
 

@@ -7,8 +7,8 @@ import click
 
 from fminimax import InputError, naming, solve
 from fminimax.cli import display, options
+from fminimax.cli.arguments import load_game, load_state
 from fminimax.cli.clusters import client_of
-from fminimax.cli.loading import load_game, load_state
 from fminimax.results import Engine
 
 

@@ -18,11 +18,11 @@ from fminimax import (
     rules,
 )
 from fminimax.cli import display, options
-from fminimax.cli.loading import load_game, load_state
+from fminimax.cli.arguments import load_game, load_state
 from fminimax.cli.position_lines import read_line
+from fminimax.cli.textfiles import file_name, numbered_lines
 from fminimax.results import Engine
 from fminimax.scores import score_of
-from fminimax.textfiles import file_name, numbered_lines
 from fminimax.wording import counted, in_words
 
 _Source: TypeAlias = Prover[Any, Any] | Solution[Any, Any]

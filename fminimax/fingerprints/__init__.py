@@ -17,10 +17,10 @@ from typing import Any
 
 from pyrsistent import PBag, PClass, PDeque, PList, PRecord, PVector
 
-from fminimax.describing import Describer, attributes_of, closure_of, digest, is_library
+from fminimax.fingerprints.describing import Describer, attributes_of, closure_of, digest, is_library
+from fminimax.fingerprints.spelling import changes, spelling
 from fminimax.game import Game
 from fminimax.packing.kinds import declared_fields
-from fminimax.spelling import changes, spelling
 
 RULES = ("moves", "play", "outcome", "again", "reward")
 
