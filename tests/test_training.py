@@ -70,17 +70,17 @@ def test_values_are_exported_exactly(tmp_path, leaves, suffix):
 
 
 def test_export_takes_no_more_memory_for_more_positions(tmp_path, monkeypatch):
-    monkeypatch.setattr(segments.Mapped.chunks, "__defaults__", (50,))
+    monkeypatch.setattr(segments, "_CHUNK", 50)
     monkeypatch.setattr(exporting, "_BATCH_ROWS", 50)
     game, peaks = replace(nim(1), moves=lambda heaps: [(0, 1)]), []
-    for size in 200, 1500:
+    for size in 3000, 200, 1500:  # the first pays for imports, and fills Python's free lists
         save_packed(solved(game, (size,)), tmp_path / "saved")
         solution = load(tmp_path / "saved", game)
         tracemalloc.start()
         export(solution, tmp_path / "out.jsonl")
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert peaks[1] < 2 * peaks[0]
+    assert peaks[2] < 2 * peaks[1]
 
 
 def test_a_verdict_taken_on_trust_is_exported_without_moves(tmp_path):
