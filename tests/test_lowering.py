@@ -45,7 +45,7 @@ HEADER = """
 import enum, functools, itertools, math, operator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
-from pyrsistent import PClass, field, pmap, pset, pvector
+from pyrsistent import PClass, PRecord, field, pmap, pset, pvector
 
 class Vec(NamedTuple):
     x: int
@@ -71,6 +71,28 @@ class Bank(PClass):
     cash = field(type=int)
     turn = field(initial=0)
 
+class Vault(Bank): pass
+
+class Shelf(PRecord):
+    items = field()
+
+class Scaled(NamedTuple):
+    x: int
+    def __mul__(self, k): return Scaled(self.x * k)
+    @functools.cache
+    def __add__(self, other): return Scaled(self.x + other.x)
+
+class Ranked(NamedTuple):
+    count: int
+    def __lt__(self, other): return self.count > other.count
+
+class Step(tuple, enum.Enum):
+    UP = (0, 1)
+    STAY = (0, 0)
+
+class Group(frozenset, enum.Enum):
+    NOBODY = frozenset()
+
 class Own(PClass):
     cash = field()
     def set(self, **changes): return 7
@@ -88,13 +110,16 @@ class Mask(enum.IntFlag):
 
 TABLE = {0: "zero", 1: (1, 2), (1, 2): None, "ab": 2.5}
 ROWS = [[1, 2], [3], []]
-TALLY = Tally(5, 6)
+TALLY, UNRANKED, HOME = Tally(5, 6), Ranked(0), Spot(0, 0)
+STEPS = {Step.UP: 1, Step.STAY: 2}
 SWAP = str.maketrans("ab", "ba", " ")
 
 def factorial(n): return 1 if n <= 1 else n * factorial(n - 1)
 def fibonacci(n): return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
 @functools.cache
 def remembered(n): return n * n
+@functools.cache
+def size_of(items): return len(items)
 def pair(x, y): return y, x
 """
 
@@ -155,6 +180,8 @@ EXACT = blocks(r"""
     list(enumerate(v, True)), list(itertools.takewhile(bool, v)), functools.partial(pair, a)(y=b), remembered(a)
     list(itertools.combinations(t + t, 7))[b], [x.isalpha() for x in s], set(pset(v)), (lambda *rest: rest)(a, b)
     factorial(a), fibonacci(b + 1)
+    (a % 2, b % 2) == Step.UP, STEPS.get((a % 2, b % 2)), f == Group.NOBODY, UNRANKED.count or (0).real or b
+    tuple(2 * Scaled(a)), Scaled(a) * 2, Scaled(a) + Scaled(b), Spot(a, b) == HOME, Vec(a) == TALLY
     {x: x * a for x in v}, {a: 1, b: 2}, dict(zip(t, v)), {1: 2, 3: 4}.get(b), sorted({x: 0 for x in v}.items())
 
     x = [a]; y = x; y.append(b); x += [1]; z = x + [2]; z[0] = 9
@@ -221,6 +248,37 @@ EXACT = blocks(r"""
     |     case (x, y) if x < y: return "rising"
     | match Spot(a, b):
     |     case Spot(row, column=0): return row
+    x = row = 9
+    | match (a, b):
+    |     case (x, 2) | (3, x): return x
+    | match Spot(a, b):
+    |     case Spot(row, 0): return 0
+    | match p[:2]:
+    |     case (_, _): return "a sequence"
+    | return x, row
+    k = 0
+    | def tries():
+    |     nonlocal k
+    |     for x in t:
+    |         old, k = k, x
+    |         yield x > 1
+    |         k = old
+    | return any(tries()), k
+    seen, table = {a}, {0: a}
+    | keys, members = (key for key in table), enumerate(table.values())
+    | match a:
+    |     case -7: seen |= [a]
+    |     case -6: return len({(a, [b])})
+    |     case -5: return size_of((a, [b]))
+    |     case -4: return replace(Vec(a), y=b)
+    |     case -3: return frozenset(seen) | pset(seen)
+    |     case -1: return v[: len(v) + 0.5]
+    |     case 0: return min(a, b, default=0)
+    |     case 1: table[b] = 1; return list(keys)
+    |     case 2: table[b] = 1; return list(members)
+    |     case 3: return (a, [b]) in TABLE
+    |     case 4: seen.discard([a])
+    | return seen, seen in {frozenset({5})}, list(zip(table, t))
     counts = {0: 0}
     | for x in v: counts[x] = counts.get(x, 0) + 1
     | counts.setdefault(b, 7); alias = counts; alias.pop(a, None); del counts[0]
@@ -279,6 +337,20 @@ TREACHEROUS = blocks(r"""
     fibonacci(a + 5)
     (a.bit_count if a > b else (b + 1).bit_count)()
     sum(s, "")
+    len(tuple(f) + [a])
+    Bank(cash=a) == Vault(cash=b)
+    Bank(cash=a).set("turn", 1, cash=b)
+    Shelf(items=a).items == a
+    not pset(t).issubset(t[:2])
+    not pset(t[:2]).issuperset(t)
+    pset(t) in {frozenset(t)}
+    pmap({"cash": 1}).set(cash=a)["cash"]
+    TABLE.get(b + 10, default=0)
+    next(iter(t), default=0)
+    dict(source=[(a, b)])
+    table = {0: a, 1: b, 2: 1}
+    | for at, x in zip((1, 2), table.values()): table[at] += x
+    | return table
     max(ROWS).append(a), len(max(ROWS))
     last = None
     | for x in f: last = x

@@ -3,11 +3,21 @@
 import runpy
 import textwrap
 from dataclasses import replace
+from enum import Enum
 
+import numpy as np
 import pytest
+from pyrsistent import PClass, PRecord, field, m
 
 from fminimax import EngineError, RuleError, solve
-from fminimax.compiled.lowering import expressions
+from fminimax.compiled.arrays import rule_memory
+from fminimax.compiled.linking import link
+from fminimax.compiled.lowering import entries, expressions
+from fminimax.compiled.lowering.context import Cause
+from fminimax.compiled.lowering.module import Plan, lower
+from fminimax.compiled.protocol import FIRST_TRAP
+from fminimax.packing.entries import Entries
+from fminimax.packing.learning import Unpackable, learn
 from fminimax.sources import NoSource, definition
 
 TAKING = """
@@ -141,6 +151,58 @@ def test_a_refusal_names_the_rule_the_line_and_the_way_out(load, line, way_out):
         solve(game, engine="compiled")
     for part in "`play` does not compile", f"rules.py, line 11: {line}", way_out:
         assert part in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("start", "twin"),
+    [("(0, 1)", "(0, Level.LOW)"), ("frozenset({(n, 1) for n in range(3)})", "frozenset({(state[0], Level.LOW)})")],
+)
+def test_a_part_of_a_state_never_comes_back_as_another_type(load, start, twin):
+    rules = load(f"""
+        import enum
+        from fminimax import Game
+
+        Level = enum.IntEnum("Level", "LOW")
+        def ongoing(state): return None
+        game = Game(initial=(2, {start}), moves=lambda _: [0], play=lambda state, _: (0, {twin}), outcome=ongoing)
+    """)
+    game = rules["game"]
+    keys = Entries(learn([game.initial, (0, game.initial[1])]), 0)
+    lowered = lower(game, entries.expand, Plan(keys, 64, 1, False))
+    call, out = link("table.call_rule", lowered.text), np.zeros(64, np.int64)
+    code = call(rule_memory(64, lowered.constants), keys.keys([game.initial]), out, len(out), 0)
+    assert code <= FIRST_TRAP
+    assert lowered.traps[FIRST_TRAP - code][0] is Cause.MISFIT
+
+
+class Bank(PClass):
+    cash = field()
+
+
+class Vault(Bank):
+    pass
+
+
+class Purse(PRecord):
+    cash = field()
+
+
+class Wallet(PRecord):
+    cash = field()
+
+
+class Step(tuple, Enum):
+    UP = (0, 1)
+
+
+@pytest.mark.parametrize(
+    "twins",
+    [(Bank(cash=1), Vault(cash=1)), (Purse(cash=1), Wallet(cash=1)), (Purse(cash=1), m(cash=1)), (Step.UP, (0, 1))],
+)
+def test_states_that_python_takes_for_one_never_get_two_keys(twins):
+    assert len(set(twins)) == 1
+    with pytest.raises(Unpackable, match="can be equal"):
+        learn(twins)
 
 
 def test_recursion_past_its_depth_is_refused(load):

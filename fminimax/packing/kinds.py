@@ -1,9 +1,11 @@
 """The containers that states are made of, and how to take each apart and put it together."""
 
 import dataclasses
+import re
 from collections.abc import Sequence
 from enum import Enum
 from functools import lru_cache
+from types import FunctionType
 from typing import Any, NamedTuple
 
 from pyrsistent import PClass, PMap, PRecord, PSet, PVector, pmap, pset, pvector
@@ -34,6 +36,19 @@ class Kind(NamedTuple):
     def is_set(self) -> bool:
         return self.cls in (frozenset, set, PSet)
 
+    def can_equal(self, other: "Kind") -> bool:
+        """Whether Python may call a container of this kind equal to one of the other."""
+        pair = self, other
+        if all(issubclass(kind.cls, PMap) for kind in pair):
+            return set(self.names or ()) == set(other.names or ())
+        if all(issubclass(kind.cls, PClass) for kind in pair):
+            return issubclass(self.cls, other.cls) or issubclass(other.cls, self.cls)
+        return (
+            self == other
+            or all(kind.is_set for kind in pair)
+            or all(issubclass(kind.cls, tuple) or kind == VECTOR for kind in pair)
+        )
+
 
 TUPLE, LIST, STRING, VECTOR = Kind(tuple), Kind(list), Kind(str), Kind(PVector)
 FROZENSET, SET, PSET = Kind(frozenset), Kind(set), Kind(PSet)
@@ -63,7 +78,7 @@ def class_kind(cls: type) -> Kind | None:
     """The kind of a class whose instances are made from their parts alone, and are equal when those are."""
     if cls in _PLAIN:
         return _PLAIN[cls]
-    if any(_is_customised(cls, name) for name in _HOOKS):
+    if issubclass(cls, Enum) or any(is_users(getattr(cls, name, None)) for name in _HOOKS):
         return None
     if issubclass(cls, tuple) and hasattr(cls, "_fields"):
         return Kind(cls, cls._fields)
@@ -87,18 +102,33 @@ def is_symbol(value: object) -> bool:
     return value is None or isinstance(value, bool | Enum) or type(value) in (str, float, bytes)
 
 
+def unmixed(value: Any) -> Any:
+    """The plain string or container that an enum member equals, if its class mixes one in. Otherwise the value."""
+    if isinstance(value, Enum):
+        if isinstance(value, str):
+            return str.__str__(value)
+        for cls in tuple, frozenset, list, set:
+            if isinstance(value, cls):
+                return cls(cls.__iter__(value))  # type: ignore[arg-type]
+    return value
+
+
+def is_users(method: object) -> bool:
+    """Whether the user wrote this method, rather than inherit it from a library or have it generated."""
+    function = method if isinstance(method, FunctionType) else getattr(method, "__wrapped__", None)
+    return (
+        isinstance(function, FunctionType)
+        and not _LIBRARY.match(function.__globals__.get("__name__") or "")
+        and not function.__code__.co_qualname.startswith("__create_fn__.")  # as `dataclass` makes its methods
+    )
+
+
+_LIBRARY = re.compile(r"(pyrsistent|collections|enum)\b|namedtuple_")
 _HOOKS = (
     *("__new__", "__init__", "__post_init__", "__invariant__", "__eq__", "__ne__", "__lt__", "__le__", "__gt__"),
     *("__ge__", "__getattr__", "__getattribute__", "__getitem__", "__iter__", "__len__", "__bool__", "__contains__"),
     "__reversed__",
 )
-
-
-def _is_customised(cls: type, name: str) -> bool:
-    """Whether the user wrote this method. Generated ones come from no file, and inherited ones from a library."""
-    code = getattr(getattr(cls, name, None), "__code__", None)
-    module = getattr(getattr(cls, name, None), "__module__", None) or ""
-    return code is not None and not module.startswith("pyrsistent") and code.co_filename != "<string>"
 
 
 def _is_plain_field(field: Any) -> bool:

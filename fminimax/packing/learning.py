@@ -1,13 +1,15 @@
 """Find a layout that covers some states, and widen it when another turns up."""
 
+import numbers
 from collections.abc import Collection, Iterable
 from enum import Enum
 from functools import reduce
+from itertools import combinations, product
 from typing import Any
 
 from toolz import concat, groupby
 
-from fminimax.packing.kinds import STRING, VECTOR, Kind, is_symbol, kind_of
+from fminimax.packing.kinds import STRING, VECTOR, Kind, is_symbol, kind_of, unmixed
 from fminimax.packing.layouts import Cases, Fields, Layout, Number, Run, Subset, Symbol
 
 MOST_BITS = 4096
@@ -123,12 +125,11 @@ def _cases(layouts: list[Layout], spare_bits: int = 0) -> Layout:
 def _refuse_twins(families: list[Any], options: list[Any]) -> None:
     """Values of different types may be equal, and then they would be one position to Python but two here."""
     kinds = [family for family in families if isinstance(family, Kind)]
+    mixed_in = [kind for option in options if (kind := kind_of(unmixed(option)))]
     if (
         len(set(options)) < len(options)
-        or (Number in families and any(isinstance(option, int | float) for option in options))
-        or (STRING in kinds and any(isinstance(option, str) for option in options))
-        or sum(issubclass(kind.cls, tuple) or kind == VECTOR for kind in kinds) > 1
-        or sum(kind.is_set for kind in kinds) > 1
+        or (Number in families and any(isinstance(option, numbers.Number) for option in options))
+        or any(one.can_equal(other) for one, other in (*combinations(kinds, 2), *product(kinds, mixed_in)))
     ):
         raise Unpackable(
             "one part of the state holds values of different types that can be equal, such as 1 and 1.0, or a tuple "

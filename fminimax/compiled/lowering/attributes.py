@@ -1,15 +1,16 @@
 """Fields, properties and methods."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections import namedtuple
+from collections.abc import Callable, Iterable, Mapping, Set
 from functools import cached_property, partial
-from types import FunctionType, ModuleType
+from types import FunctionType, MethodDescriptorType, ModuleType, WrapperDescriptorType
 from typing import Any
 
 from pyrsistent import PClass, PMap, PRecord
 
 from fminimax.compiled.lowering import boxes, library, prelude, prelude_dicts, prelude_lists, prelude_sets, prelude_text
-from fminimax.compiled.lowering.comparisons import folded
+from fminimax.compiled.lowering.comparisons import folded, less
 from fminimax.compiled.lowering.context import Context
 from fminimax.compiled.lowering.flow import splitting
 from fminimax.compiled.lowering.library import Native
@@ -29,26 +30,28 @@ from fminimax.compiled.lowering.values import (
     Known,
     Row,
     Value,
-    is_users,
     kind_in,
     opened,
     type_in,
 )
-from fminimax.packing.kinds import FROZENSET, LIST, PSET, SET, STRING, TUPLE, VECTOR, Kind
+from fminimax.packing.kinds import FROZENSET, LIST, PSET, SET, STRING, TUPLE, VECTOR, Kind, is_users
+
+_TUPLE_FIELD: type = type(vars(namedtuple("Sample", "field"))["field"])
 
 
 @splitting
 def attribute(cx: Context, value: Value, name: str) -> Value:
     cls, kind = type_in(value), kind_in(value)
-    if isinstance(value, Row) and name in (value.kind.names or ()):
-        return value.items[(value.kind.names or ()).index(name)]
-    if isinstance(value, Known) and kind and issubclass(cls, tuple) and name in (kind.names or ()):
-        return Known(getattr(value.value, name))
     declared = inspect.getattr_static(cls, name, None)
+    if kind and _is_field(kind, name, declared) and isinstance(value, Row):
+        return value.items[(value.kind.names or ()).index(name)]
+    if isinstance(value, Known) and isinstance(declared, _TUPLE_FIELD):
+        return Known(getattr(value.value, name))
     if is_users(getter := getattr(declared, "fget", None)) and isinstance(declared, property):
         cx.read((id(cls), name), lambda: inspect.getattr_static(cls, name, None))
         return cx.inline(getter, value)
-    if method := _method(value, kind, name):
+    own = inspect.getattr_static(value.value, name, None) if isinstance(value, Known) else declared
+    if (own is None or _is_built_in(own)) and (method := _method(value, kind, name)):
         return Bound(Known(method), value)
     if isinstance(value, Known):
         if name in _CHANGING and cls in (list, set, dict):
@@ -57,16 +60,29 @@ def attribute(cx: Context, value: Value, name: str) -> Value:
         return cx.read((id(value.value), name), partial(getattr, value.value, name))
     if isinstance(declared, cached_property):
         return cx.inline(declared.func, value)
-    if is_users(declared) or (kind and kind.names and not hasattr(declared, "__get__") and hasattr(cls, name)):
-        found = cx.read((id(cls), name), partial(getattr, cls, name))
-        return Bound(found, value) if isinstance(declared, FunctionType) else found
     if isinstance(declared, staticmethod | classmethod):
         return cx.read((id(cls), name), partial(getattr, cls, name))
+    if is_users(declared) or (kind and kind.names and not hasattr(declared, "__get__") and hasattr(cls, name)):
+        found = cx.read((id(cls), name), partial(getattr, cls, name))
+        return Bound(found, value) if is_users(declared) else found
     if kind == BAG:
         cx.refuse(UNORDERED)
     if declared is not None:
         cx.refuse(f"`{cls.__name__}.{name}` does not compile. Write what it does with a loop or a comprehension")
     return cx.trap()
+
+
+def _is_field(kind: Kind, name: str, declared: object) -> bool:
+    """Whether an attribute is one of a record's parts, and nothing of the same name in its class hides it."""
+    if name not in (kind.names or ()):
+        return False
+    if issubclass(kind.cls, PMap):
+        return declared is None
+    return isinstance(declared, _TUPLE_FIELD) or not issubclass(kind.cls, tuple)
+
+
+def _is_built_in(method: object) -> bool:
+    return isinstance(method, MethodDescriptorType | WrapperDescriptorType | FunctionType) and not is_users(method)
 
 
 def _method(value: Value, kind: Kind | None, name: str) -> object:
@@ -76,7 +92,7 @@ def _method(value: Value, kind: Kind | None, name: str) -> object:
         return (_OF_LIST | _OF_SEQUENCE if kind == LIST else _OF_CHANGING_SET | _OF_SET).get(name)
     if kind == DICT:
         return _OF_DICT.get(name)
-    if is_users(getattr(cls, name, None)) or (isinstance(value, Known) and isinstance(value.value, ModuleType | type)):
+    if isinstance(value, Known) and isinstance(value.value, ModuleType | type):
         return None
     if name == "set" and issubclass(cls, PClass | PMap) and kind:
         return Native(_set_fields)
@@ -96,7 +112,7 @@ def _method(value: Value, kind: Kind | None, name: str) -> object:
     return table.get(name) if not isinstance(value, Known) else None
 
 
-def _of_known(name: str, general: object, cx: Context, receiver: Known, *arguments: Value, **named: Value) -> Value:
+def _of_known(name: str, general: object, cx: Context, receiver: Known, /, *arguments: Value, **named: Value) -> Value:
     if all(isinstance(value, Known) for value in (*arguments, *named.values())):
         result = folded(cx, getattr(receiver.value, name), *arguments, **named)
         return result if name in ("get", "__getitem__") else fresh(cx, result)
@@ -105,7 +121,9 @@ def _of_known(name: str, general: object, cx: Context, receiver: Known, *argumen
     return cx.apply(Known(general), [receiver, *arguments], named)
 
 
-def _set_fields(cx: Context, record: Value, *pair: Value, **named: Value) -> Value:
+def _set_fields(cx: Context, record: Value, /, *pair: Value, **named: Value) -> Value:
+    if named and (pair or type_in(record) is PMap):
+        cx.refuse("this use of `set` does not compile. Give it one name and one value")
     if pair:
         if len(pair) != 2 or not isinstance(pair[0], Known):
             cx.refuse("`set` compiles only for a field that is named by a constant. Use a pvector for a board")
@@ -126,6 +144,14 @@ def _alike(function: Callable[..., Any]) -> Native:
         return like(cx, kind_in(receiver) or TUPLE, cx.inline(function, receiver, *arguments))
 
     return Native(method)
+
+
+@splitting
+def _pset_within(cx: Context, inner: Value, outer: Value) -> Value:
+    """A pset's `issubset` and `issuperset` are `<=` and `>=`. For anything but a set they give NotImplemented."""
+    if any(issubclass(type_in(each), Iterable) and not issubclass(type_in(each), Set) for each in (inner, outer)):
+        cx.refuse("a pset's `issubset` and `issuperset` work only with another set. Use pset(...) on the argument")
+    return less(cx, "le", inner, outer)
 
 
 def _view(kind: Kind) -> Native:
@@ -171,7 +197,12 @@ _OF_CHANGING_SET: dict[str, object] = {
     "difference_update": prelude_sets.discard_all,
 }
 _OF_PSET: dict[str, object] = {
-    name: _alike(getattr(prelude_sets, f"pset_{name}")) for name in ("add", "discard", "remove")
+    "add": _alike(prelude_sets.pset_add),
+    "discard": _alike(prelude_sets.pset_discard),
+    "remove": _alike(prelude_sets.pset_remove),
+    "union": _alike(prelude_sets.pset_union),
+    "issubset": Native(lambda cx, members, other: _pset_within(cx, members, other)),
+    "issuperset": Native(lambda cx, members, other: _pset_within(cx, other, members)),
 }
 _OF_DICT: dict[str, object] = {
     **{name: getattr(prelude_dicts, name) for name in ("get", "pop", "setdefault", "update")},

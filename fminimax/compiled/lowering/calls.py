@@ -12,9 +12,11 @@ from fminimax.compiled.lowering import library
 from fminimax.compiled.lowering.context import Cause, Context, Dead, Place
 from fminimax.compiled.lowering.expressions import evaluate
 from fminimax.compiled.lowering.flow import Label, escape, split
+from fminimax.compiled.lowering.hashing import hashed
 from fminimax.compiled.lowering.iteration import stream
 from fminimax.compiled.lowering.statements import execute
 from fminimax.compiled.lowering.values import (
+    ARGUMENTS,
     Body,
     Bound,
     Box,
@@ -70,6 +72,9 @@ def _apply_known(cx: Context, function: Any, arguments: Sequence[Value], named: 
         earlier = {name: Known(value) for name, value in function.keywords.items()}
         return _apply_known(cx, function.func, [*map(Known, function.args), *arguments], earlier | dict(named))
     if isinstance(function, _CACHED):
+        if function.cache_parameters()["maxsize"] != 0:
+            for value in (*arguments, *named.values()):
+                hashed(cx, value)
         return _apply_known(cx, function.__wrapped__, arguments, named)
     if not isinstance(function, FunctionType):
         name = getattr(function, "__qualname__", type(function).__name__)
@@ -164,10 +169,10 @@ def _matched(
     if node.args.kwarg:
         cx.refuse("a function that takes **keywords does not compile. Name its parameters")
     try:
-        bound = _signature(node).bind_partial(*arguments, **named).arguments
+        bound = _signature(node, is_prelude(function)).bind_partial(*arguments, **named).arguments
     except TypeError:
         if is_prelude(function):
-            cx.refuse("this call does not compile with these arguments. Use a simpler form of it")
+            cx.refuse(ARGUMENTS)
         cx.trap()
     if node.args.vararg:
         bound[node.args.vararg.arg] = row(TUPLE, bound.get(node.args.vararg.arg, ()))
@@ -176,11 +181,13 @@ def _matched(
 
 
 @lru_cache(maxsize=1024)
-def _signature(node: Definition) -> inspect.Signature:
+def _signature(node: Definition, is_own: bool = False) -> inspect.Signature:
+    """A function of the prelude takes by name only the parameters that follow a `/` or a `*`."""
     own, kind = node.args, inspect.Parameter
+    unnamed, rest = (own.args, []) if is_own and not own.posonlyargs else (own.posonlyargs, own.args)
     groups: dict[Any, list[ast.arg]] = {
-        kind.POSITIONAL_ONLY: own.posonlyargs,
-        kind.POSITIONAL_OR_KEYWORD: own.args,
+        kind.POSITIONAL_ONLY: unnamed,
+        kind.POSITIONAL_OR_KEYWORD: rest,
         kind.VAR_POSITIONAL: [own.vararg] if own.vararg else [],
         kind.KEYWORD_ONLY: own.kwonlyargs,
     }

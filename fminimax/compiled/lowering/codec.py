@@ -1,15 +1,16 @@
 """States to keys and back, exactly as `packing.layouts` does it in Python. A key of n bits is an LLVM int of n bits."""
 
 from collections.abc import Sequence
+from enum import Enum
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, repeat
 from typing import Any
 
 from fminimax.compiled.lowering.comparisons import position_among
 from fminimax.compiled.lowering.context import Cause, Context, TooNarrow
 from fminimax.compiled.lowering.flow import branch, select, split, switch
 from fminimax.compiled.lowering.numbers import both
-from fminimax.compiled.lowering.shapes import family_in
+from fminimax.compiled.lowering.shapes import Many, One, Record, Scalar, Shape, Union, family_in
 from fminimax.compiled.lowering.slots import counting, get, put, tag_of, to_span
 from fminimax.compiled.lowering.values import (
     BAG,
@@ -26,7 +27,7 @@ from fminimax.compiled.lowering.values import (
     kind_in,
     type_in,
 )
-from fminimax.packing.kinds import STRING
+from fminimax.packing.kinds import STRING, kind_of, unmixed
 from fminimax.packing.layouts import Cases, Fields, Layout, Number, Run, Subset, Symbol, fits
 
 
@@ -98,7 +99,9 @@ def encode(cx: Context, layout: Layout, value: Value) -> str:
     elif kind_in(value) == BAG:
         cx.refuse(UNORDERED)
     elif isinstance(layout, Symbol) and kind_in(value) == STRING:
-        at = cx.integer(position_among(cx, [(option, at) for at, option in enumerate(layout.options)], value))
+        at = cx.integer(
+            position_among(cx, [(option, at) for at, option in enumerate(layout.options) if type(option) is str], value)
+        )
         cx.require(cx.op("icmp sge", at, 0), Cause.MISFIT)
         keep(cx.resize(at, cx.width, bits, "zext"))
     elif not _suits(layout, value) or not isinstance(value, Row | Span):
@@ -219,7 +222,8 @@ def _gather(cx: Context, layout: Any, span: Span, result: str) -> None:
             part, key = layout.item, encode(cx, layout.item, item)
             shift = cx.let(f"add i{bits} {_shift(cx, index, part.bits, bits)}, {layout.most.bit_length()}")
         else:
-            at = cx.integer(position_among(cx, [(member, at) for at, member in enumerate(layout.members)], item))
+            members = [(member, at) for at, member in enumerate(layout.members) if not _is_twin(member, span.item)]
+            at = cx.integer(position_among(cx, members, item))
             cx.require(cx.op("icmp sge", at, 0), Cause.MISFIT)
             part, key, shift = Number(0, 1), "1", _shift(cx, at, 1, bits)
         so_far = cx.let(f"load i{bits}, ptr {result}")
@@ -229,11 +233,38 @@ def _gather(cx: Context, layout: Any, span: Span, result: str) -> None:
 
 
 def _holds(layout: Layout, value: Any) -> bool:
-    """Whether a constant has a key, and comes back from it as the same type. A bool may come back as an int."""
-    if not fits(layout, value):
-        return False
-    back = layout.unpack(layout.pack(value))
-    return type(back) is type(value) or (type(value), type(back)) == (bool, int)
+    """Whether a constant has a key, and comes back from it with the same types."""
+    return fits(layout, value) and _keeps_types(value, layout.unpack(layout.pack(value)))
+
+
+def _keeps_types(value: Any, back: Any) -> bool:
+    """Whether two equal values have the same types all through. A bool may come back as an int."""
+    if type(back) is not type(value):
+        return (type(value), type(back)) == (bool, int)
+    kind = kind_of(value)
+    if kind is None or kind == STRING:
+        return True
+    if kind.is_set:
+        twins = {member: member for member in back}
+        return all(member in twins and _keeps_types(member, twins[member]) for member in value)
+    return all(map(_keeps_types, kind.parts(value), kind.parts(back)))
+
+
+def _is_twin(member: Any, shape: Shape) -> bool:
+    """Whether a value of this shape could equal a set's member, and so come back as it, with other types."""
+    match shape:
+        case Union():
+            return any(_is_twin(member, variant) for variant in shape.variants)
+        case One(value=Known(value=constant)):
+            return constant == member and not _keeps_types(constant, member)
+        case Scalar():
+            return isinstance(member, int | float) and not _keeps_types(shape.type(), member)
+        case Record() | Many() if kind := kind_of(unmixed(member)):
+            if kind != shape.kind or isinstance(member, Enum):
+                return kind.can_equal(shape.kind)
+            shapes = shape.parts if isinstance(shape, Record) else repeat(shape.item)
+            return any(map(_is_twin, kind.parts(member), shapes))
+    return False
 
 
 def _suits(layout: Layout, value: Value) -> bool:

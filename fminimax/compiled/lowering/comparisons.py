@@ -1,13 +1,14 @@
 """Truth, identity, equality and order. Each gives a bool, known or not."""
 
 import operator
-from collections.abc import Callable
-from enum import Flag
+from collections.abc import Callable, Mapping
+from enum import Enum
 from functools import partial
 from math import isnan
+from numbers import Number
 from typing import Any
 
-from pyrsistent import PMap, PVector
+from pyrsistent import PClass, PMap
 from toolz import groupby
 
 from fminimax.compiled.lowering import boxes, prelude, prelude_sets
@@ -17,7 +18,7 @@ from fminimax.compiled.lowering.numbers import (
     both,
     compare,
     either,
-    has_operators,
+    has_comparisons,
     is_float,
     is_number,
     negated,
@@ -25,7 +26,6 @@ from fminimax.compiled.lowering.numbers import (
 )
 from fminimax.compiled.lowering.values import (
     BAG,
-    DICT,
     DICTS,
     FALSE,
     ITERATOR,
@@ -45,10 +45,13 @@ from fminimax.compiled.lowering.values import (
     opened,
     type_in,
 )
-from fminimax.packing.kinds import LIST, STRING, TUPLE, Kind, is_symbol
+from fminimax.packing.kinds import FROZENSET, LIST, PSET, STRING, TUPLE, VECTOR, Kind, is_symbol, unmixed
+
+_COPYABLE = (int, float, str, tuple, frozenset)
+_CONTAINERS = (tuple, frozenset, list, set, Mapping, PClass)
 
 
-def folded(cx: Context, function: Callable[..., Any], *values: Value, **named: Value) -> Known:
+def folded(cx: Context, function: Callable[..., Any], /, *values: Value, **named: Value) -> Known:
     """Let Python itself apply a pure function to known values."""
     given: Any = values, named
     arguments, keywords = [each.value for each in given[0]], {name: each.value for name, each in given[1].items()}
@@ -92,9 +95,6 @@ def identical(cx: Context, left: Value, right: Value) -> Value:
     return cx.refuse("`is` compiles only beside None, True, False or an enum member. Use ==")
 
 
-_COPYABLE = (int, float, str, tuple, frozenset)
-
-
 def _is_unique(value: Value) -> bool:
     return type_in(value) is bool or (
         isinstance(value, Known) and type(value.value) not in _COPYABLE and kind_in(value) is None
@@ -112,16 +112,17 @@ def equal(cx: Context, left: Value, right: Value) -> Value:
     if is_number(left) and is_number(right):
         return compare(cx, "eq", left, right)
     left, right = _plain(cx, left), _plain(cx, right)
-    one, other = _comparable(kind_in(left)), _comparable(kind_in(right))
+    one, other = kind_in(left), kind_in(right)
     if one is None or other is None:
         return FALSE
-    if one != other and all(issubclass(type_in(each), PMap) for each in (left, right)):
-        cx.refuse("comparing maps with different keys or classes does not compile. Compare their fields")
-    if one != other and not (PVector in (one, other) and {one, other} <= {PVector, LIST, TUPLE}):
+    if {one, other} == {PSET, FROZENSET}:  # they can be equal, and yet be two keys
+        cx.refuse("comparing a pset with a frozenset does not compile. Convert one of them")
+    if _comparable(one) != _comparable(other):
+        if one.can_equal(other) or {one, other} == {VECTOR, LIST}:
+            names = f"a {one.cls.__name__} with a {other.cls.__name__}"
+            cx.refuse(f"comparing {names} does not compile. Convert one of them, or compare their parts")
         return FALSE
-    if one != other:
-        cx.refuse("comparing a pvector with a list or tuple does not compile. Convert one of them")
-    if one is set:
+    if one.is_set:
         return cx.inline(prelude_sets.same_members, left, right)
     first, second = opened(left), opened(right)
     if isinstance(first, Row) and isinstance(second, Row):
@@ -170,8 +171,6 @@ def position_among(cx: Context, keys: list[tuple[Any, int]], value: Value) -> Va
         return split(cx, parts[0], lambda part: by_first(keys, boxes.contents(cx, part), parts[1:]))
 
     def by_first(keys: list[tuple[tuple[Any, ...], int]], part: Value, rest: tuple[Value, ...]) -> Value:
-        if kind_in(part) in (LIST, DICT):  # unhashable
-            cx.trap()
         usual = all(kind_in(Known(key[0])) or not isinstance(key[0], str | tuple) for key, _ in keys)
         if usual and isinstance(part, Row) and _comparable(part.kind) in (TUPLE, STRING):
             alike = [(key, at) for key, at in keys if _comparable(kind_in(Known(key[0]))) == _comparable(part.kind)]
@@ -224,10 +223,15 @@ def _plain(cx: Context, value: Value) -> Value:
     kind = kind_in(value)
     if kind == BAG:
         cx.refuse(UNORDERED)
-    if kind in DICTS or (isinstance(value, Known) and (has_operators(value) or _is_int_flag(value.value))):
+    if kind in DICTS or (isinstance(value, Known) and (has_comparisons(value) or _is_odd_number(value))):
         cx.refuse(f"comparing a {type_in(value).__name__} in this way does not compile. Use ints, floats or tuples")
     if isinstance(value, Known) and isinstance(value.value, str):
         return Known(str.__str__(value.value))
+    if isinstance(value, Known) and isinstance(value.value, Enum) and isinstance(value.value, _CONTAINERS):
+        plain = unmixed(value.value)
+        if plain is value.value:
+            cx.refuse(f"comparing a {type_in(value).__name__} does not compile. Compare its `.value`")
+        return Known(plain)
     if kind not in (None, RANGE, ITERATOR) or is_number(value) or (isinstance(value, Known) and is_symbol(value.value)):
         return value
     if isinstance(value, Known) and isinstance(value.value, type):
@@ -235,15 +239,16 @@ def _plain(cx: Context, value: Value) -> Value:
     return cx.refuse(f"comparing a {type_in(value).__name__} does not compile. Use ints, floats or tuples")
 
 
-def _is_int_flag(value: object) -> bool:
-    return isinstance(value, int) and isinstance(value, Flag)
+def _is_odd_number(value: Known) -> bool:
+    """Whether it can equal an int or a float, and yet does not compute as they do."""
+    return isinstance(value.value, Number) and not is_number(value)
 
 
 def _comparable(kind: Kind | None) -> object:
     """Containers compare with each other when this is the same."""
     if kind is None:
         return None
-    return set if kind.is_set else TUPLE if issubclass(kind.cls, tuple) else PVector if kind.cls is PVector else kind
+    return set if kind.is_set else TUPLE if issubclass(kind.cls, tuple) else kind
 
 
 def _by_tags(cx: Context, test: Callable[[Context, Value, Value], Value], left: Value, right: Value) -> Value:

@@ -12,7 +12,7 @@ from fminimax.compiled.lowering.attributes import attribute
 from fminimax.compiled.lowering.comparisons import equal, folded, identical, less, truth
 from fminimax.compiled.lowering.context import Context
 from fminimax.compiled.lowering.flow import branch, splitting
-from fminimax.compiled.lowering.iteration import iterate, stream
+from fminimax.compiled.lowering.iteration import iterate, started, stream
 from fminimax.compiled.lowering.library import Native
 from fminimax.compiled.lowering.numbers import negated
 from fminimax.compiled.lowering.operators import binary, unary
@@ -312,6 +312,8 @@ def _yield(node: ast.Yield | ast.YieldFrom, cx: Context) -> Value:
 @_evaluate.register
 def _comprehension(node: ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp, cx: Context) -> Value:
     source, outer, site = evaluate(cx, node.generators[0].iter), cx.frame, cx.site
+    if isinstance(node, ast.GeneratorExp):
+        source = started(cx, source)
     targets = (name for clause in node.generators for name in ast.walk(clause.target))
     names = frozenset(name.id for name in targets if isinstance(name, ast.Name))
     made = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]

@@ -9,7 +9,7 @@ from pyrsistent import PMap
 from fminimax.compiled.lowering import boxes, hazards, prelude_dicts
 from fminimax.compiled.lowering.context import Cause, Context
 from fminimax.compiled.lowering.flow import branch, escape, loop, split
-from fminimax.compiled.lowering.numbers import arithmetic, compare
+from fminimax.compiled.lowering.numbers import arithmetic, compare, flag
 from fminimax.compiled.lowering.slots import copy_words, get, to_span
 from fminimax.compiled.lowering.values import (
     BAG,
@@ -32,7 +32,7 @@ from fminimax.compiled.lowering.values import (
     items_in,
     kind_in,
 )
-from fminimax.packing.kinds import LIST, TUPLE
+from fminimax.packing.kinds import LIST, SET, TUPLE
 
 _CONSTANT_ITERABLES = (PMap, type, bytes, MappingProxyType, *(kind.cls for kind in DICTS))
 _WALKS = dict(
@@ -109,14 +109,28 @@ def stream(cx: Context, run: Callable[[Body, bool], object]) -> Stream:
             if span.kind == BAG:
                 cx.refuse(UNORDERED)
             words = cx.op("mul", cx.integer(span.length), span.item.words)
-            flag = cx.allocate(cx.op("add", words, 1))
-            start = cx.op("add", flag, 1)
-            cx.store(0, cx.address(flag))
+            used_at = cx.allocate(cx.op("add", words, 1))
+            start = cx.op("add", used_at, 1)
+            cx.store(0, cx.address(used_at))
             copy_words(cx, cx.integer(span.start), start, words)
             return Span(ITERATOR, span.item, Num(int, start), span.length)
 
     made = Stream(once, listed)
     return made
+
+
+def started(cx: Context, value: Value) -> Value:
+    """What `iter` makes of an iterable: a dict or a set must keep its size from now until the loop begins."""
+    variants = value.variants.values() if isinstance(value, Either) else [value]
+    if not all(kind_in(each) in DICTS or (isinstance(each, Box) and each.kind == SET) for each in variants):
+        return value
+    size = cx.inline(len, value)
+
+    def run(body: Body, any_order: bool) -> None:
+        cx.require(flag(compare(cx, "eq", cx.inline(len, value), size)))
+        iterate(cx, value, body, any_order)
+
+    return stream(cx, run)
 
 
 def ahead(cx: Context, value: Value) -> Value:

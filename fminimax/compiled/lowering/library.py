@@ -19,8 +19,9 @@ from pyrsistent import PClass, PRecord
 from fminimax.compiled.lowering import boxes, prelude, prelude_dicts, prelude_sets
 from fminimax.compiled.lowering.comparisons import folded, truth
 from fminimax.compiled.lowering.context import Cause, Context
-from fminimax.compiled.lowering.flow import branch, select, splitting
-from fminimax.compiled.lowering.iteration import ahead, collect, iterate
+from fminimax.compiled.lowering.flow import branch, select, split, splitting
+from fminimax.compiled.lowering.hashing import hashed
+from fminimax.compiled.lowering.iteration import ahead, collect, iterate, started
 from fminimax.compiled.lowering.numbers import (
     both,
     double,
@@ -35,6 +36,7 @@ from fminimax.compiled.lowering.operators import binary, unary
 from fminimax.compiled.lowering.sequences import converted, fresh, length, rekinded
 from fminimax.compiled.lowering.values import (
     ABSENT,
+    ARGUMENTS,
     BAG,
     DICT,
     FALSE,
@@ -77,10 +79,13 @@ def call(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[
     """The result of a function that the compiler knows, or None for any other."""
     values = [*arguments, *named.values()]
     if isinstance(function, Native):
+        signature = inspect.signature(function.write)
         try:
-            inspect.signature(function.write).bind(cx, *arguments, **named)
+            signature.bind(cx, *arguments, **named)
         except TypeError:
-            cx.refuse("this call does not compile with these arguments. Use a simpler form of it")
+            cx.refuse(ARGUMENTS)
+        if named and not any(each.kind == each.VAR_KEYWORD for each in signature.parameters.values()):
+            cx.refuse(ARGUMENTS)
         written: Value | None = function.write(cx, *arguments, **named)
         return written or NONE
     if (id(function) in _PURE or isinstance(function, EnumType)) and all(map(_is_plain_data, values)):
@@ -135,6 +140,13 @@ def _type(cx: Context, value: Value) -> Value:
 
 def replaced(cx: Context, record: Value, /, **changes: Value) -> Value:
     return splitting(lambda cx, one: with_fields(cx, opened(one), changes))(cx, record)
+
+
+def _dataclass_replaced(cx: Context, record: Value, /, **changes: Value) -> Value:
+    def of_one(one: Value) -> Value:
+        return with_fields(cx, opened(one), changes) if dataclasses.is_dataclass(type_in(one)) else cx.trap()
+
+    return split(cx, record, of_one)
 
 
 def with_fields(cx: Context, record: Value, changes: Mapping[str, Value]) -> Value:
@@ -196,12 +208,11 @@ def _quantifier(decisive: bool, lazily: Callable[..., Any]) -> Native:
             merged = (either if decisive else both)(cx, Num(bool, cx.let(f"load i1, ptr {so_far}")), truth(cx, item))
             cx.emit(f"store i1 {merged.code if isinstance(merged, Num) else str(decisive).lower()}, ptr {so_far}")
 
-        block, variables = cx.block, dict(cx.variables)
+        block = cx.block
         try:
             iterate(cx, items, note, any_order=True)
         finally:
-            unchanged = all(cx.variables.get(key) is value for key, value in variables.items())
-            if cx.effects != effects or cx.block is not block or cx.size - size > _MOST_EAGER or not unchanged:
+            if cx.effects != effects or cx.block is not block or cx.size - size > _MOST_EAGER:
                 cx.hints.learn("lazy", site)
         return Num(bool, cx.let(f"load i1, ptr {so_far}"))
 
@@ -210,11 +221,12 @@ def _quantifier(decisive: bool, lazily: Callable[..., Any]) -> Native:
 
 def _range(cx: Context, first: Value, stop: Value | None = None, step: Value = ONE) -> Value:
     bounds = [ZERO, first, step] if stop is None else [first, stop, step]
-    bounds = [splitting(_index)(cx, bound) for bound in bounds]
+    bounds = [_index(cx, bound) for bound in bounds]
     branch(cx, truth(cx, bounds[2]), lambda: None, cx.trap)
     return row(RANGE, bounds)
 
 
+@splitting
 def _index(cx: Context, value: Value) -> Value:
     return folded(cx, operator.index, value) if isinstance(value, Known) else Num(int, cx.integer(value))
 
@@ -313,7 +325,7 @@ _PAIRS: list[tuple[Any, Any]] = [
     (type, Native(_type)),
     (any, _quantifier(True, prelude.any_of)),
     (all, _quantifier(False, prelude.all_of)),
-    (dataclasses.replace, Native(replaced)),
+    (dataclasses.replace, Native(_dataclass_replaced)),
     (typing.cast, Native(lambda cx, annotation, value: value)),
     (pow, Native(lambda cx, base, exponent: binary(cx, "pow", base, exponent))),
     (operator.neg, Native(lambda cx, value: unary(cx, "neg", value))),
@@ -337,6 +349,9 @@ _PAIRS: list[tuple[Any, Any]] = [
         for name in ("chain", "combinations", "pairwise", "product", "takewhile")
     ),
     (prelude.ahead, Native(ahead)),
+    (prelude.hashed, Native(hashed)),
+    (prelude.started, Native(started)),
+    (operator.index, Native(_index)),
     (prelude.before_adding, Native(splitting(boxes.before_adding))),
     (prelude.empty_dict, Native(lambda cx: Row(DICT, tuple(boxes.new_box(cx, LIST, (), part) for part in "kv")))),
     (prelude.tied, Native(lambda cx: cx.trap(Cause.TIED))),

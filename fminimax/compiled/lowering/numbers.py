@@ -14,23 +14,10 @@ _BITWISE = {"and_": "and", "or_": "or", "xor": "xor"}
 _FLOATING = {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}
 _PREDICATES = {"eq": ("eq", "oeq"), "lt": ("slt", "olt"), "le": ("sle", "ole")}
 _EXACT_IN_FLOAT = 1 << 53
-_OPERATOR_METHODS = [
+_COMPARISON_METHODS = "__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"
+_ARITHMETIC_METHODS = [
     f"__{side}{name.rstrip('_')}__"
-    for name in (
-        *_FLOATING,
-        *_BITWISE,
-        "floordiv",
-        "mod",
-        "pow",
-        "lshift",
-        "rshift",
-        "eq",
-        "ne",
-        "lt",
-        "le",
-        "gt",
-        "ge",
-    )
+    for name in (*_FLOATING, *_BITWISE, "floordiv", "mod", "pow", "lshift", "rshift")
     for side in ("", "r")
 ]
 
@@ -39,12 +26,16 @@ def is_number(value: Value) -> bool:
     """Whether a value is an int, a bool or a float, or of a subclass that computes as they do."""
     if not isinstance(value, Known) or type(value.value) in (int, bool, float):
         return isinstance(value, Num | Known)
-    return isinstance(value.value, int | float) and not isinstance(value.value, Flag) and not has_operators(value)
+    return (
+        isinstance(value.value, int | float)
+        and not isinstance(value.value, Flag)
+        and not any(users_method(type(value.value), name) for name in (*_ARITHMETIC_METHODS, *_COMPARISON_METHODS))
+    )
 
 
-def has_operators(value: Known) -> bool:
-    """Whether the user has given a value's class its own arithmetic or comparisons."""
-    return any(users_method(type(value.value), name) for name in _OPERATOR_METHODS)
+def has_comparisons(value: Known) -> bool:
+    """Whether the user has given a value's class its own comparisons."""
+    return any(users_method(type(value.value), name) for name in _COMPARISON_METHODS)
 
 
 def is_float(value: Value) -> bool:

@@ -24,7 +24,7 @@ from fminimax.compiled.lowering.values import (
     type_in,
     users_method,
 )
-from fminimax.packing.kinds import LIST, SET, TUPLE, Kind, is_symbol
+from fminimax.packing.kinds import LIST, PSET, SET, TUPLE, VECTOR, Kind, is_symbol
 
 _ON_SETS = {
     "or_": prelude_sets.union,
@@ -43,7 +43,7 @@ def binary(cx: Context, name: str, left: Value, right: Value) -> Value:
             raise TooNarrow
         return fresh(cx, folded(cx, getattr(operator, name), left, right))
     method = name.rstrip("_")
-    if users_method(type_in(left), f"__{method}__") is not None:
+    if users_method(type_in(left), f"__{method}__"):
         if _overrides(right, left):
             cx.refuse("an operator between a class and its subclass does not compile. Call a method by name")
         return _by_method(cx, f"__{method}__", left, right)
@@ -57,15 +57,13 @@ def binary(cx: Context, name: str, left: Value, right: Value) -> Value:
         return arithmetic(cx, name, left, right)
     one, other = kind_in(left), kind_in(right)
     if one and other and one.is_set and other.is_set and name in _ON_SETS:
-        return like(cx, one, cx.inline(_ON_SETS[name], left, right))
-    if name == "add" and one and other and (_result_kind(one) == _result_kind(other) or BAG in (one, other)):
+        return cx.trap() if one != other == PSET else like(cx, one, cx.inline(_ON_SETS[name], left, right))
+    if name == "add" and one and other and _can_join(one, other):
         return _joined(cx, one, [left, right]) if is_sequence(one) or one == BAG else cx.trap()
-    if name == "mul" and is_number(left) and is_sequence(other):
-        return binary(cx, name, right, left)
+    if name == "mul" and is_number(left) and other and is_sequence(other):
+        return _repeated(cx, other, right, left)
     if name == "mul" and one and is_sequence(one) and is_number(right):
-        if isinstance(right, Known) and isinstance(right.value, int) and right.value <= _LONGEST_ROW:
-            return _joined(cx, one, [left] * right.value)
-        return like(cx, one, cx.inline(prelude.repeated, left, right))
+        return _repeated(cx, one, left, right)
     for operand in left, right:
         if not (isinstance(operand, Num) or (isinstance(operand, Known) and is_symbol(operand.value))):
             cx.refuse(f"this operator does not compile for a {type_in(operand).__name__}. Use ints, floats or tuples")
@@ -82,6 +80,10 @@ def in_place(cx: Context, name: str, left: Value, right: Value) -> Value:
     change = {"add": prelude_lists.extend}.get(name) if kind_in(left) == LIST else _IN_PLACE_ON_SETS.get(name)
     if not isinstance(left, Box) or change is None:
         cx.refuse("this change in place does not compile. Write it as a = a + b")
+    if users_method(type_in(right), f"__r{name.rstrip('_')}__"):  # Python asks it before it extends a list
+        return binary(cx, name, left, right)
+    if left.kind == SET and not issubclass(type_in(right), set | frozenset):
+        cx.trap()
     cx.inline(change, left, right)
     return left
 
@@ -123,6 +125,18 @@ def _overrides(right: Value, left: Value) -> bool:
 
 def _result_kind(kind: Kind) -> Kind:
     return TUPLE if issubclass(kind.cls, tuple) else kind
+
+
+def _can_join(one: Kind, other: Kind) -> bool:
+    """A list is in a box, so a bag that is an operand stands for a tuple or a pvector."""
+    one, other = _result_kind(one), _result_kind(other)
+    return one == other or (one, other) in ((BAG, TUPLE), (TUPLE, BAG), (VECTOR, BAG))
+
+
+def _repeated(cx: Context, kind: Kind, items: Value, times: Value) -> Value:
+    if isinstance(times, Known) and isinstance(times.value, int) and times.value <= _LONGEST_ROW:
+        return _joined(cx, kind, [items] * times.value)
+    return like(cx, kind, cx.inline(prelude.repeated, items, times))
 
 
 def _joined(cx: Context, kind: Kind, parts: list[Value]) -> Value:

@@ -1,10 +1,12 @@
 """Python's library in the Python that compiles. These functions are inlined into the rules, and never called.
 
-A parameter that was not given is Absent. `for x in any_order(...)` vouches that a loop may run over a set.
+As with built-in functions, a parameter can be given by name only if it follows a `/` or a `*`. One that was not given
+is Absent. `for x in any_order(...)` vouches that a loop may run over a set.
 """
 
+import operator
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, MappingView
 from typing import Any
 
 from fminimax.compiled.lowering.values import UNORDERED, Absent, iterator
@@ -16,7 +18,7 @@ def _primitive() -> Any:
 
 
 any_order, choose, empty_set, has_order, in_some_order = (_primitive() for _ in range(5))
-ahead, before_adding, empty_dict, tied = (_primitive() for _ in range(4))
+ahead, before_adding, empty_dict, hashed, started, tied = (_primitive() for _ in range(6))
 pop_last, present, push, put_at, refuse, text_of = (_primitive() for _ in range(6))
 
 _COMPENSATED = float if sys.version_info < (3, 14) else int | float  # what `sum` adds to a float with extra care
@@ -75,7 +77,8 @@ def slice_range(size: Any, start: Any, stop: Any, step: Any) -> Any:
 
 
 def clamped(at: Any, size: Any, low: Any, high: Any) -> Any:
-    return min(max(choose(at < 0, at + size, at + 0), low), high)
+    at = operator.index(at)
+    return min(max(choose(at < 0, at + size, at), low), high)
 
 
 def picked(items: Any, indexes: Any) -> Any:
@@ -104,7 +107,7 @@ def all_of(items: Any) -> bool:
     return not any_of(not item for item in items)
 
 
-def sum_(items: Any, start: Any = 0) -> Any:
+def sum_(items: Any, /, start: Any = 0) -> Any:
     if isinstance(start, str):
         raise TypeError
     total, lost = start, 0.0
@@ -120,7 +123,7 @@ def _added(total: Any, lost: Any, item: Any) -> Any:
     return new, lost
 
 
-def prod(items: Any, start: Any = 1) -> Any:
+def prod(items: Any, *, start: Any = 1) -> Any:
     for item in items:
         start = start * item
     return start
@@ -133,11 +136,11 @@ def reduce_(function: Any, items: Any, result: Any = Absent) -> Any:
 
 
 def min_(*items: Any, key: Any = None, default: Any = Absent) -> Any:
-    return _extreme(items[0] if len(items) == 1 else items, key, default, lambda new, old: new < old)
+    return _extreme(_rivals(items, default), key, default, lambda new, old: new < old)
 
 
 def max_(*items: Any, key: Any = None, default: Any = Absent) -> Any:
-    return _extreme(items[0] if len(items) == 1 else items, key, default, lambda new, old: new > old)
+    return _extreme(_rivals(items, default), key, default, lambda new, old: new > old)
 
 
 def min_all(items: Any, *, key: Any = None) -> Any:
@@ -146,6 +149,12 @@ def min_all(items: Any, *, key: Any = None) -> Any:
 
 def max_all(items: Any, *, key: Any = None) -> Any:
     return max(_several(items), key=key)
+
+
+def _rivals(arguments: Any, default: Any) -> Any:
+    if len(arguments) != 1 and default is not Absent:
+        raise TypeError
+    return arguments[0] if len(arguments) == 1 else arguments
 
 
 def _several(arguments: Any) -> Any:
@@ -206,13 +215,13 @@ def in_order(source: Any) -> Any:
 
 
 def iter_(items: Any) -> Iterator[Any]:
-    yield from items
+    return (item for item in items)
 
 
-def enumerate_(items: Any, start: Any = 0) -> Iterator[Any]:
+def enumerate_(items: Any, /, start: Any = 0) -> Iterator[Any]:
     if not isinstance(start, int):
         raise TypeError
-    return _numbered(items, start + 0)
+    return _numbered(started(items), start + 0)
 
 
 def _numbered(items: Any, start: Any) -> Iterator[Any]:
@@ -222,17 +231,17 @@ def _numbered(items: Any, start: Any) -> Iterator[Any]:
 
 
 def zip_(*sources: Any, strict: Any = False) -> Iterator[Any]:
-    return zip_all(sources, strict)
+    return zip_all(sources, strict=strict)
 
 
-def zip_all(sources: Any, strict: Any = False) -> Iterator[Any]:
+def zip_all(sources: Any, *, strict: Any = False) -> Iterator[Any]:
     return _zipped(tuple([_indexable(source) for source in sources]), strict)
 
 
 def _indexable(source: Any) -> Any:
-    """A list stays itself, as it may change while it is looped over."""
-    if isinstance(source, dict):
-        return refuse("zipping a dict does not compile. Use list(...) on it")
+    """A list stays itself, as it may change while it is looped over. A dict is listed early, and then may not."""
+    if isinstance(source, dict | MappingView):
+        return in_order(ahead(iter_(source)))
     return source if isinstance(source, list) else in_order(ahead(source))
 
 
@@ -268,14 +277,22 @@ def from_iterable(sources: Any) -> Any:
     return (item for source in sources for item in source)
 
 
-def takewhile(function: Any, items: Any) -> Iterator[Any]:
+def takewhile(function: Any, items: Any) -> Any:
+    return _while(function, started(items))
+
+
+def _while(function: Any, items: Any) -> Iterator[Any]:
     for item in items:
         if not function(item):
             return
         yield item
 
 
-def pairwise(items: Any) -> Iterator[Any]:
+def pairwise(items: Any) -> Any:
+    return _pairs(started(items))
+
+
+def _pairs(items: Any) -> Iterator[Any]:
     last: Any = Absent
     for item in items:
         if last is not Absent:
@@ -296,8 +313,8 @@ def _product(pools: Any) -> Iterator[Any]:
         yield ()
 
 
-def combinations(source: Any, size: Any) -> Any:
-    return _combinations(in_order(source), size, 0)
+def combinations(source: Any, /, r: Any) -> Any:
+    return _combinations(in_order(source), operator.index(r), 0)
 
 
 def _combinations(items: Any, size: Any, start: Any) -> Iterator[Any]:
@@ -313,13 +330,6 @@ def _combinations(items: Any, size: Any, start: Any) -> Iterator[Any]:
 
 def item_of(items: Any, at: Any) -> Any:
     return items[at]
-
-
-def hashed(item: Any) -> Any:
-    """An item that is about to be a member or a key."""
-    if isinstance(item, list | set | dict):
-        raise TypeError
-    return item
 
 
 def has_item(items: Any, wanted: Any) -> Any:

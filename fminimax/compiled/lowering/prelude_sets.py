@@ -35,6 +35,8 @@ def update(members: Any, *sources: Any) -> None:
 
 
 def discard(members: Any, item: Any) -> None:
+    if not isinstance(item, set):  # which is looked for as a frozenset
+        hashed(item)
     for at, each in enumerate(in_some_order(members)):
         if each == item:
             last = pop_last(members)
@@ -101,6 +103,10 @@ def is_subset(members: Any, other: Any, proper: Any) -> Any:
 
 def same_members(one: Any, other: Any) -> Any:
     return len(one) == len(other) and issuperset(one, other)
+
+
+def pset_union(members: Any, other: Any) -> Any:
+    return union(members, other)
 
 
 def pset_add(members: Any, item: Any) -> Any:

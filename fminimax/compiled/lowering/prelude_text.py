@@ -1,5 +1,6 @@
 """The prelude for strings, which are sequences of one-character symbols."""
 
+import operator
 from typing import Any
 
 from fminimax.compiled.lowering import prelude
@@ -30,6 +31,7 @@ def rfind(text: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
 
 
 def startswith(text: Any, part: Any, start: Any = 0) -> Any:
+    start = operator.index(start)
     at = start if start >= 0 else max(start + len(text), 0)
     return any(_starts_at(text, each, at) for each in (part if isinstance(part, tuple) else (part,)))
 
@@ -60,7 +62,7 @@ def count(text: Any, part: Any) -> Any:
 
 def replace(text: Any, old: Any, new: Any, most: Any = -1) -> Any:
     characters: list[str] = []
-    at = 0
+    at, most = 0, operator.index(most)
     while at < len(text) or not old:  # an empty `old` never ends, and so is left to Python
         if most and _starts_at(text, old, at):
             characters += new + ""

@@ -1,7 +1,7 @@
 """Length, indexing, slicing and membership, and copies with one item changed."""
 
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Any, NoReturn
 
 from pyrsistent import PMap
@@ -10,6 +10,7 @@ from fminimax.compiled.lowering import boxes, codec, prelude, prelude_dicts, pre
 from fminimax.compiled.lowering.comparisons import equal, folded, position_among
 from fminimax.compiled.lowering.context import Context
 from fminimax.compiled.lowering.flow import branch, select, split, splitting
+from fminimax.compiled.lowering.hashing import hashed
 from fminimax.compiled.lowering.iteration import collect
 from fminimax.compiled.lowering.numbers import compare, either, flag, is_number
 from fminimax.compiled.lowering.slots import get, to_span
@@ -19,6 +20,7 @@ from fminimax.compiled.lowering.values import (
     DICT,
     DICTS,
     FALSE,
+    ITEMS,
     ITERATOR,
     KEYS,
     RANGE,
@@ -39,7 +41,7 @@ from fminimax.compiled.lowering.values import (
     type_in,
     users_method,
 )
-from fminimax.packing.kinds import LIST, SET, STRING, TUPLE, Kind
+from fminimax.packing.kinds import FROZENSET, LIST, SET, STRING, TUPLE, Kind
 
 _MOST_SELECTED = 6  # a longer row goes to memory to be indexed
 _MOST_COMPARED = 128
@@ -139,6 +141,7 @@ def looked_up(cx: Context, table: Known, key: Value, default: Value) -> Value:
             Known(table.value[key.value]) if folded(cx, operator.contains, table, key).value else _or_trap(cx, default)
         )
     _must_be_plain(cx, table)
+    hashed(cx, key)
     at = position_among(cx, [(each, at) for at, each in enumerate(table.value)], key)
     values = cx.tables.setdefault(("values", id(table.value)), (table, Known(tuple(table.value.values()))))[1]
     found = Known(at.value >= 0) if isinstance(at, Known) else compare(cx, "le", ZERO, at)
@@ -213,8 +216,8 @@ def _contains(cx: Context, container: Value, item: Value) -> Value:
         return compare(cx, "le", ZERO, cx.inline(prelude_text.find, container, item))
     if kind in (DICT, KEYS):
         return compare(cx, "le", ZERO, cx.inline(prelude_dicts.place_of, container, item))
-    if kind and kind.is_set and kind_in(item) in (LIST, DICT):  # unhashable
-        cx.trap()
+    if issubclass(type_in(container), Set | Mapping) and kind != ITEMS:
+        hashed(cx, item, or_set=kind in (SET, FROZENSET))
     if isinstance(container, Known) and isinstance(container.value, type | bytes):
         cx.refuse("this use of `in` does not compile. Look in a tuple instead")
     if kind == RANGE:

@@ -6,10 +6,9 @@ import ast
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from types import FunctionType
 from typing import Any, TypeAlias
 
-from fminimax.packing.kinds import STRING, TUPLE, Kind, kind_of
+from fminimax.packing.kinds import STRING, TUPLE, Kind, is_users, kind_of
 from fminimax.packing.layouts import Layout
 
 Site: TypeAlias = tuple[object, ...]  # a place in the source, with the calls that led there
@@ -25,6 +24,7 @@ class iterator:
 
 UNORDERED = "this depends on the order of a set, which only Python knows. Use sorted(...) on the set"
 
+ARGUMENTS = "this call does not compile with these arguments. Use a simpler form of it"
 NAN = "NaN does not compile. Use None for a missing number"
 
 # A dict that a rule made, or a view of it, is a Row of two lists.
@@ -164,15 +164,9 @@ def is_prelude(function: Any) -> bool:
     return bool(function.__globals__.get("__package__") == __package__)
 
 
-def users_method(cls: type, name: str) -> FunctionType | None:
-    """The method of this name, if the user wrote it."""
-    method = inspect.getattr_static(cls, name, None)
-    return method if is_users(method) else None
-
-
-def is_users(function: object) -> bool:
-    libraries = "pyrsistent", "collections", "enum"
-    return isinstance(function, FunctionType) and (function.__module__ or "").split(".")[0] not in libraries
+def users_method(cls: type, name: str) -> bool:
+    """Whether the user wrote the method of this name."""
+    return is_users(inspect.getattr_static(cls, name, None))
 
 
 def row(kind: Kind, items: Sequence[Value]) -> Value:

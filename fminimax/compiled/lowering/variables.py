@@ -15,6 +15,7 @@ def bind(cx: Context, name: str, value: Value, use: str = hazards.WRITE) -> None
     if owner is None:
         cx.refuse(f"`{name}` lives outside the rule, so changing it makes the rule impure. Keep it in the state")
     hazards.use_variable(cx, owner, name, use)
+    cx.effects += owner is not cx.frame
     cx.variables[owner, name] = value
 
 
