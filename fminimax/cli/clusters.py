@@ -12,7 +12,11 @@ _SECONDS_TO_CONNECT = 10
 _LOCAL_SETTINGS = {
     # Dask's default makes glibc hand every large array back at once, so that each task faults its pages in afresh.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+    # With a worker on every core, Dask's watching of itself takes a tenth of a core from them.
     "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "5s",
+    "distributed.worker.memory.monitor-interval": "5s",
 }
 
 

@@ -18,7 +18,7 @@ from fminimax.layers.tasks import Job
 _BUDGET = 512_000_000
 _WORKER_THREAD_BUDGET = 256_000_000
 _LEAST_THREAD_BUDGET = 32_000_000  # unless `threads` asks for more threads than that allows
-_MOST_IN_A_BUNDLE = 16  # Dask takes milliseconds over each thing it is sent, so tasks go to it in bundles
+_BUNDLES_TO_A_THREAD, _MOST_IN_A_BUNDLE = 2, 16  # Dask takes milliseconds over each thing that it is sent
 _RETRIES = 2
 _SECONDS_TO_WAIT = 0.1
 
@@ -57,7 +57,8 @@ class Crew:
     ) -> Iterator[tuple[str, Any]]:
         """Start the tasks now, and give each key and result as it comes. One that is `alone` is not sent away."""
         finished: SimpleQueue[Future[Any]] = SimpleQueue()
-        size = 1 if self._cluster is None else min(_MOST_IN_A_BUNDLE, -(-len(tasks) // self.width) or 1)
+        share = len(tasks) // (_BUNDLES_TO_A_THREAD * self.width)
+        size = 1 if self._cluster is None else max(1, min(share, _MOST_IN_A_BUNDLE))
         for bundle in partition_all(size, tasks.items()):
             if self._cluster is None or alone:
                 future = self._threads.submit(_run, bundle, self._job)
