@@ -14,15 +14,14 @@ from pyrsistent import PVector, pvector
 
 from fminimax import Game
 from fminimax.compiled.linking import link
-from fminimax.compiled.lowering import boxes
-from fminimax.compiled.lowering.context import Cause, Refusal
-from fminimax.compiled.lowering.flow import splitting
-from fminimax.compiled.lowering.iteration import iterate
-from fminimax.compiled.lowering.library import Native
+from fminimax.compiled.lowering.core.context import Cause, Refusal
+from fminimax.compiled.lowering.core.flow import splitting
+from fminimax.compiled.lowering.core.shapes import shape_of
+from fminimax.compiled.lowering.core.slots import to_words
+from fminimax.compiled.lowering.core.values import BAG, DICT, ITEMS, RANGE, UNORDERED, Known, Native, Num, Row, kind_in
+from fminimax.compiled.lowering.data import boxes
+from fminimax.compiled.lowering.data.iteration import iterate
 from fminimax.compiled.lowering.module import Plan, lower
-from fminimax.compiled.lowering.shapes import shape_of
-from fminimax.compiled.lowering.slots import to_words
-from fminimax.compiled.lowering.values import BAG, DICT, ITEMS, RANGE, UNORDERED, Known, Num, Row, kind_in
 from fminimax.compiled.protocol import ARENA_WORDS, FIRST_TRAP
 from fminimax.packing.entries import Entries
 from fminimax.packing.learning import learn

@@ -12,9 +12,10 @@ from pyrsistent import PClass, PRecord, field, m
 from fminimax import EngineError, RuleError, solve
 from fminimax.compiled.arrays import rule_memory
 from fminimax.compiled.linking import link
-from fminimax.compiled.lowering import entries, expressions
-from fminimax.compiled.lowering.context import Cause
+from fminimax.compiled.lowering import entries
+from fminimax.compiled.lowering.core.context import Cause
 from fminimax.compiled.lowering.module import Plan, lower
+from fminimax.compiled.lowering.syntax import expressions
 from fminimax.compiled.protocol import FIRST_TRAP
 from fminimax.packing.entries import Entries
 from fminimax.packing.learning import Unpackable, learn

@@ -4,15 +4,38 @@ The rules are run symbolically. What is known beforehand (sizes, tables, functio
 inlined, and an instruction is written for each step that depends on the state. Wherever native code could part from
 Python, it gets a trap: it returns a code, and the engine looks at that position in Python.
 
-    values       what an expression can be            shapes, slots   how a value is laid out in words
-    context      the code being written               flow            branches, loops, and variables that meet
-    numbers      arithmetic                           comparisons     truth, equality, order, membership
-    sequences    indexing and slicing                 boxes           local lists and sets
-    iteration    `for` over anything                  operators       dispatch of `+`, `-` and the rest
-    expressions, statements, patterns, calls          the syntax
-    variables    names and scopes
-    attributes, library                               methods and built-in functions
-    prelude      those that are easiest written in Python itself, with prelude_lists, _text, _sets and _dicts
-    hazards      where the order of a set, or of a generator's steps, could show
-    codec        states to and from keys              entries, module   what the kernels call
+From the top down. A module imports only from those listed after it, and `pyproject.toml` has CI check that.
+
+    module              runs passes over one entry point until one learns nothing new, and gives the IR
+    entries             what each kernel asks of a game, in the Python that compiles
+    output              how an entry point writes its results
+    syntax/
+        calls           inlining, arguments, scopes, recursion
+        statements, patterns, comprehensions, displays, assignment, expressions
+    library/
+        attributes      `value.name`
+        methods         those of built-in types
+        functions       built-in functions, and those of math, itertools and the like
+        primitives      what the prelude cannot say in Python
+        records         NamedTuples, dataclasses, PClasses and PRecords
+        classes         `isinstance` and `type`
+    data/
+        operators       `+`, `-` and the rest, for each kind of operand
+        sequences       length, indexing, slicing, `in`
+        codec           states to and from keys
+        hashing         which values can be keys
+        iteration       `for` over anything
+        comparisons     truth, identity, equality, order
+        boxes           lists and sets that a rule makes
+        numbers         arithmetic
+    prelude/            the parts of Python's library that are easiest written in Python, to be inlined
+    core/
+        variables       names
+        flow            branches, loops, and variables that meet
+        hazards         where the order of a set, or of a generator's steps, could show
+        slots, shapes   how a value is laid out in words
+        context         the code being written, its traps, and what earlier passes learnt
+        values          what an expression can be
+
+Inlining is the one call upwards: `Context.apply` is `syntax.calls.apply`.
 """

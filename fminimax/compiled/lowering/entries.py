@@ -5,7 +5,7 @@
 
 from typing import Any
 
-from fminimax.compiled.lowering.prelude import any_order
+from fminimax.compiled.lowering.prelude.primitives import any_order
 from fminimax.compiled.protocol import (
     CHILDREN,
     EXTRA,
@@ -24,20 +24,12 @@ from fminimax.watch import MOST_PLIES
 
 def expand(game: Any, out: Any, state: Any, argument: Any) -> Any:
     """The outcome, or else every child."""
-    outcome = game.outcome(state)
-    if outcome is not None:
-        out.whole(LOW, out.units(outcome))
-        return 0
-    return _children(game, out, state, list(game.moves(state)), lambda move, after: 0)
+    return _expanded(game, out, state, lambda move, after: 0)
 
 
 def expand_with_stages(game: Any, out: Any, state: Any, argument: Any) -> Any:
     """The same, with each child's stage as its rank."""
-    outcome = game.outcome(state)
-    if outcome is not None:
-        out.whole(LOW, out.units(outcome))
-        return 0
-    return _children(game, out, state, list(game.moves(state)), lambda move, after: out.exact(game.stage(after)))
+    return _expanded(game, out, state, lambda move, after: out.exact(game.stage(after)))
 
 
 def examine(game: Any, out: Any, state: Any, wants_children: Any) -> Any:
@@ -82,6 +74,14 @@ def recode(game: Any, out: Any, state: Any, argument: Any) -> Any:
     """The state under another layout."""
     out.key(CHILDREN, state, 0)
     return 1
+
+
+def _expanded(game: Any, out: Any, state: Any, rank: Any) -> Any:
+    outcome = game.outcome(state)
+    if outcome is not None:
+        out.whole(LOW, out.units(outcome))
+        return 0
+    return _children(game, out, state, list(game.moves(state)), rank)
 
 
 def _children(game: Any, out: Any, state: Any, moves: Any, rank: Any) -> Any:

@@ -4,18 +4,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import partial
-from types import SimpleNamespace
 from typing import Any
 
 import llvmlite.binding as llvm
 
-from fminimax.compiled.lowering import calls, codec
-from fminimax.compiled.lowering.context import Cause, Context, Dead, Hints, Place, Refusal, TooNarrow
-from fminimax.compiled.lowering.flow import branch, splitting
-from fminimax.compiled.lowering.library import Native
-from fminimax.compiled.lowering.numbers import double, is_float
-from fminimax.compiled.lowering.values import Known, Num, Value, type_in
-from fminimax.compiled.protocol import MOST_UNITS, NO_ROOM
+from fminimax.compiled.lowering.core.context import Cause, Context, Dead, Hints, Place, Refusal, TooNarrow
+from fminimax.compiled.lowering.core.values import Known, Num
+from fminimax.compiled.lowering.data import codec
+from fminimax.compiled.lowering.output import output
+from fminimax.compiled.lowering.syntax import calls
 from fminimax.game import Game
 from fminimax.packing.entries import Entries
 from fminimax.packing.layouts import Layout
@@ -23,7 +20,6 @@ from fminimax.packing.layouts import Layout
 _TOO_DEEP = "the rules nest too deeply. Use fewer levels of helpers"
 _BEYOND = "this is beyond the compiler, through no fault of the rules. Write it in a simpler way"
 _MOST_PASSES = 60
-_MOST_EXACT_SUMMAND = 1 << 30  # millions of such ints add up exactly in a float
 
 
 @dataclass(frozen=True)
@@ -85,75 +81,9 @@ def _write(cx: Context, game: Game[Any, Any], entry: Callable[..., Any], plan: P
     with suppress(Dead):
         key = cx.let(f"and i{bits} {cx.let(f'load i{bits}, ptr %key, align 8')}, {(1 << layout.bits) - 1}")
         argument = Num(int, cx.resize("%argument", 64, cx.width))
-        count = cx.inline(entry, Known(game), Known(_output(plan)), codec.decode(cx, layout, key), argument)
+        out = output(plan.entries, plan.scale, plan.timed)
+        count = cx.inline(entry, Known(game), Known(out), codec.decode(cx, layout, key), argument)
         cx.block.end = f"ret i64 {cx.resize(cx.integer(count), cx.width, 64)}"
-
-
-def _output(plan: Plan) -> SimpleNamespace:
-    """The `out` of `entries`."""
-    entries = plan.entries
-
-    def pointer(cx: Context, at: Value) -> str:
-        return cx.let(f"getelementptr inbounds i64, ptr %out, {cx.word} {cx.integer(at)}")
-
-    def whole(cx: Context, at: Value, number: Value) -> None:
-        word = cx.resize(cx.integer(number), cx.width, 64)
-        cx.emit(f"store i64 {word}, ptr {pointer(cx, at)}")
-
-    def exact(cx: Context, number: Value) -> Value:
-        word = cx.integer(number)
-        cx.require(cx.op("icmp eq", cx.resize(cx.resize(word, cx.width, 64), 64, cx.width), word), Cause.SCORE)
-        return Num(int, word)
-
-    def within(cx: Context, word: str, most: int) -> Value:
-        cx.require(cx.op("icmp ule", cx.op("add", word, most), 2 * most), Cause.SCORE)
-        return Num(int, word)
-
-    def checked(cx: Context, value: Value, most: int) -> None:
-        if type_in(value) not in (int, float):
-            cx.trap(Cause.SCORE)
-        if type_in(value) is int:
-            within(cx, cx.integer(value), most)
-
-    def real(cx: Context, at: Value, value: Value) -> None:
-        checked(cx, value, _MOST_EXACT_SUMMAND)
-        code = double(cx, value)
-        cx.require(cx.let(f"fcmp ord double {code}, {code}"))
-        cx.emit(f"store double {code}, ptr {pointer(cx, at)}")
-
-    def units(cx: Context, value: Value) -> Value:
-        checked(cx, value, MOST_UNITS // plan.scale)
-        if not is_float(value):
-            return Num(int, cx.op("mul nsw", cx.integer(value), plan.scale))
-        if plan.scale == 1:
-            cx.trap(Cause.SCORE)
-        scaled = cx.let(f"fmul double {double(cx, value)}, {double(cx, Known(plan.scale))}")
-        word = cx.call("i64", "llvm.fptosi.sat.i64.f64", f"double {scaled}")
-        cx.require(cx.let(f"fcmp oeq double {cx.let(f'sitofp i64 {word} to double')}, {scaled}"), Cause.SCORE)
-        return within(cx, cx.resize(word, 64, cx.width), MOST_UNITS)
-
-    def key(cx: Context, at: Value, state: Value, extra: Known) -> Value:
-        """Write a state's key, and say where the words after it begin."""
-        end = cx.op("add", cx.integer(at), entries.words)
-
-        def no_room() -> None:
-            cx.block.end = f"ret i64 {NO_ROOM}"
-            raise Dead
-
-        branch(
-            cx, Num(bool, cx.op("icmp sgt", cx.op("add", end, extra.value), cx.resize("%room", 64, cx.width))), no_room
-        )
-        packed = cx.resize(
-            codec.encode(cx, entries.layout, state), codec.size(entries.layout), 64 * entries.words, "zext"
-        )
-        cx.emit(f"store i{64 * entries.words} {packed}, ptr {pointer(cx, at)}, align 8")
-        return Num(int, end)
-
-    writers: list[Callable[..., Any]] = [whole, exact, real, units, key]
-    natives = {function.__name__: Native(splitting(function)) for function in writers}
-    return SimpleNamespace(
-        **natives, fail=Native(lambda cx: cx.trap()), words=entries.words, scale=plan.scale, timed=plan.timed
-    )
 
 
 def sizes_text(entries: Entries) -> str:

@@ -1,0 +1,113 @@
+"""Native code takes two things in another order than Python: the members of a set, and the steps of a generator that
+has to be listed early. Reads and writes are noted here, and rules that could tell the difference are refused.
+
+Frames, boxes and labels are numbered as they are made, so a smaller number is older.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from math import inf
+
+from fminimax.compiled.lowering.core.context import Context
+from fminimax.compiled.lowering.core.shapes import Many, Record, Scalar, Shape, variants_of
+from fminimax.compiled.lowering.core.values import UNORDERED, Box, Frame, Site
+
+READ, WRITE = "read", "write"
+TOTALS = {"add": "+", "sub": "+", "or_": "|", "and_": "&", "xor": "^"}  # updates with one sign commute
+
+_LATE = "a generator is kept for later, while something that it uses changes. Make it a list at once"
+
+
+@dataclass
+class Shuffle:
+    """A loop over a set. It may add to an older box, or to a total, but not also look at it."""
+
+    begun: int
+    boxes: dict[Site, set[str]] = field(default_factory=dict)
+    variables: dict[tuple[Frame, str], set[str]] = field(default_factory=dict)
+    oldest_changed: float = inf
+    youngest_exit: float = -inf
+
+    def may_carry(self, variable: tuple[Frame, str], shape: Shape) -> bool:
+        """Whether a variable that passes from round to round ends up the same in any order."""
+        if variable[0].is_prelude:
+            return _is_exact_and_ordered(shape)
+        uses = self.variables.get(variable, set())
+        is_total = len(uses) <= 1 and uses <= set(TOTALS.values())
+        return is_total and all(map(_adds_in_any_order, variants_of(shape)))
+
+
+def use_variable(cx: Context, owner: Frame, name: str, use: str) -> None:
+    """Note a READ, a WRITE, or an update that is one of TOTALS."""
+    _use(cx, (owner, name), owner.number, use)
+    for shuffle in _younger(cx, owner.number):
+        shuffle.variables.setdefault((owner, name), set()).add(use)
+        if use != READ and owner is not cx.frame:
+            _change(cx, shuffle, owner.number)
+
+
+def use_box(cx: Context, box: Box, use: str) -> bool:
+    """Note a READ or a WRITE, and say whether it is within a loop over a set that is younger than the box."""
+    _use(cx, box.site, box.number, use)
+    shuffles = _younger(cx, box.number)
+    for shuffle in shuffles:
+        shuffle.boxes.setdefault(box.site, set()).add(use)
+        if len(shuffle.boxes[box.site]) > 1:
+            cx.refuse(UNORDERED)
+        if use == WRITE:
+            _change(cx, shuffle, box.number)
+    return bool(shuffles)
+
+
+def leave_for(cx: Context, label: int) -> None:
+    """Note a jump. One that cuts short a loop over a set must leave no trace of the rounds so far."""
+    for shuffle in _younger(cx, label):
+        shuffle.youngest_exit = max(shuffle.youngest_exit, label)
+        _change(cx, shuffle, inf)
+
+
+@contextmanager
+def running_early(cx: Context, since: int) -> Iterator[None]:
+    """Run a generator ahead of its consumer. It may change nothing older, and what it reads must stay as at `since`."""
+    cx.early.append((since, next(cx.numbers)))
+    try:
+        yield
+    finally:
+        cx.early.pop()
+
+
+def _use(cx: Context, key: object, born: int, use: str) -> None:
+    early = [since for since, begun in cx.early if born < begun]
+    if use != READ:
+        if early or key in cx.pinned:
+            cx.refuse(_LATE)
+        cx.written[key] = next(cx.numbers)
+    elif early:
+        if key in cx.written and cx.written[key] > min(early):
+            cx.refuse(_LATE)
+        cx.pinned.add(key)
+
+
+def _younger(cx: Context, number: int) -> list[Shuffle]:
+    return [shuffle for shuffle in cx.shuffles if number < shuffle.begun]
+
+
+def _change(cx: Context, shuffle: Shuffle, born: float) -> None:
+    shuffle.oldest_changed = min(shuffle.oldest_changed, born)
+    if shuffle.oldest_changed < shuffle.youngest_exit:
+        cx.refuse(UNORDERED)
+
+
+def _adds_in_any_order(shape: Shape) -> bool:
+    return shape.kind.is_set if isinstance(shape, Record | Many) else shape != Scalar(float)
+
+
+def _is_exact_and_ordered(shape: Shape) -> bool:
+    """Whether `sum`, `min` and `max` ignore order: floats round, sequences join, and sets may be incomparable."""
+    return all(
+        not each.kind.is_set and all(map(_is_exact_and_ordered, each.parts))
+        if isinstance(each, Record)
+        else not isinstance(each, Many) and each != Scalar(float)
+        for each in variants_of(shape)
+    )

@@ -1,0 +1,230 @@
+"""What an expression can be while its code is written. Every value is immutable."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from fminimax.packing.kinds import STRING, TUPLE, Kind, is_users, kind_of
+from fminimax.packing.layouts import Layout
+
+_OWN_MODULES = __name__.removesuffix("core.values")
+
+Site: TypeAlias = tuple[object, ...]  # a place in the source, with the calls that led there
+
+
+class bag:
+    """The kind of a list or tuple that was filled from a set, so that its order is not known."""
+
+
+class iterator:
+    """The kind of a generator's items once listed. The word before them says whether they have been used."""
+
+
+UNORDERED = "this depends on the order of a set, which only Python knows. Use sorted(...) on the set"
+
+ARGUMENTS = "this call does not compile with these arguments. Use a simpler form of it"
+NAN = "NaN does not compile. Use None for a missing number"
+
+# A dict that a rule made, or a view of it, is a Row of two lists.
+_DICT_TYPES: tuple[type, ...] = dict, type({}.keys()), type({}.values()), type({}.items())
+DICTS = tuple(Kind(cls, ("_keys", "_values")) for cls in _DICT_TYPES)
+DICT, KEYS, VALUES, ITEMS = DICTS
+BAG, ITERATOR, RANGE = Kind(bag), Kind(iterator), Kind(range, ("start", "stop", "step"))
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    """A Python object that does not depend on the state."""
+
+    value: Any
+
+
+@dataclass(frozen=True, eq=False)
+class Num:
+    """An int, bool or float in the register `code`."""
+
+    type: type
+    code: str
+
+
+@dataclass(frozen=True, eq=False)
+class Packed:
+    """The bits of a board whose cells all have the layout `cell`. They hold only if `valid` is true."""
+
+    cell: Layout
+    bits: str
+    valid: Value
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """An immutable container whose length is known, with its items in registers."""
+
+    kind: Kind
+    items: tuple[Value, ...]
+    packed: Packed | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Span:
+    """An immutable container in memory: `length` items of the shape `item`, from the word `start`."""
+
+    kind: Kind
+    item: Any
+    start: Value
+    length: Value
+
+
+@dataclass(frozen=True, eq=False)
+class Either:
+    """One of several values, chosen by `tag` when the code runs."""
+
+    tag: str
+    variants: Mapping[int, Value]
+
+
+@dataclass(frozen=True, eq=False)
+class Box:
+    """A list or set that a rule made. `header` points to its start, length and capacity.
+
+    A list has no header while its length is known at every step: it is then a Row among the variables.
+    """
+
+    kind: Kind
+    site: Site
+    number: int
+    header: str | None = None
+    place: str | None = None  # where the header is, if that is in memory
+
+
+@dataclass(frozen=True, eq=False)
+class Stream:
+    """A generator. `run(body, any_order)` writes code that calls `body` with each item.
+
+    `listed(since)` runs it now, if nothing that it uses changes after the moment `since`.
+    """
+
+    run: Callable[[Body, bool], object]
+    listed: Callable[[int], Value]
+
+
+@dataclass(eq=False)
+class Frame:
+    """One call of a function, or one comprehension."""
+
+    site: Site
+    number: int
+    names: frozenset[str]
+    parent: Frame | None
+    function: Any  # the real function whose globals and closure it sees
+    leave: Any = None  # the label for `return`
+    emit: Body | None = None  # what `yield` does
+    any_order: bool = False  # whether the order of what it yields is of no account
+    loops: list[tuple[Any, Any]] = field(default_factory=list)  # the labels for `break` and `continue`
+
+    @property
+    def is_prelude(self) -> bool:
+        return self.function is None or is_prelude(self.function)
+
+
+@dataclass(frozen=True, eq=False)
+class Closure:
+    """A function defined inside a rule."""
+
+    node: ast.FunctionDef | ast.Lambda
+    frame: Frame
+    defaults: Mapping[str, Value]
+
+
+@dataclass(frozen=True, eq=False)
+class Bound:
+    """A method with its receiver."""
+
+    function: Value
+    receiver: Value
+
+
+@dataclass(frozen=True)
+class Native:
+    """A function that writes code itself: it takes the context, and then values."""
+
+    write: Callable[..., Any]
+
+    def __call__(self) -> None:
+        raise TypeError("only compiled code calls this")
+
+
+Value: TypeAlias = Known | Num | Row | Span | Either | Box | Stream | Closure | Bound
+Body: TypeAlias = Callable[[Value], object]
+
+NONE, TRUE, FALSE, ZERO, ONE = Known(None), Known(True), Known(False), Known(0), Known(1)
+
+
+class Absent:
+    """The value of a variable that has none yet, and of an argument that was not given."""
+
+
+ABSENT = Known(Absent)
+
+
+def is_prelude(function: Any) -> bool:
+    """Whether a Python function is the compiler's own."""
+    return bool(function.__globals__.get("__name__", "").startswith(_OWN_MODULES))
+
+
+def users_method(cls: type, name: str) -> bool:
+    """Whether the user wrote the method of this name."""
+    return is_users(inspect.getattr_static(cls, name, None))
+
+
+def row(kind: Kind, items: Sequence[Value]) -> Value:
+    """A container of these items, itself known if they all are."""
+    if kind in (TUPLE, STRING, RANGE) and all(isinstance(item, Known) for item in items):
+        parts = [item.value for item in items if isinstance(item, Known)]
+        return Known(range(*parts) if kind == RANGE else kind.build(parts))
+    return Row(kind, tuple(items))
+
+
+def opened(value: Value) -> Value:
+    """A known container as a Row of its known items; anything else as it is."""
+    if isinstance(value, Known) and (kind := kind_in(value)):
+        return Row(kind, tuple(map(Known, kind.parts(value.value) if kind != RANGE else _bounds(value.value))))
+    return value
+
+
+def items_in(value: Value) -> tuple[Value, ...]:
+    """The parts of a container whose length is known."""
+    parts = opened(value)
+    assert isinstance(parts, Row)
+    return parts.items
+
+
+def kind_in(value: Value) -> Kind | None:
+    """The kind of a container."""
+    if isinstance(value, Known):
+        return RANGE if type(value.value) is range else kind_of(value.value)
+    return value.kind if isinstance(value, Row | Span | Box) else None
+
+
+def type_in(value: Value) -> type:
+    """The Python type of anything but an Either."""
+    if isinstance(value, Known):
+        return type(value.value)
+    if isinstance(value, Num):
+        return value.type
+    return value.kind.cls if isinstance(value, Row | Span | Box) else iterator if isinstance(value, Stream) else Closure
+
+
+def is_sequence(kind: Kind | None) -> bool:
+    """Whether containers of this kind are indexed by position."""
+    return kind is not None and (
+        issubclass(kind.cls, tuple) or (kind.names is None and not kind.is_set and kind not in (BAG, ITERATOR))
+    )
+
+
+def _bounds(span: range) -> tuple[int, int, int]:
+    return span.start, span.stop, span.step

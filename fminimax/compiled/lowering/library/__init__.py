@@ -1,0 +1,1 @@
+"""The functions, classes and methods that the compiler knows."""

@@ -1,0 +1,235 @@
+"""Built-in functions and classes: each is computed now, written out here, or taken from the prelude."""
+
+import dataclasses
+import functools
+import inspect
+import itertools
+import math
+import operator
+import typing
+from collections.abc import Callable, Mapping, Sequence
+from enum import EnumType
+from typing import Any
+
+import pyrsistent
+
+from fminimax.compiled.lowering import prelude
+from fminimax.compiled.lowering.core.context import Context, folded
+from fminimax.compiled.lowering.core.flow import branch, splitting
+from fminimax.compiled.lowering.core.values import (
+    ARGUMENTS,
+    FALSE,
+    NONE,
+    ONE,
+    RANGE,
+    ZERO,
+    Bound,
+    Known,
+    Native,
+    Num,
+    Row,
+    Value,
+    kind_in,
+    opened,
+    row,
+)
+from fminimax.compiled.lowering.data import boxes
+from fminimax.compiled.lowering.data.comparisons import truth
+from fminimax.compiled.lowering.data.iteration import collect, iterate
+from fminimax.compiled.lowering.data.numbers import (
+    both,
+    double,
+    either,
+    finite,
+    is_float,
+    is_number,
+    truncated,
+)
+from fminimax.compiled.lowering.data.operators import binary, unary
+from fminimax.compiled.lowering.data.sequences import converted, fresh, length, rekinded
+from fminimax.compiled.lowering.library import records
+from fminimax.compiled.lowering.library.classes import is_instance, type_of
+from fminimax.compiled.lowering.library.primitives import PRIMITIVES
+from fminimax.packing.kinds import FROZENSET, PSET, TUPLE, VECTOR, Kind, class_kind
+
+_EMPTY = Known(())
+_MOST_EAGER = 2500
+
+
+def call(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[str, Value]) -> Value | None:
+    """The result of a function that the compiler knows, or None for any other."""
+    values = [*arguments, *named.values()]
+    if isinstance(function, Native):
+        signature = inspect.signature(function.write)
+        try:
+            signature.bind(cx, *arguments, **named)
+        except TypeError:
+            cx.refuse(ARGUMENTS)
+        if named and not any(each.kind == each.VAR_KEYWORD for each in signature.parameters.values()):
+            cx.refuse(ARGUMENTS)
+        written: Value | None = function.write(cx, *arguments, **named)
+        return written or NONE
+    if (id(function) in _PURE or isinstance(function, EnumType)) and all(map(_is_plain_data, values)):
+        result = folded(cx, function, *arguments, **named)
+        return result if function in (min, max) else fresh(cx, result)
+    if id(function) in _STAND_INS:
+        return cx.apply(Known(_STAND_INS[id(function)]), arguments, named)
+    if getattr(function, "__self__", None) is itertools.chain and function.__name__ == "from_iterable":
+        return cx.inline(prelude.generators.from_iterable, *arguments)
+    if isinstance(function, EnumType):
+        return cx.inline(prelude.numbers.member, Known(function), *arguments)
+    if isinstance(function, type) and (kind := class_kind(function)) and kind.names:
+        return records.constructed(cx, kind, arguments, named)
+    if getattr(function, "__name__", "") == "__getitem__" and hasattr(function, "__self__"):
+        return cx.inline(prelude.sequences.item_of, Known(function.__self__), *arguments)
+    return None
+
+
+def _is_plain_data(value: Value) -> bool:
+    """A known value that Python can be handed: no user function, and no iterator that it would use up."""
+    return (
+        isinstance(value, Known)
+        and not hasattr(value.value, "__next__")
+        and (not callable(value.value) or isinstance(value.value, type))
+        and not (isinstance(value.value, range) and value.value[100_000:])
+    )
+
+
+def _quantifier(decisive: bool, lazily: Callable[..., Any]) -> Native:
+    """`any` or `all`. Where going on past the decisive item cannot be told from stopping, it saves the branches."""
+
+    def write(cx: Context, items: Value) -> Value:
+        site = (*cx.site, "quantifier")
+        if cx.hints.holds("lazy", site):
+            return cx.inline(lazily, items)
+        so_far, effects, size = cx.cell("i1"), cx.effects, cx.size
+        cx.emit(f"store i1 {str(not decisive).lower()}, ptr {so_far}")
+
+        def note(item: Value) -> None:
+            merged = (either if decisive else both)(cx, Num(bool, cx.let(f"load i1, ptr {so_far}")), truth(cx, item))
+            cx.emit(f"store i1 {merged.code if isinstance(merged, Num) else str(decisive).lower()}, ptr {so_far}")
+
+        block = cx.block
+        try:
+            iterate(cx, items, note, any_order=True)
+        finally:
+            if cx.effects != effects or cx.block is not block or cx.size - size > _MOST_EAGER:
+                cx.hints.learn("lazy", site)
+        return Num(bool, cx.let(f"load i1, ptr {so_far}"))
+
+    return Native(write)
+
+
+def _range(cx: Context, first: Value, stop: Value | None = None, step: Value = ONE) -> Value:
+    bounds = [ZERO, first, step] if stop is None else [first, stop, step]
+    bounds = [_index(cx, bound) for bound in bounds]
+    branch(cx, truth(cx, bounds[2]), lambda: None, cx.trap)
+    return row(RANGE, bounds)
+
+
+@splitting
+def _index(cx: Context, value: Value) -> Value:
+    return folded(cx, operator.index, value) if isinstance(value, Known) else Num(int, cx.integer(value))
+
+
+@splitting
+def _int(cx: Context, value: Value) -> Value:
+    if isinstance(value, Known):
+        return folded(cx, int, value)
+    if not is_number(value):
+        cx.refuse("reading a number from a string does not compile. Keep numbers as ints")
+    return truncated(cx, double(cx, value)) if is_float(value) else _index(cx, value)
+
+
+@splitting
+def _of_constant(cx: Context, function: Any, value: Value) -> Value:
+    if not isinstance(value, Known):
+        cx.refuse(f"`{function.__name__}` of a computed value does not compile. Look it up in a constant table")
+    return folded(cx, function, value)
+
+
+@splitting
+def _from_c(cx: Context, name: str, value: Value) -> Value:
+    return finite(cx, cx.call("double", name, f"double {double(cx, value)}"))
+
+
+@splitting
+def _rounding(cx: Context, how: str, value: Value) -> Value:
+    if not is_float(value):
+        return _index(cx, value)
+    return truncated(cx, cx.call("double", f"llvm.{how}.f64", f"double {double(cx, value)}"))
+
+
+def _as_set(kind: Kind) -> Native:
+    def write(cx: Context, items: Value = _EMPTY) -> Value:
+        own = kind_in(items)
+        return rekinded(
+            opened(boxes.frozen(cx, items if own and own.is_set else cx.inline(prelude.sets.set_of, items))), kind
+        )
+
+    return Native(write)
+
+
+_OPERATORS = ("add", "sub", "mul", "floordiv", "truediv", "mod", "and_", "or_", "xor", "lshift", "rshift", "pow")
+_PAIRS: list[tuple[Any, Any]] = [
+    (len, Native(length)),
+    (bool, Native(lambda cx, value=FALSE: truth(cx, value))),
+    (int, Native(lambda cx, value: _int(cx, value))),
+    (float, Native(lambda cx, value: splitting(lambda cx, one: Num(float, double(cx, one)))(cx, value))),
+    (range, Native(_range)),
+    (tuple, Native(lambda cx, items=_EMPTY: converted(cx, TUPLE, items))),
+    (list, Native(lambda cx, items=_EMPTY: collect(cx, items))),
+    (pyrsistent.pvector, Native(lambda cx, items=_EMPTY: converted(cx, VECTOR, items))),
+    (pyrsistent.v, Native(lambda cx, *items: Row(VECTOR, items))),
+    (frozenset, _as_set(FROZENSET)),
+    (pyrsistent.pset, _as_set(PSET)),
+    (set, prelude.sets.set_of),
+    (dict, prelude.dicts.dict_of),
+    (isinstance, Native(is_instance)),
+    (type, Native(type_of)),
+    (any, _quantifier(True, prelude.folds.any_of)),
+    (all, _quantifier(False, prelude.folds.all_of)),
+    (dataclasses.replace, Native(records.dataclass_replaced)),
+    (typing.cast, Native(lambda cx, annotation, value: value)),
+    (pow, Native(lambda cx, base, exponent: binary(cx, "pow", base, exponent))),
+    (operator.neg, Native(lambda cx, value: unary(cx, "neg", value))),
+    (operator.getitem, prelude.sequences.item_of),
+    (functools.partial, Native(lambda cx, function, *first: functools.reduce(Bound, first, function))),
+    (functools.reduce, prelude.folds.reduce_),
+    (math.prod, prelude.folds.prod),
+    *((getattr(operator, name), Native(lambda cx, a, b, name=name: binary(cx, name, a, b))) for name in _OPERATORS),
+    *((each, Native(lambda cx, value, each=each: _of_constant(cx, each, value))) for each in (str, repr, ord, chr)),
+    *(
+        (each, Native(lambda cx, x, name=each.__name__: _from_c(cx, name, x)))
+        for each in (math.sqrt, math.exp, math.log, math.tanh, math.atan)
+    ),
+    *(
+        (each, Native(lambda cx, x, how=how: _rounding(cx, how, x)))
+        for each, how in ((math.floor, "floor"), (math.ceil, "ceil"), (round, "rint"))
+    ),
+    (abs, prelude.numbers.abs_),
+    (divmod, prelude.numbers.divmod_),
+    (enumerate, prelude.generators.enumerate_),
+    (filter, prelude.generators.filter_),
+    (iter, prelude.generators.iter_),
+    (map, prelude.generators.map_),
+    (max, prelude.folds.max_),
+    (min, prelude.folds.min_),
+    (next, prelude.folds.next_),
+    (reversed, prelude.generators.reversed_),
+    (sorted, prelude.folds.sorted_),
+    (sum, prelude.folds.sum_),
+    (zip, prelude.generators.zip_),
+    (itertools.chain, prelude.generators.chain),
+    (itertools.combinations, prelude.generators.combinations),
+    (itertools.pairwise, prelude.generators.pairwise),
+    (itertools.product, prelude.generators.product),
+    (itertools.takewhile, prelude.generators.takewhile),
+    (operator.index, Native(_index)),
+]
+_STAND_INS = {id(function): stand_in for function, stand_in in (*_PAIRS, *PRIMITIVES)}
+_PURE = {
+    *map(id, (abs, all, any, bool, chr, divmod, float, frozenset, int, len, max, min, ord, pow, range, repr, round)),
+    *map(id, (sorted, str, sum, tuple, pyrsistent.pvector, pyrsistent.pset)),
+    *(id(function) for function in vars(math).values() if callable(function)),
+}

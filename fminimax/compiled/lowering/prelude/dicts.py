@@ -1,0 +1,76 @@
+"""A dict that a rule makes. It is two lists, `_keys` and `_values`, in the order of insertion."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from fminimax.compiled.lowering.core.values import Absent
+from fminimax.compiled.lowering.prelude import lists
+from fminimax.compiled.lowering.prelude.primitives import empty_dict, hashed, present
+
+
+def dict_of(source: Any = ()) -> Any:
+    table = empty_dict()
+    update(table, source)
+    return table
+
+
+def update(table: Any, source: Any) -> None:
+    for key, value in source.items() if isinstance(source, Mapping) else source:
+        set_item(table, key, value)
+
+
+def place_of(table: Any, wanted: Any) -> Any:
+    hashed(wanted)
+    return next((at for at in range(len(table)) if table._keys[at] == wanted), -1)
+
+
+def get(table: Any, key: Any, default: Any = None) -> Any:
+    at = place_of(table, key)
+    return table._values[at] if at >= 0 else present(default)
+
+
+def set_item(table: Any, key: Any, value: Any) -> None:
+    at = place_of(table, key)
+    if at >= 0:
+        table._values[at] = value
+    else:
+        table._keys.append(key)
+        table._values.append(value)
+
+
+def setdefault(table: Any, key: Any, default: Any = None) -> Any:
+    if key not in table:
+        set_item(table, key, default)
+    return table[key]
+
+
+def pop(table: Any, key: Any, default: Any = Absent) -> Any:
+    at = place_of(table, key)
+    if at < 0:
+        return present(default)
+    table._keys.pop(at)
+    return table._values.pop(at)
+
+
+def delete(whole: Any, key: Any) -> None:
+    """`del whole[key]`, for a dict or a list."""
+    if isinstance(whole, dict):
+        pop(whole, key)
+    else:
+        lists.delete(whole, key)
+
+
+def each_item(table: Any) -> Iterator[Any]:
+    keys = tuple(table._keys)
+    for at, key in enumerate(keys):
+        yield key, table._values[at]
+        if len(table) != len(keys) or table._keys[-1] != keys[-1]:  # a new key always goes last
+            raise RuntimeError
+
+
+def each_key(table: Any) -> Any:
+    return (key for key, _ in each_item(table))
+
+
+def each_value(table: Any) -> Any:
+    return (value for _, value in each_item(table))

@@ -1,0 +1,27 @@
+"""Arithmetic, and the members of an enum."""
+
+from typing import Any
+
+from fminimax.compiled.lowering.prelude.folds import prod
+from fminimax.compiled.lowering.prelude.primitives import choose
+
+
+def abs_(number: Any) -> Any:
+    return choose(number <= 0, 0 - number, +number)
+
+
+def divmod_(a: Any, b: Any) -> Any:
+    return a // b, a % b
+
+
+def power(base: Any, exponent: Any) -> Any:
+    if exponent < 0:
+        raise ValueError
+    return prod(base for _ in range(exponent))
+
+
+def member(enumeration: Any, value: Any) -> Any:
+    for each in enumeration:
+        if each.value == value or each is value:
+            return each
+    raise ValueError

@@ -1,0 +1,26 @@
+"""What the prelude cannot say in Python. `library.primitives` writes the code for each of these names."""
+
+from typing import Any
+
+
+def _primitive() -> Any:
+    return lambda *arguments: None
+
+
+ahead = _primitive()  # (items): a generator is listed now, and what it read may not change afterwards
+any_order = _primitive()  # (items): vouches that the `for` around it may run over a set
+before_adding = _primitive()  # (members): a set's items, only to tell whether one is new
+choose = _primitive()  # (condition, yes, no): one of two values, without a branch
+empty_dict = _primitive()
+empty_set = _primitive()
+has_order = _primitive()  # (items): False for a list or tuple that was filled from a set
+hashed = _primitive()  # (item): the item, if it can be a key
+in_some_order = _primitive()  # (items): a tuple of them, for a caller that sorts them or ignores their order
+pop_last = _primitive()  # (box)
+present = _primitive()  # (value): the value, if it is not Absent
+push = _primitive()  # (box, item)
+put_at = _primitive()  # (box, index, item), at an index that is in range
+refuse = _primitive()  # (problem)
+started = _primitive()  # (items): the iterable, which if it is a dict or a set must now keep its size
+text_of = _primitive()  # (characters): a string
+tied = _primitive()  # (): traps, as only Python knows the order of two items

@@ -1,0 +1,269 @@
+"""Calls. Each function that the user wrote is inlined where it is called."""
+
+import ast
+import inspect
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import lru_cache, partial
+from types import FunctionType, MethodType
+from typing import Any
+
+from fminimax.compiled.lowering import prelude
+from fminimax.compiled.lowering.core.context import Cause, Context, Dead, Place
+from fminimax.compiled.lowering.core.flow import Label, escape, split
+from fminimax.compiled.lowering.core.values import (
+    ARGUMENTS,
+    Body,
+    Bound,
+    Box,
+    Closure,
+    Either,
+    Frame,
+    Known,
+    Native,
+    Row,
+    Stream,
+    Value,
+    is_prelude,
+    row,
+)
+from fminimax.compiled.lowering.core.variables import new_frame
+from fminimax.compiled.lowering.data.hashing import hashed
+from fminimax.compiled.lowering.data.iteration import stream
+from fminimax.compiled.lowering.data.sequences import (
+    unpacked,
+)
+from fminimax.compiled.lowering.library import functions
+from fminimax.compiled.lowering.syntax.displays import spread
+from fminimax.compiled.lowering.syntax.expressions import evaluate, evaluator
+from fminimax.compiled.lowering.syntax.statements import execute
+from fminimax.packing.kinds import TUPLE
+from fminimax.sources import NoSource, definition
+
+Definition = ast.FunctionDef | ast.Lambda
+
+_CACHED = type(lru_cache(len))
+_DEEPEST = {0: 12, 1: 32, 2: 6, 3: 4}  # by the number of places where a function calls itself
+_DEEPEST_GENERATOR, _DEEPEST_PRELUDE = 12, 8
+_MOST_RECURSIONS = 400
+_STARRED = {  # what stands in for a call whose number of arguments varies
+    id(zip): prelude.generators.zip_all,
+    id(itertools.chain): prelude.generators.from_iterable,
+    id(min): prelude.folds.min_all,
+    id(max): prelude.folds.max_all,
+}
+
+
+@evaluator.register
+def _call(node: ast.Call, cx: Context) -> Value:
+    function, arguments = evaluate(cx, node.func), spread(cx, node.args)
+    named = {keyword.arg: evaluate(cx, keyword.value) for keyword in node.keywords if keyword.arg}
+    if len(named) < len(node.keywords):
+        cx.refuse("** in a call does not compile. Pass the arguments one by one")
+    if isinstance(arguments, list):
+        return cx.apply(function, arguments, named)
+    if isinstance(function, Known) and id(function.value) in _STARRED:
+        return cx.apply(Known(_STARRED[id(function.value)]), [arguments], named)
+    return cx.apply(function, unpacked(cx, arguments, _arity(cx, function) - len(named)), named)
+
+
+def _arity(cx: Context, function: Value) -> int:
+    """The number of arguments of a function that always takes the same number."""
+    if isinstance(function, Bound):
+        return _arity(cx, function.function) - 1
+    if isinstance(function, Closure) and not function.defaults and not function.node.args.vararg:
+        return len(function.node.args.posonlyargs + function.node.args.args + function.node.args.kwonlyargs)
+    if isinstance(function, Known) and not isinstance(function.value, Native):
+        with suppress(TypeError, ValueError):
+            parameters = inspect.signature(function.value).parameters.values()
+            if all(each.default is each.empty and each.kind != each.VAR_POSITIONAL for each in parameters):
+                return len(parameters)
+    return cx.refuse("* compiles in this call only for a tuple of fixed length. Pass the arguments one by one")
+
+
+def apply(cx: Context, function: Value, arguments: Sequence[Value], named: Mapping[str, Value]) -> Value:
+    match function:
+        case Either():
+            return split(cx, function, lambda variant: apply(cx, variant, arguments, named))
+        case Bound():
+            return apply(cx, function.function, [function.receiver, *arguments], named)
+        case Closure():
+            return _inline(
+                cx, function.node, function.frame, function.frame.function, function.defaults, arguments, named
+            )
+        case Known() if callable(function.value):
+            place = cx.place
+            if cx.in_prelude and not place.rule:
+                cx.place = Place(cx.rules.get(id(function.value), ""), "", 0)
+            try:
+                return _apply_known(cx, function.value, arguments, named)
+            finally:
+                cx.place = place
+    return cx.trap()
+
+
+def _apply_known(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[str, Value]) -> Value:
+    if (result := functions.call(cx, function, arguments, named)) is not None:
+        return result
+    if isinstance(function, MethodType):
+        return _apply_known(cx, function.__func__, [Known(function.__self__), *arguments], named)
+    if isinstance(function, partial):
+        earlier = {name: Known(value) for name, value in function.keywords.items()}
+        return _apply_known(cx, function.func, [*map(Known, function.args), *arguments], earlier | dict(named))
+    if isinstance(function, _CACHED):
+        if function.cache_parameters()["maxsize"] != 0:
+            for value in (*arguments, *named.values()):
+                hashed(cx, value)
+        return _apply_known(cx, function.__wrapped__, arguments, named)
+    if not isinstance(function, FunctionType):
+        name = getattr(function, "__qualname__", type(function).__name__)
+        cx.refuse(
+            f"`{name}` does not compile. Write what it does with loops and arithmetic, or call it outside the rule"
+        )
+    try:
+        node = definition(function)
+    except NoSource as error:
+        cx.refuse(str(error))
+    cx.read((id(function), "code"), lambda: (function.__code__, function.__defaults__))
+    names = function.__code__.co_varnames[: function.__code__.co_argcount]
+    defaults = dict(zip(reversed(names), reversed(function.__defaults__ or ()), strict=False))
+    defaults |= function.__kwdefaults__ or {}
+    return _inline(cx, node, None, function, {name: Known(value) for name, value in defaults.items()}, arguments, named)
+
+
+def _inline(
+    cx: Context,
+    node: Definition,
+    parent: Frame | None,
+    function: Any,
+    defaults: Mapping[str, Value],
+    arguments: Sequence[Value],
+    named: Mapping[str, Value],
+) -> Value:
+    given, site, rule = _matched(cx, node, function, defaults, arguments, named), (*cx.site, id(node)), cx.place.rule
+    names, is_generator = _scope(node)
+    depth = site.count(id(node))
+    if depth > 1:
+        _recurse(cx, node, depth, is_prelude(function))
+
+    def run(emit: Body | None = None, any_order: bool = False) -> Value:
+        with cx.within(cx.frame, site):
+            cx.place = cx.place._replace(rule=rule or cx.place.rule)
+            frame = cx.frame = new_frame(cx, names, parent, function)
+            frame.emit, frame.any_order = emit, any_order
+            cx.variables.update({(frame, name): value for name, value in given.items()})
+
+            def body(leave: Label) -> Value | None:
+                frame.leave = leave
+                if isinstance(node, ast.Lambda):
+                    return evaluate(cx, node.body)
+                execute(cx, node.body)
+                return None
+
+            result = _on_new_stack(partial(escape, cx, body)) if depth > 1 else escape(cx, body)
+        if not _needs_variables(result):
+            spent = [key for key in cx.variables if key[0] is frame or (not emit and key[0].number > frame.number)]
+            for key in spent:
+                del cx.variables[key]
+        return result
+
+    return stream(cx, run) if is_generator else run()
+
+
+def _recurse(cx: Context, node: Definition, depth: int, is_own: bool) -> None:
+    """Allow one more level of a function inside itself, or trap. Each level is another copy of its code."""
+    name = getattr(node, "name", "lambda")
+    if is_own:
+        if depth > _DEEPEST_PRELUDE:
+            cx.refuse(f"this call compiles only for a constant size of less than {_DEEPEST_PRELUDE}. Use nested loops")
+        return
+    if not cx.hints.holds("recursive", id(node)):
+        cx.hints.learn("recursive", id(node))
+        raise Dead
+    calls = [part.func for part in ast.walk(node) if isinstance(part, ast.Call)]
+    branches = sum(name in (getattr(call, "id", None), getattr(call, "attr", None)) for call in calls)
+    deepest = _DEEPEST.get(branches, 3)
+    if depth > (min(deepest, _DEEPEST_GENERATOR) if _scope(node)[1] else deepest):
+        cx.trap(Cause.DEEP)
+    cx.recursions += 1
+    if cx.recursions > _MOST_RECURSIONS:
+        cx.refuse(f"`{name}` calls itself in too many ways. Use a loop, with a list of what is still to do")
+
+
+def _on_new_stack(work: Callable[[], Value]) -> Value:
+    """Python limits the depth of each thread apart. This one waits, so the work stays sequential."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(work).result()
+
+
+def _matched(
+    cx: Context,
+    node: Definition,
+    function: Any,
+    defaults: Mapping[str, Value],
+    arguments: Sequence[Value],
+    named: Mapping[str, Value],
+) -> dict[str, Value]:
+    """The value of each parameter."""
+    if node.args.kwarg:
+        cx.refuse("a function that takes **keywords does not compile. Name its parameters")
+    try:
+        bound = _signature(node, is_prelude(function)).bind_partial(*arguments, **named).arguments
+    except TypeError:
+        if is_prelude(function):
+            cx.refuse(ARGUMENTS)
+        cx.trap()
+    if node.args.vararg:
+        bound[node.args.vararg.arg] = row(TUPLE, bound.get(node.args.vararg.arg, ()))
+    given = {**defaults, **bound}
+    return given if len(given) == len(_signature(node).parameters) else cx.trap()
+
+
+@lru_cache(maxsize=1024)
+def _signature(node: Definition, is_own: bool = False) -> inspect.Signature:
+    """A function of the prelude takes by name only the parameters that follow a `/` or a `*`."""
+    own, kind = node.args, inspect.Parameter
+    unnamed, rest = (own.args, []) if is_own and not own.posonlyargs else (own.posonlyargs, own.args)
+    groups: dict[Any, list[ast.arg]] = {
+        kind.POSITIONAL_ONLY: unnamed,
+        kind.POSITIONAL_OR_KEYWORD: rest,
+        kind.VAR_POSITIONAL: [own.vararg] if own.vararg else [],
+        kind.KEYWORD_ONLY: own.kwonlyargs,
+    }
+    return inspect.Signature([kind(name.arg, how) for how, names in groups.items() for name in names])
+
+
+@lru_cache(maxsize=1024)
+def _scope(node: Definition) -> tuple[frozenset[str], bool]:
+    """A function's local names, and whether it is a generator."""
+    names, outer, is_generator = set(_signature(node).parameters), set[str](), False
+    for part in _own_nodes([node.body] if isinstance(node, ast.Lambda) else node.body):
+        if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
+            names.add(part.id)
+        elif isinstance(part, ast.FunctionDef | ast.MatchAs) and part.name:
+            names.add(part.name)
+        elif isinstance(part, ast.Global | ast.Nonlocal):
+            outer.update(part.names)
+        is_generator |= isinstance(part, ast.Yield | ast.YieldFrom)
+    return frozenset(names - outer), is_generator
+
+
+def _own_nodes(roots: Sequence[ast.AST]) -> Iterator[ast.AST]:
+    """The nodes that belong to a function's scope, and not to one inside it."""
+    pending = list(roots)
+    while pending:
+        node = pending.pop()
+        yield node
+        if isinstance(node, ast.comprehension):
+            pending += [node.iter, *node.ifs]
+        elif not isinstance(node, ast.FunctionDef | ast.Lambda):
+            pending += ast.iter_child_nodes(node)
+
+
+def _needs_variables(value: Value) -> bool:
+    """Whether a result still refers to variables of the call that made it."""
+    if isinstance(value, Row | Either):
+        return any(map(_needs_variables, value.items if isinstance(value, Row) else value.variants.values()))
+    return isinstance(value, Stream | Closure | Bound) or (isinstance(value, Box) and value.header is None)

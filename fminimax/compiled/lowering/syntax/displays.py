@@ -1,0 +1,85 @@
+"""Tuples, lists, sets, dicts and f-strings that are written out item by item."""
+
+import ast
+from collections.abc import Sequence
+
+from fminimax.compiled.lowering import prelude
+from fminimax.compiled.lowering.core.context import Context, folded
+from fminimax.compiled.lowering.core.flow import splitting
+from fminimax.compiled.lowering.core.values import (
+    Known,
+    Row,
+    Value,
+    is_sequence,
+    kind_in,
+    opened,
+    row,
+)
+from fminimax.compiled.lowering.data import boxes
+from fminimax.compiled.lowering.data.operators import binary
+from fminimax.compiled.lowering.data.sequences import (
+    converted,
+)
+from fminimax.compiled.lowering.syntax.expressions import evaluate, evaluator
+from fminimax.packing.kinds import LIST, STRING, TUPLE
+
+
+@evaluator.register
+def _display(node: ast.Tuple | ast.List | ast.Set, cx: Context) -> Value:
+    items = spread(cx, node.elts)
+    if isinstance(node, ast.Set):
+        return cx.inline(prelude.sets.set_of, row(TUPLE, items) if isinstance(items, list) else items)
+    if isinstance(items, list):
+        return row(TUPLE, items) if isinstance(node, ast.Tuple) else boxes.new_box(cx, LIST, items)
+    return converted(cx, TUPLE, items) if isinstance(node, ast.Tuple) else items
+
+
+def spread(cx: Context, nodes: Sequence[ast.expr]) -> list[Value] | Value:
+    """The items of a display or a call: as a list if their number is known, and otherwise as a box."""
+    parts = []
+    for node in nodes:
+        with cx.at(node):
+            starred = isinstance(node, ast.Starred)
+            value = evaluate(cx, node.value if isinstance(node, ast.Starred) else node)
+            parts.append(opened(converted(cx, TUPLE, value)) if starred else Row(TUPLE, (value,)))
+    if all(isinstance(part, Row) and is_sequence(kind_in(part)) for part in parts):
+        return [item for part in parts if isinstance(part, Row) for item in part.items]
+    return cx.inline(prelude.sequences.joined, *parts)
+
+
+@evaluator.register
+def _dict(node: ast.Dict, cx: Context) -> Value:
+    pairs = [
+        row(TUPLE, [evaluate(cx, key), evaluate(cx, value)])
+        for key, value in zip(node.keys, node.values, strict=True)
+        if key
+    ]
+    if len(pairs) < len(node.keys):
+        cx.refuse("** in a dict does not compile. Copy the dict, and use .update")
+    table = row(TUPLE, pairs)
+    if not isinstance(table, Known) or not pairs or cx.hints.holds("changes", cx.site):
+        return cx.inline(prelude.dicts.dict_of, table)
+    constant = folded(cx, dict, table)
+    cx.literals[id(constant.value)] = constant, cx.site
+    return constant
+
+
+@evaluator.register
+def _text(node: ast.JoinedStr, cx: Context) -> Value:
+    @splitting
+    def written(cx: Context, value: Value) -> Value:
+        if kind_in(value) == STRING:
+            return value
+        if not isinstance(value, Known):
+            cx.refuse("writing a number into a string does not compile. Use the number itself, or a tuple")
+        return folded(cx, format, value)
+
+    if any(
+        isinstance(part, ast.FormattedValue) and (part.format_spec or part.conversion != -1) for part in node.values
+    ):
+        return evaluator.dispatch(object)(node, cx)
+    parts = [evaluate(cx, part.value if isinstance(part, ast.FormattedValue) else part) for part in node.values]
+    text: Value = Known("")
+    for part in parts:
+        text = binary(cx, "add", text, written(cx, part))
+    return text

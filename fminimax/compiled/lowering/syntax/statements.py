@@ -1,0 +1,191 @@
+"""Statements."""
+
+import ast
+from collections.abc import Sequence
+from functools import partial, singledispatch
+
+from fminimax.compiled.lowering import prelude
+from fminimax.compiled.lowering.core import hazards
+from fminimax.compiled.lowering.core.context import Context
+from fminimax.compiled.lowering.core.flow import Label, branch, escape, loop
+from fminimax.compiled.lowering.core.values import NONE, Value
+from fminimax.compiled.lowering.core.variables import bind, variable
+from fminimax.compiled.lowering.data.iteration import ahead, iterate
+from fminimax.compiled.lowering.data.operators import in_place
+from fminimax.compiled.lowering.data.sequences import changeable, item_at, set_item
+from fminimax.compiled.lowering.syntax.assignment import assign
+from fminimax.compiled.lowering.syntax.expressions import OPERATORS, closure, evaluate, slice_bounds, test
+from fminimax.compiled.lowering.syntax.patterns import require_match
+
+
+def execute(cx: Context, body: Sequence[ast.stmt]) -> None:
+    for statement in body:
+        with cx.at(statement):
+            _execute(statement, cx)
+
+
+@singledispatch
+def _execute(node: ast.stmt, cx: Context) -> None:
+    word = ast.unparse(node).split()[0].rstrip(":")
+    cx.refuse(f"`{word}` does not compile. Move it out of the rule, or test with `if` beforehand")
+
+
+@_execute.register
+def _nothing(node: ast.Pass | ast.Nonlocal | ast.Global, cx: Context) -> None:
+    """Scopes are worked out when a function is entered."""
+    if isinstance(node, ast.Global) and cx.frame.parent:
+        cx.refuse("`global` in an inner function does not compile. Leave it out")
+
+
+@_execute.register
+def _expression(node: ast.Expr, cx: Context) -> None:
+    evaluate(cx, node.value)
+
+
+@_execute.register
+def _assignment(node: ast.Assign | ast.AnnAssign, cx: Context) -> None:
+    if node.value:
+        value = evaluate(cx, node.value)
+        for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+            assign(cx, target, value)
+
+
+@_execute.register
+def _update(node: ast.AugAssign, cx: Context) -> None:
+    name, target = OPERATORS[type(node.op)], node.target
+    if isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):
+        whole, index = evaluate(cx, target.value), evaluate(cx, target.slice)
+        set_item(cx, whole, index, (in_place(cx, name, item_at(cx, whole, index), evaluate(cx, node.value)),))
+    elif isinstance(target, ast.Name):
+        use = hazards.TOTALS.get(name, hazards.WRITE)
+        bind(cx, target.id, in_place(cx, name, variable(cx, target.id, use), evaluate(cx, node.value)), use)
+    elif isinstance(target, ast.Subscript):
+        cx.refuse("updating a slice in place does not compile. Assign to the slice instead")
+    else:
+        assign(cx, target, in_place(cx, name, evaluate(cx, target), evaluate(cx, node.value)))
+
+
+@_execute.register
+def _deletion(node: ast.Delete, cx: Context) -> None:
+    for target in node.targets:
+        if not isinstance(target, ast.Subscript):
+            cx.refuse("`del` compiles only for items of a list or a dict. Leave the name as it is")
+        whole = changeable(cx, evaluate(cx, target.value))
+        if isinstance(target.slice, ast.Slice):
+            cx.inline(prelude.lists.delete_slice, whole, *slice_bounds(cx, target.slice))
+        else:
+            cx.inline(prelude.dicts.delete, whole, evaluate(cx, target.slice))
+
+
+@_execute.register
+def _definition(node: ast.FunctionDef, cx: Context) -> None:
+    if node.decorator_list:
+        cx.refuse("a decorator inside a rule does not compile. Define the function outside the rule")
+    bind(cx, node.name, closure(cx, node))
+
+
+@_execute.register
+def _return(node: ast.Return, cx: Context) -> None:
+    if cx.frame.emit and node.value and ast.unparse(node.value) != "None":
+        cx.refuse("a generator that returns a value does not compile. Use a bare `return`")
+    cx.frame.leave.jump(evaluate(cx, node.value) if node.value else NONE)
+
+
+@_execute.register
+def _raise(node: ast.Raise, cx: Context) -> None:
+    cx.trap()
+
+
+@_execute.register
+def _assertion(node: ast.Assert, cx: Context) -> None:
+    if __debug__:
+        branch(cx, test(cx, node.test), lambda: None, cx.trap)
+
+
+@_execute.register
+def _if(node: ast.If, cx: Context) -> None:
+    branch(cx, test(cx, node.test), lambda: execute(cx, node.body), lambda: execute(cx, node.orelse))
+
+
+@_execute.register
+def _match(node: ast.Match, cx: Context) -> None:
+    subject = evaluate(cx, node.subject)
+
+    def attempt(case: ast.match_case, done: Label, failed: Label) -> None:
+        require_match(cx, case.pattern, subject, failed)
+        if case.guard:
+            branch(cx, test(cx, case.guard), lambda: None, failed.jump)
+        execute(cx, case.body)
+        done.jump()
+
+    def in_turn(done: Label) -> None:
+        for case in node.cases:
+            escape(cx, partial(attempt, case, done))
+
+    escape(cx, in_turn)
+
+
+@_execute.register
+def _jump(node: ast.Break | ast.Continue, cx: Context) -> None:
+    cx.frame.loops[-1][isinstance(node, ast.Continue)].jump()
+
+
+@_execute.register
+def _while(node: ast.While, cx: Context) -> None:
+    def round_(broken: Label, ended: Label) -> None:
+        branch(cx, test(cx, node.test), cx.burn_fuel, ended.jump)
+        _round(cx, node.body, broken)
+
+    def whole(broken: Label) -> None:
+        escape(cx, lambda ended: loop(cx, cx.site, lambda: round_(broken, ended)))
+        execute(cx, node.orelse)
+
+    escape(cx, whole)
+
+
+@_execute.register
+def _for(node: ast.For, cx: Context) -> None:
+    source = evaluate(cx, node.iter)
+    if cx.in_recursion and not cx.frame.emit:  # or each `yield` would get its own copy of the recursive call
+        source = ahead(cx, source)
+
+    def whole(broken: Label) -> None:
+        def round_(item: Value) -> None:
+            assign(cx, node.target, item)
+            _round(cx, node.body, broken)
+
+        iterate(cx, source, round_, _ignores_order(cx, node))
+        execute(cx, node.orelse)
+
+    escape(cx, whole)
+
+
+def _round(cx: Context, body: Sequence[ast.stmt], broken: Label) -> None:
+    loops = cx.frame.loops
+
+    def with_labels(continued: Label) -> None:
+        loops.append((broken, continued))
+        try:
+            execute(cx, body)
+        finally:
+            loops.pop()
+
+    escape(cx, with_labels)
+
+
+def _ignores_order(cx: Context, node: ast.For) -> bool:
+    """Whether the loop may run over a set, as far as its text shows. `hazards` watches the rest.
+
+    It may not break, may return only one constant, and may yield only to something that ignores order.
+    """
+    parts = [part for statement in node.body for part in ast.walk(statement)]
+    if any(isinstance(part, ast.Yield | ast.YieldFrom) for part in parts) and not cx.frame.any_order:
+        return False
+    if cx.in_prelude:
+        return isinstance(node.iter, ast.Call) and ast.unparse(node.iter.func) == "any_order"
+    loops = (part for part in parts if isinstance(part, ast.For | ast.While))
+    inner = {part for each in loops for statement in each.body for part in ast.walk(statement)}
+    if any(isinstance(part, ast.Break) and part not in inner for part in parts):
+        return False
+    returned = {ast.unparse(part) for part in parts if isinstance(part, ast.Return)}
+    return returned <= {"return True"} or returned <= {"return False"}
