@@ -35,7 +35,7 @@ class _Node(NamedTuple):
     targets: tuple[int, ...]
 
 
-def graph(mapping: Mapping[str, Any] | str) -> Game[int, int]:
+def graph(mapping: Mapping[str, Any] | str, /) -> Game[int, int]:
     """The game on a graph, given as a mapping or as JSON text. A mistake raises InputError, with its place.
 
     Each node has a player, "max" or "min", and named moves, or else a value from MAX's view. As in every game, results

@@ -21,7 +21,7 @@ from fminimax.games._boards import (
 PASS = -1
 
 
-def othello(width: int = 8, height: int = 8, empties_to_winner: bool = False) -> Game[Sides, int]:
+def othello(width: int = 8, height: int = 8, *, empties_to_winner: bool = False) -> Game[Sides, int]:
     """Place a disc so that it traps straight runs of the other's discs against one of yours, and turn them over.
 
     A player who cannot do so must pass, and the game ends when neither can. Its value is the margin in discs.

@@ -63,7 +63,7 @@ def test_solve_dots_and_boxes_3x3_loses_by_three_after_every_opening():
 
 @pytest.mark.parametrize("misere", [False, True])
 def test_solve_nim_by_boutons_rule(misere):
-    solution = solved(nim((5, 7, 9, 12), misere), symmetry=False)
+    solution = solved(nim((5, 7, 9, 12), misere=misere), symmetry=False)
     assert len(solution) == 6 * 8 * 10 * 13
     for heaps, verdict in solution.items():
         loses = (reduce(xor, heaps) == 0) != (misere and max(heaps) <= 1)
