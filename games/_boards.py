@@ -89,9 +89,9 @@ def bit_mover(images: Sequence[Sequence[int]]) -> Callable[[int, int], int]:
             table += [bits | 1 << cell for bits in table]
         return tuple(table)
 
-    size = (len(images[0]) + 7) // 8
-    tables = tuple(byte_table(image[8 * byte : 8 * byte + 8]) for image in images for byte in range(size))
-    return lambda index, bits: sum(tables[index * size + byte][bits >> 8 * byte & 255] for byte in range(size))
+    lows = range(0, len(images[0]), 8)
+    tables = [[byte_table(image[low : low + 8]) for low in lows] for image in images]
+    return lambda index, bits: sum(tables[index][byte][bits >> low & 255] for byte, low in enumerate(lows))
 
 
 def least_sides(images: Sequence[Sequence[int]]) -> Callable[[Sides], Sides]:

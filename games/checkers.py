@@ -2,23 +2,28 @@
 
 The dark squares count from 0 here and from 1 in the notation. Black starts at the top and moves first.
 
-     .  0  .  1  .  2  .  3        A move is an int:
-     4  .  5  .  6  .  7  .          bits 0 to 4   the square that the piece leaves
-     .  8  .  9  . 10  . 11          bits 5 to 8   how many jumps it makes: 0 for a plain step
-           and so on                 from bit 9    the direction of each leg in turn, two bits to each
+     .  0  .  1  .  2  .  3
+     4  .  5  .  6  .  7  .
+     .  8  .  9  . 10  . 11
+           and so on
     28  . 29  . 30  . 31  .
 """
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple, TypeAlias
 
 from fminimax import LOSS, WIN, Game, Notation
 from fminimax.games._boards import DIAGONAL, bit_mover, cells_of, ray, read_argument, symmetries
+
+Route: TypeAlias = tuple[int, ...]  # a move: the square that a piece leaves, and each that it lands on
 
 BLACK, WHITE, KING = 0, 1, 2  # the kinds of piece: a man of either colour, or a king
 COLOURS = "Black", "White"
 SQUARES, MOST_PIECES = 32, 12
 DIRECTIONS = (2, 3), (0, 1), (0, 1, 2, 3)  # for each kind, as indexes into DIAGONAL
+AS_BLACK = (0,), (1,), (0, 1, 2, 3)  # for each kind, the symmetries after which it moves as Black's does
 CROWNING = 0xF0000000, 0x0000000F  # for each colour, the far row
 FAR_HALF = 0xFFFF0000, 0x0000FFFF
 MIDDLE = 0x00666600
@@ -36,7 +41,7 @@ class Position(NamedTuple):
     turn: int
 
 
-def checkers(fen: str = "B:W21-32:B1-12") -> Game[Position, int]:
+def checkers(fen: str = "B:W21-32:B1-12") -> Game[Position, Route]:
     """English draughts. Men step and jump diagonally forward, and kings also back. A player with no move loses.
 
     Captures are forced, and a multiple jump is one move. A position is PDN's FEN: the player to move and each side's
@@ -44,68 +49,66 @@ def checkers(fen: str = "B:W21-32:B1-12") -> Game[Position, int]:
     """
     cells = [cell for cell in range(64) if (cell + cell // 8) % 2]  # a square's cell is twice its number, or one more
     rays = [[[far // 2 for far in ray(cell, 8, 8, way)] for way in DIAGONAL] for cell in cells]
-    neighbours = tuple(tuple(line[0] if line else -1 for line in lines) for lines in rays)
-    # For each kind and square: (direction, square reached), and (direction, square jumped, square reached).
-    steps = tuple(tuple(tuple((d, lines[d][0]) for d in ds if lines[d]) for lines in rays) for ds in DIRECTIONS)
-    jumps = tuple(tuple(tuple((d, *lines[d][:2]) for d in ds if lines[d][1:]) for lines in rays) for ds in DIRECTIONS)
+    # For each kind and square: the squares a step away, and for each jump the square passed over and the one reached.
+    steps = [[[lines[way][0] for way in ways if lines[way]] for lines in rays] for ways in DIRECTIONS]
+    jumps = [[[tuple(lines[way][:2]) for way in ways if lines[way][1:]] for lines in rays] for ways in DIRECTIONS]
+    # From each square to each other: the bit of the square that a jump passes over, or 0.
+    jumped = [[sum(1 << over for over, to in leaps if to == end) for end in range(SQUARES)] for leaps in jumps[KING]]
     # The symmetries that keep the dark squares dark: none, half a turn, and a reflection in each long diagonal.
     moved = bit_mover([[image[cell] // 2 for cell in cells] for image in symmetries(8, 8) if image[1] in cells])
 
     def kind_at(position: Position, square: int) -> int:
         return KING if position.kings >> square & 1 else position.turn
 
-    def captures(position: Position) -> list[int]:
-        """Every series of jumps that cannot go on. A man on the far row has no jump, so crowning ends a move."""
-        finished = []
+    def is_empty(position: Position, square: int) -> bool:
+        return not (position.own | position.other) >> square & 1
+
+    def slides(position: Position) -> Iterator[Route]:
         for start in cells_of(position.own):
-            kind, blocked = kind_at(position, start), (position.own | position.other) ^ 1 << start
-            pending = [(start, start, position.other)]
-            while pending:
-                move, square, prey = pending.pop()
-                made, ended = move >> 5 & 15, True
-                for direction, over, landing in jumps[kind][square]:
-                    if prey >> over & 1 and not blocked >> landing & 1:
-                        pending.append((move + (1 << 5) + (direction << 9 + 2 * made), landing, prey ^ 1 << over))
-                        ended = False
-                if ended and made:
-                    finished.append(move)
-        return finished
+            for end in steps[kind_at(position, start)][start]:
+                if is_empty(position, end):
+                    yield start, end
 
-    def moves(position: Position) -> list[int]:
-        found = captures(position)
-        if not found:
-            for start in cells_of(position.own):
-                for direction, end in steps[kind_at(position, start)][start]:
-                    if not (position.own | position.other) >> end & 1:
-                        found.append(start | direction << 9)
-        return found
+    def first_jumps(position: Position) -> Iterator[tuple[Route, int]]:
+        """Each single jump, with the pieces that it leaves to be taken."""
+        for start in cells_of(position.own):
+            for over, landing in jumps[kind_at(position, start)][start]:
+                if position.other >> over & 1 and is_empty(position, landing):
+                    yield (start, landing), position.other ^ 1 << over
 
-    def play(position: Position, move: int) -> Position:
-        start, made = move & 31, move >> 5 & 15
-        end, taken = start if made else neighbours[start][move >> 9], 0
-        for leg in range(made):
-            direction = move >> 9 + 2 * leg & 3
-            over = neighbours[end][direction]
-            end, taken = neighbours[over][direction], taken | 1 << over
+    def captures(position: Position) -> Iterator[Route]:
+        """Every series of jumps that cannot go on. A man on the far row has no jump, so crowning ends a move."""
+        pending = list(first_jumps(position))
+        while pending:
+            route, prey = pending.pop()
+            start, ended = route[0], True
+            for over, landing in jumps[kind_at(position, start)][route[-1]]:
+                if prey >> over & 1 and (is_empty(position, landing) or landing == start):
+                    pending.append(((*route, landing), prey ^ 1 << over))
+                    ended = False
+            if ended:
+                yield route
+
+    def moves(position: Position) -> list[Route]:
+        return list(captures(position)) or list(slides(position))
+
+    def play(position: Position, route: Route) -> Position:
+        start, end = route[0], route[-1]
+        taken = sum(jumped[square][landing] for square, landing in pairwise(route))
         crown = 1 << end if position.kings >> start & 1 else 1 << end & CROWNING[position.turn]
         kings = position.kings & ~(taken | 1 << start) | crown
         return Position(position.other ^ taken, position.own ^ 1 << start | 1 << end, kings, 1 - position.turn)
 
     def outcome(position: Position) -> int | None:
-        for start in cells_of(position.own):
-            for _, end in steps[kind_at(position, start)][start]:
-                if not (position.own | position.other) >> end & 1:
-                    return None
-        return None if captures(position) else LOSS
+        return None if any(slides(position)) or any(first_jumps(position)) else LOSS
 
     def image(position: Position, index: int) -> Position:
         return Position(moved(index, position.own), moved(index, position.other), moved(index, position.kings), BLACK)
 
     def canonical(position: Position) -> Position:
         """Half a turn swaps the colours. With only kings left, no direction is forward."""
-        if position.kings == position.own | position.other:
-            return min(image(position, index) for index in range(4))
-        return image(position, 1) if position.turn == WHITE else position
+        only_kings = position.kings == position.own | position.other
+        return min(image(position, index) for index in AS_BLACK[KING if only_kings else position.turn])
 
     # What a strong player knows, as advice.
 
@@ -121,15 +124,12 @@ def checkers(fen: str = "B:W21-32:B1-12") -> Game[Position, int]:
         other = strength(position.other, position.kings, 1 - position.turn)
         return 4 * (own - other) / (4 * abs(own - other) + own + other + 1)
 
-    def priority(position: Position, move: int) -> int:
-        after = play(position, move)
+    def priority(position: Position, route: Route) -> int:
+        after = play(position, route)
         return strength(after.other, after.kings, position.turn) - strength(after.own, after.kings, after.turn)
 
-    def name(position: Position, move: int) -> str:
-        route, made = [move & 31], move >> 5 & 15
-        for leg in range(made or 1):
-            route.append(rays[route[-1]][move >> 9 + 2 * leg & 3][1 if made else 0])
-        return ("x" if made else "-").join(str(square + 1) for square in route)
+    def name(position: Position, route: Route) -> str:
+        return ("x" if jumped[route[0]][route[1]] else "-").join(str(square + 1) for square in route)
 
     return Game(
         initial=read_argument("fen", fen, _read),

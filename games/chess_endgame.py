@@ -1,9 +1,4 @@
-"""Chess with at most four pieces, kings included.
-
-A square is 8 * rank + file, from a1 = 0 to h8 = 63.
-A piece is   kind << 7 | colour << 6 | square,       and 0 stands for no piece.
-A move is    promotion << 12 | start << 6 | end,     where promotion is the kind that a pawn becomes, or 0.
-"""
+"""Chess with at most four pieces, kings included. A square is 8 * rank + file, from a1 = 0 to h8 = 63."""
 
 import re
 from collections.abc import Iterator
@@ -13,16 +8,33 @@ from fminimax import DRAW, LOSS, WIN, Game, Notation
 from fminimax.games._boards import COMPASS, DIAGONAL, STRAIGHT, ray, read_argument, symmetries
 
 WHITE, BLACK = 0, 1
-PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = 1, 2, 3, 4, 5, 6
+NOTHING, PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = range(7)
 COLOURS, LETTERS = ("White", "Black"), ".PNBRQK"
 FORWARD, PAWN_RANK, LAST_RANK = (8, -8), (1, 6), (7, 0)  # for each colour
 WORTH = 0, 1, 3, 3, 5, 9  # for each kind, in pawns
+PROMOTIONS = QUEEN, ROOK, BISHOP, KNIGHT
 MOST_PIECES = 4
 
 _LEAPS = tuple((across, up) for across in (-2, -1, 1, 2) for up in (-2, -1, 1, 2) if abs(across) != abs(up))
+_FLIP = 0, 56  # for each colour, what to XOR a square with to see the board from that side
 _SQUARES = tuple(file + rank for rank in "12345678" for file in "abcdefgh")
 _CASTLING = {"K": ("e1", "h1"), "Q": ("e1", "a1"), "k": ("e8", "h8"), "q": ("e8", "a8")}
 _FIELDS = re.compile(r"(\S+) ([wbWB])(?: (-|[KQkq]{1,4})(?: (-|[a-h][1-8])(?: [0-9]+){0,2})?)?")
+
+
+class Piece(NamedTuple):
+    kind: int
+    colour: int
+    square: int
+
+
+NOBODY = Piece(NOTHING, WHITE, 0)
+
+
+class Move(NamedTuple):
+    start: int
+    end: int
+    promotion: int = NOTHING  # the kind that a pawn becomes
 
 
 class Position(NamedTuple):
@@ -31,125 +43,121 @@ class Position(NamedTuple):
     turn: int  # the mover's colour
     king: int  # the square of the mover's king
     rival: int  # and of the other king
-    first: int  # the two other pieces, the greater first
-    second: int
-    passed: int  # 1 just after a pawn has gone two squares and stopped beside the mover's pawn
+    first: Piece  # the two other pieces, the greater first. Either may be NOBODY.
+    second: Piece
+    passed: bool  # whether a pawn has just gone two squares and stopped beside the mover's pawn
 
 
-def chess_endgame(fen: str = "8/8/8/8/8/2k5/1R6/K7 w") -> Game[Position, int]:
+def chess_endgame(fen: str = "8/8/8/8/8/2k5/1R6/K7 w") -> Game[Position, Move]:
     """Chess with up to four pieces, kings included. There is no castling and no fifty-move rule.
 
     A position is a FEN, whose fields after the side to move are optional. Moves are in standard algebraic notation.
     """
     # From each square to each other: 8 * direction + distance, or 0 if no straight line joins them.
     bearings = tuple(map(_bearings, range(64)))
-    # For each piece: the lines along which it attacks, and whether it attacks a square of an empty board.
-    lines = tuple(map(_lines, range(KING + 1 << 7)))
-    covers = tuple(map(_covered, lines))
-    images = symmetries(8, 8)  # the first two keep the ranks, as pawns need
-    # The images that take a king to its lowest square: from index 0 without pawns, and from 64 with them.
-    settling = tuple(_lowering(images[:count], square) for count in (8, 2) for square in range(64))
+    # For each kind and square: the lines along which a piece other than a pawn moves.
+    lines = tuple(tuple(_lines(kind, square) for square in range(64)) for kind in range(KING + 1))
+    images = symmetries(8, 8)
+    # For each square, the images that take a king there to its lowest square. Pawns allow only those that keep ranks.
+    settling = tuple(_lowering(images, square) for square in range(64))
+    settling_with_pawns = tuple(_lowering(images[:2], square) for square in range(64))
 
     def lies_between(square: int, start: int, end: int) -> bool:
         return bearings[start][end] & ~7 < bearings[start][square] < bearings[start][end]
 
-    def attacks(piece: int, square: int, own_king: int, other: int) -> bool:
+    def attacks(piece: Piece, square: int, own_king: int, other: Piece) -> bool:
         """Whether `piece` attacks a king on `square`. Only its own king and the other piece can be in the way."""
-        if not covers[piece][square] or lies_between(own_king, piece & 63, square):
+        if not _covers(piece, square) or lies_between(own_king, piece.square, square):
             return False
-        return other == 0 or not lies_between(other & 63, piece & 63, square)
+        return other.kind == NOTHING or not lies_between(other.square, piece.square, square)
 
-    def is_attacked(position: Position, square: int, colour: int, own_king: int) -> bool:
-        """Whether the king on `square` is attacked by the side of `colour`, whose own king is on `own_king`."""
-        first, second = position.first, position.second
+    def is_attacked(position: Position, square: int) -> bool:
+        """Whether the mover's king would be attacked on `square`."""
+        turn, _, rival, first, second, _ = position
         return (
-            covers[KING << 7 | own_king][square]
-            or (first >> 6 & 1 == colour and attacks(first, square, own_king, second))
-            or (second >> 6 & 1 == colour and attacks(second, square, own_king, first))
+            _covers(Piece(KING, 1 - turn, rival), square)
+            or (_is_prey(position, first) and attacks(first, square, rival, second))
+            or (_is_prey(position, second) and attacks(second, square, rival, first))
         )
 
     def in_check(position: Position) -> bool:
-        return is_attacked(position, position.king, 1 - position.turn, position.rival)
+        return is_attacked(position, position.king)
 
-    def is_legal(position: Position) -> bool:
-        """The player who has just moved must not be in check."""
-        return not is_attacked(position, position.rival, position.turn, position.king)
+    def ends(position: Position, piece: Piece) -> Iterator[int]:
+        """The squares that a piece other than a pawn could go to if check did not matter."""
+        for line in lines[piece.kind][piece.square]:
+            for end in line:
+                met = _piece_at(position, end)
+                if met.kind == NOTHING or _is_prey(position, met):
+                    yield end
+                if met.kind != NOTHING:
+                    break
 
-    def tries(position: Position) -> Iterator[int]:
-        """The moves that the pieces could make if check did not matter."""
-        for piece in KING << 7 | position.turn << 6 | position.king, position.first, position.second:
-            if piece == 0 or piece >> 6 & 1 != position.turn:
+    def is_safe(position: Position, piece: Piece, end: int, other: Piece) -> bool:
+        """Whether the mover's king is out of check once `piece` has gone to `end`."""
+        if not _is_prey(position, other) or _takes(position, piece, end, other):
+            return True
+        return not attacks(other, position.king, position.rival, Piece(piece.kind, piece.colour, end))
+
+    def moves(position: Position) -> Iterator[Move]:
+        turn, king, _, first, second, _ = position
+        for end in ends(position, Piece(KING, turn, king)):
+            if not is_attacked(position, end):
+                yield Move(king, end)
+        for piece, other in (first, second), (second, first):
+            if piece.kind == NOTHING or piece.colour != turn:
                 continue
-            start = piece & 63
-            if piece >> 7 == PAWN:
-                for end in pawn_ends(position, piece):
-                    promotes = end >> 3 == LAST_RANK[position.turn]
-                    for promotion in range(QUEEN if promotes else 0, PAWN if promotes else -1, -1):
-                        yield promotion << 12 | start << 6 | end
-                continue
-            for line in lines[piece]:
-                for end in line:
-                    met = _piece_at(position, end)
-                    if met == 0 or _is_prey(position, met):
-                        yield start << 6 | end
-                    if met:
-                        break
-
-    def pawn_ends(position: Position, pawn: int) -> Iterator[int]:
-        forward = FORWARD[position.turn]
-        ahead = (pawn & 63) + forward
-        if _piece_at(position, ahead) == 0:
-            yield ahead
-            if pawn >> 3 & 7 == PAWN_RANK[position.turn] and _piece_at(position, ahead + forward) == 0:
-                yield ahead + forward
-        for line in lines[pawn]:
-            if _is_prey(position, _piece_at(position, line[0] - forward if position.passed else line[0])):
-                yield line[0]
-
-    def moves(position: Position) -> Iterator[int]:
-        return (move for move in tries(position) if is_legal(_play(position, move)))
+            for end in _pawn_ends(position, piece) if piece.kind == PAWN else ends(position, piece):
+                if is_safe(position, piece, end, other):
+                    promotes = piece.kind == PAWN and end // 8 == LAST_RANK[turn]
+                    for promotion in PROMOTIONS if promotes else (NOTHING,):
+                        yield Move(piece.square, end, promotion)
 
     def outcome(position: Position) -> int | None:
         if _is_dead(position):
             return DRAW
-        if any(True for _ in moves(position)):
+        if any(moves(position)):
             return None
         return LOSS if in_check(position) else DRAW
 
-    def shifted(piece: int, index: int, swap: int) -> int:
-        return (piece ^ swap) & ~63 | images[index][(piece ^ swap) & 63] if piece else 0
+    def seen(position: Position, index: int) -> Position:
+        """The position with White to move, by swapping the colours if need be, and then under one of the images."""
+        turn, king, rival, first, second, passed = position
+        image, flip = images[index], _FLIP[turn]
+
+        def moved(piece: Piece) -> Piece:
+            kind, colour, square = piece
+            return NOBODY if kind == NOTHING else Piece(kind, colour ^ turn, image[square ^ flip])
+
+        one, two = moved(first), moved(second)
+        return Position(WHITE, image[king ^ flip], image[rival ^ flip], max(one, two), min(one, two), passed)
 
     def canonical(position: Position) -> Position:
-        """Swap the colours to give White the move, and then turn or mirror the board."""
-        flip, swap = 56 * position.turn, (64 + 56) * position.turn
-        king, least = position.king ^ flip, (64, 64, 0, 0)
-        has_pawn = position.first >> 7 == PAWN or position.second >> 7 == PAWN
-        for index in settling[king + 64 if has_pawn else king]:
-            one, two = shifted(position.first, index, swap), shifted(position.second, index, swap)
-            kings = images[index][king], images[index][position.rival ^ flip]
-            least = min(least, (kings[0], kings[1], max(one, two), min(one, two)))
-        return Position(WHITE, least[0], least[1], least[2], least[3], position.passed)
+        king = position.king ^ _FLIP[position.turn]
+        has_pawn = PAWN in (position.first.kind, position.second.kind)
+        return min(seen(position, index) for index in (settling_with_pawns[king] if has_pawn else settling[king]))
 
-    def name(position: Position, move: int) -> str:
-        start, end, after = move >> 6 & 63, move & 63, _play(position, move)
-        kind, origin = _piece_at(position, start) >> 7, _SQUARES[start]
-        takes = "x" if _piece_at(position, end) or (kind == PAWN and (start - end) % 8) else ""
+    def name(position: Position, move: Move) -> str:
+        (start, end, promotion), after = move, _play(position, move)
+        kind, origin = _piece_at(position, start).kind, _SQUARES[start]
+        takes = "x" if _piece_at(position, end) != NOBODY or (kind == PAWN and start % 8 != end % 8) else ""
         if kind == PAWN:
             mover = origin[0] if takes else ""
         else:
-            starts = [other >> 6 for other in moves(position) if other & 63 == end and other != move]
-            twins = [other for other in starts if other < 64 and _piece_at(position, other) >> 7 == kind]
+            starts = [other.start for other in moves(position) if other.end == end and other != move]
+            twins = [other for other in starts if _piece_at(position, other).kind == kind]
             mover = LETTERS[kind] + "".join(origin[twin % 8 == start % 8] for twin in twins)
-        promotion = f"={LETTERS[move >> 12]}" if move >> 12 else ""
+        becomes = "" if promotion == NOTHING else f"={LETTERS[promotion]}"
         check = "" if not in_check(after) else "+" if any(moves(after)) else "#"
-        return mover + takes + _SQUARES[end] + promotion + check
+        return mover + takes + _SQUARES[end] + becomes + check
 
     def read(text: str) -> Position:
         position = _read(text)
-        if covers[KING << 7 | position.king][position.rival]:
+        turn, king, rival, first, second, _ = position
+        if _covers(Piece(KING, turn, king), rival):
             raise ValueError("the kings stand next to each other.")
-        if not is_legal(position):
-            raise ValueError(f"{COLOURS[1 - position.turn]} is in check, but it is {COLOURS[position.turn]}'s move.")
+        if in_check(Position(1 - turn, rival, king, first, second, False)):
+            raise ValueError(f"{COLOURS[1 - turn]} is in check, but it is {COLOURS[turn]}'s move.")
         return position
 
     return Game(
@@ -164,51 +172,88 @@ def chess_endgame(fen: str = "8/8/8/8/8/2k5/1R6/K7 w") -> Game[Position, int]:
     )
 
 
-def _piece_at(position: Position, square: int) -> int:
+def _piece_at(position: Position, square: int) -> Piece:
     if square == position.king:
-        return KING << 7 | position.turn << 6 | square
+        return Piece(KING, position.turn, square)
     if square == position.rival:
-        return KING << 7 | (1 - position.turn) << 6 | square
-    if position.first & 63 == square:
+        return Piece(KING, 1 - position.turn, square)
+    if square == position.first.square:
         return position.first
-    return position.second if position.second & 63 == square else 0
+    return position.second if square == position.second.square else NOBODY
 
 
-def _is_prey(position: Position, piece: int) -> bool:
-    return 0 < piece >> 7 < KING and piece >> 6 & 1 != position.turn
+def _is_prey(position: Position, piece: Piece) -> bool:
+    """Whether a piece is the opponent's, and not the king."""
+    return NOTHING < piece.kind < KING and piece.colour != position.turn
 
 
-def _play(position: Position, move: int) -> Position:
-    turn, king, rival, moving, other, passed = position
-    start, end, promotion = move >> 6 & 63, move & 63, move >> 12
+def _covers(piece: Piece, square: int) -> bool:
+    """Whether a piece would attack a square if nothing stood in the way."""
+    files, ranks = abs(square % 8 - piece.square % 8), abs(square // 8 - piece.square // 8)
+    if piece.kind == PAWN:
+        return _side_by_side(piece.square + FORWARD[piece.colour], square)
+    if piece.kind == KNIGHT:
+        return files * ranks == 2
+    if piece.kind == KING:
+        return max(files, ranks) == 1
+    diagonal, straight = files == ranks != 0, (files == 0) != (ranks == 0)
+    return (diagonal and piece.kind != ROOK) or (straight and piece.kind != BISHOP)
+
+
+def _pawn_ends(position: Position, pawn: Piece) -> Iterator[int]:
+    """The squares that a pawn could go to if check did not matter."""
+    forward = FORWARD[pawn.colour]
+    ahead = pawn.square + forward
+    if _piece_at(position, ahead).kind == NOTHING:
+        yield ahead
+        if pawn.square // 8 == PAWN_RANK[pawn.colour] and _piece_at(position, ahead + forward).kind == NOTHING:
+            yield ahead + forward
+    other = position.second if pawn.square == position.first.square else position.first
+    end = other.square + forward if position.passed else other.square
+    if _is_prey(position, other) and _side_by_side(ahead, end):
+        yield end
+
+
+def _takes(position: Position, piece: Piece, end: int, other: Piece) -> bool:
+    """Whether `piece` takes `other` by going to `end`. Just after a double step, any pawn's capture is en passant."""
+    return end == other.square or (position.passed and end % 8 != piece.square % 8)
+
+
+def _play(position: Position, move: Move) -> Position:
+    turn, king, rival, moving, other, _ = position
+    start, end, promotion = move
     if start == king:
-        if moving & 63 == end:
-            return Position(1 - turn, rival, end, other, 0, 0)
-        return Position(1 - turn, rival, end, moving, 0 if other & 63 == end else other, 0)
-    if moving & 63 != start:
+        if moving.square == end:
+            return Position(1 - turn, rival, end, other, NOBODY, False)
+        return Position(1 - turn, rival, end, moving, NOBODY if other.square == end else other, False)
+    if moving.square != start:
         moving, other = other, moving
-    moving = (promotion or moving >> 7) << 7 | turn << 6 | end
-    if other & 63 == end or (passed and (start ^ end) & 7):
-        other = 0
-    is_double_step = moving >> 7 == PAWN and abs(end - start) == 16
-    passed = 1 if is_double_step and other >> 6 == 2 * PAWN + 1 - turn and _side_by_side(end, other & 63) else 0
+    if _takes(position, moving, end, other):
+        other = NOBODY
+    moving = Piece(promotion or moving.kind, turn, end)
+    is_double_step = moving.kind == PAWN and abs(end - start) == 16
+    passed = is_double_step and other.kind == PAWN and other.colour != turn and _side_by_side(end, other.square)
     return Position(1 - turn, rival, king, max(moving, other), min(moving, other), passed)
 
 
 def _side_by_side(one: int, two: int) -> bool:
-    return one >> 3 == two >> 3 and abs(one - two) == 1
+    return one // 8 == two // 8 and abs(one - two) == 1
+
+
+def _shade(square: int) -> int:
+    return (square // 8 + square) % 2
 
 
 def _is_dead(position: Position) -> bool:
     """No mate can be set up with bare kings, with one knight, or with only bishops on squares of one colour."""
     first, second = position.first, position.second
-    if second == 0:
-        return first == 0 or KNIGHT <= first >> 7 <= BISHOP
-    return first >> 7 == BISHOP and second >> 7 == BISHOP and (first ^ first >> 3 ^ second ^ second >> 3) & 1 == 0
+    if second.kind == NOTHING:
+        return first.kind in (NOTHING, KNIGHT, BISHOP)
+    return first.kind == second.kind == BISHOP and _shade(first.square) == _shade(second.square)
 
 
 def _material(position: Position, colour: int) -> int:
-    return sum(WORTH[piece >> 7] for piece in (position.first, position.second) if piece >> 6 & 1 == colour)
+    return sum(WORTH[piece.kind] for piece in (position.first, position.second) if piece.colour == colour)
 
 
 def _bounds(position: Position) -> tuple[int, int]:
@@ -221,28 +266,22 @@ def _heuristic(position: Position) -> float:
     lead = _material(position, position.turn) - _material(position, 1 - position.turn)
     king, rival = position.king, position.rival
     hunted = rival if lead > 0 else king
-    cornered = abs(2 * (hunted & 7) - 7) + abs(2 * (hunted >> 3) - 7)
-    apart = abs((king & 7) - (rival & 7)) + abs((king >> 3) - (rival >> 3))
+    cornered = abs(2 * (hunted % 8) - 7) + abs(2 * (hunted // 8) - 7)
+    apart = abs((king % 8) - (rival % 8)) + abs((king // 8) - (rival // 8))
     return lead * (100 + cornered - apart) / (abs(lead) * (100 + cornered - apart) + 400)
 
 
 # Tables.
 
 
-def _lines(piece: int) -> tuple[tuple[int, ...], ...]:
-    kind, forward = piece >> 7, FORWARD[piece >> 6 & 1] // 8
-    directions = ((), ((-1, forward), (1, forward)), _LEAPS, DIAGONAL, STRAIGHT, COMPASS, COMPASS)[kind]
-    reach = 7 if BISHOP <= kind <= QUEEN else 1
-    return tuple(filter(None, (ray(piece & 63, 8, 8, direction)[:reach] for direction in directions)))
-
-
-def _covered(lines: tuple[tuple[int, ...], ...]) -> tuple[bool, ...]:
-    squares = {square for line in lines for square in line}
-    return tuple(square in squares for square in range(64))
+def _lines(kind: int, square: int) -> tuple[tuple[int, ...], ...]:
+    directions = {KNIGHT: _LEAPS, BISHOP: DIAGONAL, ROOK: STRAIGHT, QUEEN: COMPASS, KING: COMPASS}.get(kind, ())
+    reach = 7 if kind in (BISHOP, ROOK, QUEEN) else 1
+    return tuple(filter(None, (ray(square, 8, 8, direction)[:reach] for direction in directions)))
 
 
 def _bearings(start: int) -> tuple[int, ...]:
-    lines = _lines(QUEEN << 7 | start)
+    lines = _lines(QUEEN, start)
     found = {end: 8 * way + far for way, line in enumerate(lines) for far, end in enumerate(line, 1)}
     return tuple(found.get(end, 0) for end in range(64))
 
@@ -267,19 +306,19 @@ def _read(text: str) -> Position:
         if board[_SQUARES.index(home)] + board[_SQUARES.index(corner)] == ("KR" if right.isupper() else "kr"):
             raise ValueError(f"the right {right} would allow castling, which this game leaves out. Write - instead.")
     pieces = [
-        LETTERS.index(letter.upper()) << 7 | letter.islower() << 6 | square
+        Piece(LETTERS.index(letter.upper()), BLACK if letter.islower() else WHITE, square)
         for square, letter in enumerate(board)
         if letter not in ".Kk"
     ]
-    first, second = sorted([*pieces, 0, 0], reverse=True)[:2]
+    first, second = sorted([*pieces, NOBODY, NOBODY], reverse=True)[:2]
     passed = False
     if fields[4] not in (None, "-"):
         skipped, forward = _SQUARES.index(fields[4]), FORWARD[turn]
         left, landed = skipped + forward, skipped - forward
-        if left >> 3 != PAWN_RANK[1 - turn] or board[left] + board[skipped] + board[landed] != ".." + "pP"[turn]:
+        if left // 8 != PAWN_RANK[1 - turn] or board[left] + board[skipped] + board[landed] != ".." + "pP"[turn]:
             raise ValueError(f"no pawn of {COLOURS[1 - turn]}'s can just have passed {fields[4]}. Write - instead.")
         passed = any(board[square] == "Pp"[turn] and _side_by_side(square, landed) for square in range(64))
-    return Position(turn, board.index("Kk"[turn]), board.index("kK"[turn]), first, second, int(passed))
+    return Position(turn, board.index("Kk"[turn]), board.index("kK"[turn]), first, second, passed)
 
 
 def _board(placement: str) -> str:
@@ -306,14 +345,14 @@ def _board(placement: str) -> str:
 def _ranks(position: Position) -> list[str]:
     """A letter or a dot for each square, from rank 8 down."""
     pieces = [_piece_at(position, square) for square in range(64)]
-    board = "".join(LETTERS[piece >> 7].lower() if piece >> 6 & 1 else LETTERS[piece >> 7] for piece in pieces)
+    board = "".join(LETTERS[kind].lower() if colour == BLACK else LETTERS[kind] for kind, colour, _ in pieces)
     return [board[left : left + 8] for left in range(56, -1, -8)]
 
 
 def _write(position: Position) -> str:
     placement = re.sub(r"\.+", lambda gap: str(len(gap[0])), "/".join(_ranks(position)))
     pawn = position.first if _is_prey(position, position.first) else position.second
-    skipped = _SQUARES[(pawn & 63) + FORWARD[position.turn]] if position.passed else "-"
+    skipped = _SQUARES[pawn.square + FORWARD[position.turn]] if position.passed else "-"
     return f"{placement} {'wb'[position.turn]} - {skipped} 0 1"
 
 

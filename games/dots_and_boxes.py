@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from fminimax import Game, Notation
-from fminimax.games._boards import cell_name, require, symmetries
+from fminimax.games._boards import bit_mover, cell_name, require, symmetries
 
 
 def dots_and_boxes(width: int = 2, height: int = 2) -> Game[int, int]:
@@ -28,18 +28,11 @@ def dots_and_boxes(width: int = 2, height: int = 2) -> Game[int, int]:
         for dot in corners
     )
     beside = tuple(tuple(box for box in boxes if box >> line & 1) for line in range(len(lines)))
-
-    def byte_images(image: tuple[int, ...]) -> tuple[tuple[int, ...], ...]:
-        """For each byte of a state, where each of its 256 values goes under one symmetry."""
-        moved = [bit[min(image[a], image[b]), max(image[a], image[b])] for a, b in lines]
-        return tuple(
-            tuple(
-                sum(line for place, line in enumerate(moved[low : low + 8]) if byte >> place & 1) for byte in range(256)
-            )
-            for low in range(0, len(lines), 8)
-        )
-
-    images = tuple(map(byte_images, symmetries(across, height + 1)))
+    images = [
+        [lines.index((min(image[a], image[b]), max(image[a], image[b]))) for a, b in lines]
+        for image in symmetries(across, height + 1)
+    ]
+    moved = bit_mover(images)
 
     def moves(drawn: int) -> Iterator[int]:
         return (line for line in range(len(lines)) if not drawn >> line & 1)
@@ -48,7 +41,7 @@ def dots_and_boxes(width: int = 2, height: int = 2) -> Game[int, int]:
         return sum(after & box == box for box in beside[line])
 
     def canonical(drawn: int) -> int:
-        return min(sum(table[drawn >> 8 * byte & 255] for byte, table in enumerate(image)) for image in images)
+        return min(moved(index, drawn) for index in range(len(images)))
 
     def bounds(drawn: int) -> tuple[int, int]:
         left = sum(drawn & box != box for box in boxes)

@@ -32,9 +32,6 @@ def three_mens_morris() -> Game[Sides, tuple[int, int]]:
     beside = tuple(sum(1 << end for start, end in steps if start == point) for point in range(POINTS))
     least = least_sides(symmetries(3, 3))
 
-    def has_mill(men: int) -> bool:
-        return any(men == mill for mill in mills)
-
     def moves(sides: Sides) -> Iterator[tuple[int, int]]:
         """Three men can be shut in only by a line, so an unfinished game always has a move."""
         empty = board ^ sides.own ^ sides.other
@@ -62,7 +59,7 @@ def three_mens_morris() -> Game[Sides, tuple[int, int]]:
             raise ValueError(f"each player has only {MEN} men.")
         if own + other < 2 * MEN and other - own != sides.turn:
             raise ValueError("while men are placed, x moves when both have as many, and o when x has one more.")
-        if has_mill(sides.own):
+        if sides.own in mills:
             raise ValueError("a move was made after the game had been won.")
         return sides
 
@@ -73,7 +70,7 @@ def three_mens_morris() -> Game[Sides, tuple[int, int]]:
         initial=Sides(0, 0, 0),
         moves=moves,
         play=play,
-        outcome=lambda sides: LOSS if has_mill(sides.other) else None,
+        outcome=lambda sides: LOSS if sides.other in mills else None,
         canonical=canonical,
         bounds=lambda sides: (LOSS, WIN),
         notation=Notation(

@@ -13,7 +13,7 @@ from fminimax.games._boards import cell_name, drawn, require, symmetries
 Board: TypeAlias = PVector[int]
 
 EMPTY, X, O = 0, 1, 2  # noqa: E741
-MARKS = ".xo"
+MARKS, OPPONENT = ".xo", (EMPTY, O, X)  # for each mark
 
 
 def tic_tac_toe(width: int = 3, height: int = 3, k: int = 3) -> Game[Board, int]:
@@ -48,7 +48,7 @@ def tic_tac_toe(width: int = 3, height: int = 3, k: int = 3) -> Game[Board, int]
         return board.set(cell, mover(board))
 
     def outcome(board: Board) -> int | None:
-        if has_line(board, X + O - mover(board)):
+        if has_line(board, OPPONENT[mover(board)]):
             return LOSS
         return None if EMPTY in board else DRAW
 
@@ -58,13 +58,13 @@ def tic_tac_toe(width: int = 3, height: int = 3, k: int = 3) -> Game[Board, int]
     def bounds(board: Board) -> tuple[int, int]:
         """A player can win only while some line is free of the other's marks."""
         mark = mover(board)
-        may_win = any(all(board[cell] != X + O - mark for cell in line) for line in lines)
+        may_win = any(all(board[cell] != OPPONENT[mark] for cell in line) for line in lines)
         may_lose = any(all(board[cell] != mark for cell in line) for line in lines)
         return LOSS if may_lose else DRAW, WIN if may_win else DRAW
 
     def candidates(board: Board) -> list[int]:
         """Complete a line if you can, and otherwise block one if you must."""
-        for mark in mover(board), X + O - mover(board):
+        for mark in mover(board), OPPONENT[mover(board)]:
             for line in lines:
                 if sum(board[cell] == mark for cell in line) == k - 1:
                     for cell in line:
@@ -87,7 +87,7 @@ def tic_tac_toe(width: int = 3, height: int = 3, k: int = 3) -> Game[Board, int]
         if marks.count("x") - marks.count("o") not in (0, 1):
             raise ValueError(f"x moves first, so it cannot have {marks.count('x')} marks to o's {marks.count('o')}.")
         board = pvector(MARKS.index(mark) for mark in marks)
-        last = X + O - mover(board)
+        last = OPPONENT[mover(board)]
         won = [set(line) for line in lines if all(board[cell] == last for cell in line)]
         if has_line(board, mover(board)) or (won and not set.intersection(*won)):
             raise ValueError("a move was made after the game had been won.")

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
-from itertools import permutations
+from itertools import chain, permutations
 
 import oracle
 import pytest
@@ -66,6 +66,17 @@ def test_moves(fen, expected):
     assert options(fen) == expected
 
 
+def test_a_move_is_the_squares_visited():
+    assert GAME.moves(read("W:W22,30:B18,11")) == [(21, 14, 7)]
+    assert GAME.moves(read("B:WK1:BK29")) == [(28, 24)]
+
+
+def test_the_longest_jump_takes_nine_pieces():
+    state = read("B:W6,7,8,14,15,16,22,23,24:BK1")
+    longest = max(GAME.moves(state), key=len)
+    assert (len(longest), write(GAME.play(state, longest))) == (10, "W:W:BK28")
+
+
 def test_the_opening_moves_have_their_usual_names():
     assert set(options("B:W21-32:B1-12")) == {"9-13", "9-14", "10-14", "10-15", "11-15", "11-16", "12-16"}
 
@@ -82,14 +93,15 @@ def test_symmetry_changes_no_verdict():
     assert all(folded[state] == verdict and read(write(state)) == state for state, verdict in plain.items())
 
 
-@pytest.mark.parametrize(
-    ("blacks", "whites", "plies"),
-    [(["K"], [["K"]], 11), (["K", "K"], [["K"], [""]], 33), (["", ""], [["K"], [""]], 61)],
-)
-def test_the_longest_wins(blacks, whites, plies):
-    roots = [state for white in whites for state in endings(blacks, white)]
-    solution = solve(GAME, *roots, engine=ENGINE)
-    assert max(solution[state].plies for state in roots if solution[state].value == WIN) == plies
+def test_the_longest_wins():
+    materials = {11: (["K"], [["K"]]), 33: (["K", "K"], [["K"], [""]]), 61: (["", ""], [["K"], [""]])}
+    roots = {
+        plies: [state for white in whites for state in endings(blacks, white)]
+        for plies, (blacks, whites) in materials.items()
+    }
+    solution = solve(GAME, *chain(*roots.values()), engine=ENGINE)
+    for longest, states in roots.items():
+        assert max(plies for value, plies in map(solution.get, states) if value == WIN) == longest
 
 
 def test_three_kings_beat_one_and_two_hold_two():

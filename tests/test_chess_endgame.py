@@ -1,6 +1,7 @@
 """Chess endings against python-chess, the Gaviota tables and Bain and van Hoff's KRK data."""
 
 import random
+from collections import Counter
 from functools import cache
 
 import chess
@@ -9,6 +10,7 @@ import pytest
 
 from fminimax import DRAW, LOSS, InputError, solve
 from fminimax.games import chess_endgame
+from fminimax.games.chess_endgame import LETTERS
 
 GAME = chess_endgame()
 read, write = GAME.notation.read, GAME.notation.write
@@ -25,8 +27,18 @@ NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve t
 
 
 @cache
-def solved(material):
-    return solve(GAME, read(LONGEST_MATES[material][0]), engine=ENGINE)
+def samples(material):
+    """Legal boards on which either side has this material."""
+    return list(filter(is_legal, random_boards(600, [material, material.lower()])))
+
+
+@cache
+def solved(pieces):
+    """The endings with this many pieces beside the kings, in one job, as each job compiles the rules."""
+    materials = [material for material in LONGEST_MATES if len(material) == pieces]
+    fens = [LONGEST_MATES[material][0] for material in materials]
+    fens += [board.fen() for material in materials for board in samples(material)]
+    return solve(GAME, *map(read, fens), engine=ENGINE)
 
 
 def placed(letters, squares, turn):
@@ -95,6 +107,13 @@ def test_special_moves_agree_with_python_chess(fen):
     compare(chess.Board(fen), read(fen), depth=2)
 
 
+def test_a_move_is_two_squares_and_a_promotion():
+    state = read("k7/2P5/1K6/8/8/8/8/8 w")
+    named = {GAME.notation.move(state, move): move._asdict() for move in GAME.moves(state)}
+    assert named["c8=Q#"] == {"start": chess.C7, "end": chess.C8, "promotion": chess.QUEEN}
+    assert named["Ka6"] == {"start": chess.B6, "end": chess.A6, "promotion": 0}
+
+
 def test_canonical_joins_exactly_the_symmetric_positions():
     flips = chess.flip_horizontal, chess.flip_vertical, chess.flip_diagonal
     for board in filter(is_legal, random_boards(300, ["", "R", "NN", "Bq", "P", "Pp", "Rp", "pp"])):
@@ -136,10 +155,12 @@ def test_every_row_of_the_krk_data(data):
     states, expected = [], []
     for row in (data / "chess" / "krkopt.data").read_text().split():
         *places, depth = row.split(",")
-        squares = [chess.parse_square(file + rank) for file, rank in zip(places[::2], places[1::2], strict=True)]
-        states.append(read(placed("KRk", squares, chess.BLACK).board_fen() + " b"))
+        ranks = [["1"] * 8 for _ in range(8)]
+        for letter, file, rank in zip("KRk", places[::2], places[1::2], strict=True):
+            ranks[8 - int(rank)]["abcdefgh".index(file)] = letter
+        states.append(read("/".join(map("".join, ranks)) + " b"))
         expected.append((0, None) if depth == "draw" else (-1, 2 * NUMBERS.split().index(depth)))
-    solution = solve(GAME, *states, engine=ENGINE)
+    solution = solve(GAME, *states, known=solved(1), engine=ENGINE)
     assert len(states) == 28_056
     assert [solution[state] for state in states] == expected
 
@@ -147,26 +168,31 @@ def test_every_row_of_the_krk_data(data):
 @pytest.mark.parametrize("material", LONGEST_MATES)
 def test_the_longest_mate_is_played_out(material):
     fen, plies = LONGEST_MATES[material]
-    solution, state, board = solved(material), read(fen), chess.Board(fen)
-    assert solution.verdict == (1, plies)
-    for move in solution.line():
+    solution, state, board = solved(len(material)), read(fen), chess.Board(fen)
+    assert solution[state] == (1, plies)
+    for move in solution.line(state):
         board.push_san(GAME.notation.move(state, move))
         state = GAME.play(state, move)
     assert board.is_checkmate()
     assert len(board.move_stack) == plies
-    if len(material) == 1:
-        assert max(verdict.plies for _, verdict in solution.items() if verdict.value > 0) == plies
+
+
+def test_no_mate_with_three_pieces_is_longer():
+    longest = Counter()
+    for state, (value, plies) in solved(1).items():
+        if value > 0:
+            letter = LETTERS[state.first.kind]
+            longest[letter] = max(longest[letter], plies)
+    assert longest == {material: LONGEST_MATES[material][1] for material in "QRP"}
 
 
 @pytest.mark.parametrize("material", ["Q", "P", "BN"])
 def test_a_sample_agrees_with_gaviota(material, data):
-    boards = list(filter(is_legal, random_boards(600, [material, material.lower()])))
-    states = [read(board.fen()) for board in boards]
-    solution = solve(GAME, *states, known=solved(material), engine=ENGINE)
+    solution = solved(len(material))
     with chess.gaviota.PythonTablebase() as tables:
         tables.add_directory(str(data / "chess" / "gaviota"))
-        for board, state in zip(boards, states, strict=True):
-            plies = tables.probe_dtm(board)
+        for board in samples(material):
+            state, plies = read(board.fen()), tables.probe_dtm(board)
             decided = plies or board.is_checkmate()
             assert solution[state] == ((1 if plies > 0 else -1, abs(plies)) if decided else (0, None)), board.fen()
 
