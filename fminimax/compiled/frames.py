@@ -12,6 +12,7 @@ FIRST_FRAME = 16
 # goes round a cycle must come back to it (Brent's method).
 BACK, AT, END, LEFT, BEST, DEPTH, ANCHOR, GOAL, BEGUN = range(9)
 FRAME = 9
+AIMED = GOAL  # in the fold: the capacity of the table in which its children's ranks are slots
 
 # A depth-limited search has more in its frames, as floats from ALPHA on. Each score takes two words.
 SURE, BEST_AT, RETRY, ALPHA, BETA, FLOOR, SCORE = 9, 10, 11, 12, 14, 16, 18

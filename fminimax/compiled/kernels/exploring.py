@@ -14,8 +14,8 @@ from fminimax.compiled.frames import (
     ROOM,
     STEP,
 )
-from fminimax.compiled.kernels.primitives import Pointer, Pointer32, at, inlined, payload_bits, prefetch, rule, words
-from fminimax.compiled.kernels.table import copy_words, find, home
+from fminimax.compiled.kernels.primitives import Pointer, Pointer32, at, inlined, payload_bits, rule, words
+from fminimax.compiled.kernels.table import copy_words, fetch, find
 from fminimax.compiled.protocol import CHILDREN, EXTRA, FINISHED, LOW, NO_ROOM, PAUSED, TERMS
 
 for _function in vars(retrograde).values():
@@ -47,7 +47,7 @@ def explore(
         if node == nodes:
             return FINISHED
         key, children = at(keys, node * words()), 0
-        prefetch(home(solved, control[CAPACITY], at(keys, min(node + 4, nodes - 1) * words())))
+        fetch(solved, control[CAPACITY], at(keys, min(node + 4, nodes - 1) * words()))
         payload = find(solved, control[CAPACITY], key, 0)
         if payload:
             scores[node] = payload - (1 << (payload_bits() - 1))
@@ -59,7 +59,7 @@ def explore(
                 return NO_ROOM
             scores[node] = 0 if children else out[LOW] * control[STEP]
         for child in range(children):
-            prefetch(home(numbers, capacity, at(out, CHILDREN + child * stride)))
+            fetch(numbers, capacity, at(out, CHILDREN + child * stride))
         for child in range(children):
             key = at(out, CHILDREN + child * stride)
             number = find(numbers, capacity, key, nodes + 1)

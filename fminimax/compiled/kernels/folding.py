@@ -7,6 +7,7 @@ the table is the same however the work fell out.
 """
 
 from fminimax.compiled.frames import (
+    AIMED,
     AT,
     BACK,
     BEST,
@@ -31,7 +32,6 @@ from fminimax.compiled.kernels.primitives import (
     from_address,
     inlined,
     payload_bits,
-    prefetch,
     release,
     rule,
     scaled,
@@ -39,7 +39,7 @@ from fminimax.compiled.kernels.primitives import (
     words,
 )
 from fminimax.compiled.kernels.stacks import push, repeats
-from fminimax.compiled.kernels.table import find, home, mix
+from fminimax.compiled.kernels.table import MULTIPLIER, fetch, find_from
 from fminimax.compiled.protocol import (
     CHILDREN,
     CYCLE,
@@ -48,6 +48,7 @@ from fminimax.compiled.protocol import (
     LOW,
     NO_ROOM,
     PAUSED,
+    RANK,
     TERMS,
     TOO_WIDE,
     UNBOUNDED,
@@ -79,17 +80,21 @@ def advance(control: Pointer, table: Pointer, memory: Pointer, stack: Pointer, w
     """Go on until a new position has been expanded, or the walker has added its quota."""
     capacity, step, timed = control[CAPACITY], control[STEP], control[TIMED]
     stride, middle = words() + EXTRA, 1 << (payload_bits() - 1)
+    slot, shuffler = words() + RANK, times(walker, MULTIPLIER)
     while stack[POSITIONS] < control[QUOTA]:
         top = stack[TOP]
         frame = at(stack, top)
-        if frame[LEFT] == 0:
+        score, is_new = frame[BEST], frame[LEFT] == 0
+        if is_new:
             if frame[BACK] < 0:
                 return FINISHED
-            score, is_new = frame[BEST], True
             top = stack[TOP] = frame[BACK]
             frame = at(stack, top)
-        else:
-            payload = find(table, capacity, at(stack, frame[AT]), 0)
+        if frame[AIMED] != capacity:
+            aim(table, capacity, stack, top)
+        key = at(stack, frame[AT])
+        if not is_new:
+            payload, key[slot] = find_from(table, capacity, key, 0, key[slot])
             score, is_new = payload - middle, payload == 0
             if is_new:
                 if repeats(stack, frame):
@@ -97,28 +102,35 @@ def advance(control: Pointer, table: Pointer, memory: Pointer, stack: Pointer, w
                 out = frame[END] + FRAME
                 if out + CHILDREN > stack[SIZE]:
                     return NO_ROOM
-                children = rule(memory, at(stack, frame[AT]), at(stack, out), stack[SIZE] - out, 0)
+                children = rule(memory, key, at(stack, out), stack[SIZE] - out, 0)
                 if children < 0:
                     return children
                 if children:
-                    start = scaled(times(mix(at(stack, frame[AT])), 2 * walker + 1), children) if walker else 0
-                    first = out + CHILDREN
-                    stack[TOP] = push(stack, top, first + start * stride, first + children * stride)
-                    stack[stack[TOP] + LEFT], stack[stack[TOP] + BEST] = children, -UNBOUNDED
-                    for child in range(children):
-                        prefetch(home(table, capacity, at(stack, first + child * stride)))
+                    first, start = out + CHILDREN, scaled(times(key[slot] + 1, shuffler), children)
+                    top = stack[TOP] = push(stack, top, first + start * stride, first + children * stride)
+                    stack[top + LEFT], stack[top + BEST] = children, -UNBOUNDED
+                    aim(table, capacity, stack, top)
                     return PAUSED
                 score = stack[out + LOW] * step
-        key = at(stack, frame[AT])
         if is_new:
             if abs(score) >= middle or (timed and score & (step - 1) == step >> 1):
                 return TOO_WIDE
-            stack[POSITIONS] += find(table, capacity, key, score + middle) == 0
+            stack[POSITIONS] += find_from(table, capacity, key, score + middle, key[slot])[0] == 0
         frame[BEST] = max(frame[BEST], backed_up(score, key[words() + TERMS], step, timed))
         frame[LEFT] -= 1
         following = frame[AT] + stride
         frame[AT] = top + FRAME + CHILDREN if following == frame[END] else following
     return PAUSED
+
+
+@inlined
+def aim(table: Pointer, capacity: int, stack: Pointer, top: int) -> None:
+    """Give each child of a frame its home slot, and ask memory for it."""
+    child, end = top + FRAME + CHILDREN, stack[top + END]
+    while child < end:
+        stack[child + words() + RANK] = fetch(table, capacity, at(stack, child))
+        child += words() + EXTRA
+    stack[top + AIMED] = capacity
 
 
 @inlined

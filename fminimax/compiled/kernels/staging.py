@@ -14,11 +14,9 @@ from fminimax.compiled.kernels.primitives import (
     times,
     words,
 )
-from fminimax.compiled.kernels.table import copy_words, mix, same_words
+from fminimax.compiled.kernels.table import MULTIPLIER, copy_words, mix, same_words
 from fminimax.compiled.protocol import CHILDREN, CYCLE, EXTRA, FINISHED, LOW, PAUSED, RANK, TERMS
-from fminimax.packing.entries import GOLDEN
 
-_MULTIPLIER = GOLDEN - (1 << 64)
 _AHEAD = 24  # moves
 
 
@@ -26,10 +24,10 @@ def checksums(data: Pointer, ends: Pointer, count: int, sums: Pointer) -> int:
     """Fold each section of `data` into its seed in `sums`. A word counts differently in each place."""
     start = 0
     for section in range(count):
-        salt = total = times(sums[section], _MULTIPLIER)
+        salt = total = times(sums[section], MULTIPLIER)
         for index in range(start, ends[section]):
-            salt += _MULTIPLIER
-            mixed = times(data[index] ^ salt, _MULTIPLIER)
+            salt += MULTIPLIER
+            mixed = times(data[index] ^ salt, MULTIPLIER)
             total += mixed ^ shifted_down(mixed, 29)
         sums[section], start = total, ends[section]
     return 0

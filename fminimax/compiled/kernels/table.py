@@ -24,7 +24,7 @@ from fminimax.compiled.protocol import CHILDREN, EXTRA
 from fminimax.packing.entries import GOLDEN
 
 CLAIMED = 1  # no entry is this, since its payload is 0
-_MULTIPLIER = GOLDEN - (1 << 64)
+MULTIPLIER = GOLDEN - (1 << 64)
 
 
 @inlined
@@ -42,15 +42,25 @@ def mix(key: Pointer) -> int:
     """As `entries.mix`, for a key without a payload."""
     mixed = 0
     for word in range(key_words()):
-        mixed = times(mixed ^ key[word], _MULTIPLIER)
-        mixed = times(mixed ^ shifted_down(mixed, 32), _MULTIPLIER)
+        mixed = times(mixed ^ key[word], MULTIPLIER)
+        mixed = times(mixed ^ shifted_down(mixed, 32), MULTIPLIER)
         mixed ^= shifted_down(mixed, 32)
     return mixed
 
 
 @inlined
-def home(table: Pointer, capacity: int, key: Pointer) -> Pointer:
-    return at(table, scaled(mix(key), capacity) * words())
+def home_slot(capacity: int, key: Pointer) -> int:
+    slot: int = scaled(mix(key), capacity)
+    return slot
+
+
+@inlined
+def fetch(table: Pointer, capacity: int, key: Pointer) -> int:
+    """Ask memory for the slots that a search for `key` will read, which may run into the next line. Gives the first."""
+    slot = home_slot(capacity, key)
+    prefetch(at(table, slot * words()))
+    prefetch(at(table, slot * words() + 5))
+    return slot
 
 
 @inlined
@@ -70,22 +80,28 @@ def copy_words(source: Pointer, target: Pointer, count: int) -> None:
 @inlined
 def find(table: Pointer, capacity: int, key: Pointer, payload: int) -> int:
     """The payload under `key`. If there is none the answer is 0, and `payload`, unless it is 0, has been put there."""
-    last, slot = words() - 1, scaled(mix(key), capacity)
+    return find_from(table, capacity, key, payload, home_slot(capacity, key))[0]
+
+
+@inlined
+def find_from(table: Pointer, capacity: int, key: Pointer, payload: int, slot: int) -> tuple[int, int]:
+    """The same from the key's home, or from where an earlier search for it ended. Also gives where this one ends."""
+    last = words() - 1
     while True:
         entry = at(table, slot * words())
         word = acquire(at(entry, last))
         if word == 0:
             if payload == 0:
-                return 0
+                return 0, slot
             whole = key[last] | payload << (64 - payload_bits())
             if swap_if(at(entry, last), 0, CLAIMED if last else whole):
                 if last:
                     copy_words(key, entry, last)
                     release(at(entry, last), whole)
-                return 0
+                return 0, slot
         elif last == 0 or word != CLAIMED:
             if key_part(word) == key[last] and same_words(entry, key, last):
-                return payload_of(word)
+                return payload_of(word), slot
             slot = 0 if slot + 1 == capacity else slot + 1
 
 
@@ -101,7 +117,7 @@ def insert(table: Pointer, capacity: int, entries: Pointer, count: int, batch: P
             key = at(batch, index * words())
             payload, key[last] = payload_of(key[last]), key_part(key[last])
             batch[BATCH * words() + index] = payload
-            prefetch(home(table, capacity, key))
+            fetch(table, capacity, key)
         for index in range(filled):
             added += find(table, capacity, at(batch, index * words()), batch[BATCH * words() + index]) == 0
     return added
