@@ -2,9 +2,9 @@
 
 import dataclasses
 import inspect
+import itertools
 import random
 import re
-import runpy
 import struct
 import textwrap
 
@@ -42,7 +42,9 @@ ARGUMENTS = {
 
 HEADER = """
 import enum, functools, itertools, math, operator
+from collections import Counter, defaultdict, deque
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import NamedTuple
 from pyrsistent import PClass, PRecord, field, pmap, pset, pvector
 
@@ -110,6 +112,8 @@ class Mask(enum.IntFlag):
 TABLE = {0: "zero", 1: (1, 2), (1, 2): None, "ab": 2.5}
 ROWS = [[1, 2], [3], []]
 TALLY, UNRANKED, HOME = Tally(5, 6), Ranked(0), Spot(0, 0)
+LINKS, LETTERS = defaultdict(list, {0: [1], 1: [0, 2]}), Counter("aab")
+LOSS, PURSE, ENDS = -1, pmap({"cash": 1}), operator.itemgetter(0, -1)
 STEPS = {Step.UP: 1, Step.STAY: 2}
 SWAP = str.maketrans("ab", "ba", " ")
 
@@ -179,6 +183,10 @@ EXACT = blocks(r"""
     list(enumerate(v, True)), list(itertools.takewhile(bool, v)), functools.partial(pair, a)(y=b), remembered(a)
     list(itertools.combinations(t + t, 7))[b], [x.isalpha() for x in s], set(pset(v)), (lambda *rest: rest)(a, b)
     factorial(a), fibonacci(b + 1)
+    t.index(t[2], a, b + 3), p.index(p[3], b), list(t).index(t[1], b), ENDS(t), operator.itemgetter(b)(t)
+    range(a, 9, 2)[b::-1], range(9)[1:b], bin(big).count("1"), LINKS[b % 2], LETTERS[s]
+    list(itertools.permutations(v, 2)), list(itertools.zip_longest(v, t, fillvalue=a)), list(accumulate(v))
+    [*itertools.islice(v, a % 4, b, 2), *itertools.islice((6 // x for x in t), 2)], [*accumulate(t, max, initial=a)]
     (a % 2, b % 2) == Step.UP, STEPS.get((a % 2, b % 2)), f == Group.NOBODY, UNRANKED.count or (0).real or b
     tuple(2 * Scaled(a)), Scaled(a) * 2, Scaled(a) + Scaled(b), Spot(a, b) == HOME, Vec(a) == TALLY
     {x: x * a for x in v}, {a: 1, b: 2}, dict(zip(t, v)), {1: 2, 3: 4}.get(b), sorted({x: 0 for x in v}.items())
@@ -278,6 +286,30 @@ EXACT = blocks(r"""
     |     case 3: return (a, [b]) in TABLE
     |     case 4: seen.discard([a])
     | return seen, seen in {frozenset({5})}, list(zip(table, t))
+    match v:
+    |     case (0, *_): return None
+    |     case (x, *rest, y): return x, rest, y
+    x = set(t); alias = x; x &= set(v); x ^= {a, 1}
+    | return alias
+    board, flipped = list(t), list(t)
+    | for x in f:
+    |     board[x % 5] = None
+    |     flipped[x % 3] = a
+    | for x in f:
+    |     if x > 30: return LOSS, -b
+    | return board, flipped
+    todo, seen = deque([b % 4]), []
+    | while todo:
+    |     x = todo.popleft()
+    |     if x not in seen: seen.append(x); todo.extend((t[x], 0))
+    | todo.appendleft(a); todo.append(b)
+    | for x in todo:
+    |     if x == 7: todo.append(todo.pop())
+    | return seen, list(todo), todo[b % 3], 1 in todo
+    counts, groups = Counter(v), defaultdict(list)
+    | del counts[a]
+    | for at, x in enumerate(v): groups[x].append(at)
+    | return counts[b], len(counts), counts.most_common(b), counts.total(), groups[a], list(groups)
     counts = {0: 0}
     | for x in v: counts[x] = counts.get(x, 0) + 1
     | counts.setdefault(b, 7); alias = counts; alias.pop(a, None); del counts[0]
@@ -336,6 +368,38 @@ TREACHEROUS = blocks(r"""
     fibonacci(a + 5)
     (a.bit_count if a > b else (b + 1).bit_count)()
     sum(s, "")
+    round(a, -1)
+    LINKS[b + 10], len(LINKS)
+    for x in f: return x
+    | return None
+    seen = set()
+    | for x in f:
+    |     seen.add(x)
+    |     if x > 20: return seen
+    for x in f:
+    |     if x > 20: return 1
+    |     if x < 10: return LOSS
+    board = list(t)
+    | for x in f: board[x % 3] = x
+    | return board
+    board = list(t)
+    | for x in f: board[x % 3] = 0; board[x % 5 % 4] = 1
+    | return board
+    board = list(t)
+    | for x in f:
+    |     if board[x % 5 % 4]: board[x % 3] = 0
+    | return board
+    board = list(t)
+    | def clear():
+    |     for x in f:
+    |         board[x % 3] = 9
+    |         if x > 20: return
+    | clear()
+    | return board
+    deque(f).popleft()
+    list(Counter(f))
+    todo = deque(t); late = iter(todo); todo.append(todo.popleft())
+    | return list(late)
     len(tuple(f) + [a])
     Bank(cash=a) == Vault(cash=b)
     Bank(cash=a).set("turn", 1, cash=b)
@@ -343,7 +407,7 @@ TREACHEROUS = blocks(r"""
     not pset(t).issubset(t[:2])
     not pset(t[:2]).issuperset(t)
     pset(t) in {frozenset(t)}
-    pmap({"cash": 1}).set(cash=a)["cash"]
+    PURSE.set(cash=a)["cash"]
     TABLE.get(b + 10, default=0)
     next(iter(t), default=0)
     dict(source=[(a, b)])
@@ -487,14 +551,26 @@ def typed(value):
     return type(value), repr(value) if isinstance(value, float) else value
 
 
-def written(folder, case):
-    """The function that a case stands for, from a file of its own."""
-    body = case if "\n" in case or case.startswith("return") else f"return {case}"
-    words = set(re.findall(r"(?<![\w\"])\w+", case))
-    parameters = ", ".join(name for name in ARGUMENTS if name in words)
-    path = folder / "case.py"
-    path.write_text(f"{HEADER}\ndef case({parameters}):\n{textwrap.indent(body, '    ')}\n")
-    return runpy.run_path(str(path))["case"]
+@pytest.fixture(scope="module")
+def written(tmp_path_factory):
+    """Gives the function that a case stands for, from a file of its own, with the names of HEADER in scope."""
+    folder, numbers = tmp_path_factory.mktemp("cases"), itertools.count()
+
+    def run(text, scope):
+        path = folder / f"case_{next(numbers)}.py"
+        path.write_text(text)
+        exec(compile(text, path, "exec"), scope)
+        return scope
+
+    shared = run(HEADER, {"__name__": __name__})
+
+    def written(case):
+        body = case if "\n" in case or case.startswith("return") else f"return {case}"
+        words = set(re.findall(r"(?<![\w\"])\w+", case))
+        parameters = ", ".join(name for name in ARGUMENTS if name in words)
+        return run(f"def case({parameters}):\n{textwrap.indent(body, '    ')}\n", dict(shared))["case"]
+
+    return written
 
 
 def compare(function, width=64, count=200):
@@ -522,26 +598,26 @@ def entry(game, out, state, argument):
 
 
 @pytest.mark.parametrize("case", EXACT, ids=lambda case: case[:40])
-def test_same_result_as_python(case, tmp_path):
-    causes, answered = compare(written(tmp_path, case))
+def test_same_result_as_python(case, written):
+    causes, answered = compare(written(case))
     assert not causes
     assert answered >= 10
 
 
 @pytest.mark.filterwarnings("ignore::SyntaxWarning")
 @pytest.mark.parametrize("case", TREACHEROUS, ids=lambda case: case[:40])
-def test_never_another_result(case, tmp_path):
+def test_never_another_result(case, written):
     try:
-        compare(written(tmp_path, case))
+        compare(written(case))
     except Refusal as refusal:
         assert "beyond the compiler" not in refusal.problem or "bit_count" in case
 
 
 @pytest.mark.parametrize("width", [128, 256])
-def test_wide_ints(width, tmp_path):
+def test_wide_ints(width, written):
     results = "x // (big or 1), x % -1009, big // x, x >> b % 70, -x & big, x.bit_length(), big / 2"
     case = f"x = big * big * a + (1 << 70)\nreturn {results}"
-    assert compare(written(tmp_path, case), width) == (set(), 200)
+    assert compare(written(case), width) == (set(), 200)
 
 
 def expression(chooser, depth):
@@ -579,11 +655,11 @@ def statements(chooser, depth, in_loop=False):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_generated_functions(seed, tmp_path):
+def test_generated_functions(seed, written):
     lines = [
         "x, y, items, other = a, b, [a, 1], [2, b]",
         *statements(random.Random(seed), 2),
         "return x, y, items, other",
     ]
-    causes, _ = compare(written(tmp_path, "\n".join(lines)), count=100)
+    causes, _ = compare(written("\n".join(lines)), count=100)
     assert causes <= {Cause.OVERFLOW}

@@ -25,6 +25,7 @@ class Cause(Enum):
     ENDLESS = "a loop runs for more than 16 million steps"
     DEEP = "a function calls itself too deeply. Use a loop, with a list of what is still to do"
     TIED = "`sorted` meets items whose order only Python knows. Give it a key that tells any two apart"
+    MISSING = "looking up a new key changes a defaultdict that lives outside the rule. Use .get"
     REUSED = "a generator is used a second time. Make it a list first"
 
 

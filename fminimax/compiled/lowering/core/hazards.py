@@ -11,7 +11,8 @@ from math import inf
 
 from fminimax.compiled.lowering.core.context import Context
 from fminimax.compiled.lowering.core.shapes import Many, Record, Scalar, Shape, variants_of
-from fminimax.compiled.lowering.core.values import UNORDERED, Box, Frame, Site
+from fminimax.compiled.lowering.core.values import UNORDERED, Box, Either, Frame, Known, Num, Site, Value
+from fminimax.packing.kinds import is_symbol
 
 READ, WRITE = "read", "write"
 TOTALS = {"add": "+", "sub": "+", "or_": "|", "and_": "&", "xor": "^"}  # updates with one sign commute
@@ -21,7 +22,7 @@ _LATE = "a generator is kept for later, while something that it uses changes. Ma
 
 @dataclass
 class Shuffle:
-    """A loop over a set. It may add to an older box, or to a total, but not also look at it."""
+    """A loop over a set. It may add to a total or an older box, or set items to one value, but not also look at it."""
 
     begun: int
     boxes: dict[Site, set[str]] = field(default_factory=dict)
@@ -48,16 +49,23 @@ def use_variable(cx: Context, owner: Frame, name: str, use: str) -> None:
 
 
 def use_box(cx: Context, box: Box, use: str) -> bool:
-    """Note a READ or a WRITE, and say whether it is within a loop over a set that is younger than the box."""
+    """Note a READ or a change, and say whether it is within a loop over a set that is younger than the box."""
     _use(cx, box.site, box.number, use)
     shuffles = _younger(cx, box.number)
     for shuffle in shuffles:
         shuffle.boxes.setdefault(box.site, set()).add(use)
         if len(shuffle.boxes[box.site]) > 1:
             cx.refuse(UNORDERED)
-        if use == WRITE:
+        if use != READ:
             _change(cx, shuffle, box.number)
     return bool(shuffles)
+
+
+def overwriting(cx: Context, box: Box, item: Value) -> tuple[str, ...]:
+    """The uses of a list in setting an item. Setting items to one value, which is older than the loop, commutes."""
+    shuffles = _younger(cx, box.number)
+    name = _name_if_older(item, shuffles[0].begun) if shuffles else None
+    return (f"set to {name}",) if name else (READ, WRITE)
 
 
 def leave_for(cx: Context, label: int) -> None:
@@ -91,6 +99,18 @@ def _use(cx: Context, key: object, born: int, use: str) -> None:
 
 def _younger(cx: Context, number: int) -> list[Shuffle]:
     return [shuffle for shuffle in cx.shuffles if number < shuffle.begun]
+
+
+def _name_if_older(value: Value, moment: int) -> str | None:
+    """A name for an atom that was already computed at `moment`. Registers are numbered as they are made."""
+    if isinstance(value, Known):
+        is_atom = type(value.value) is int or is_symbol(value.value)
+        return f"{id(type(value.value))} {value.value!r}" if is_atom else None
+    if isinstance(value, Either) and all(isinstance(variant, Known) for variant in value.variants.values()):
+        value = Num(object, value.tag)
+    if isinstance(value, Num) and value.code.startswith("%v") and int(value.code[2:]) < moment:
+        return f"{value.type} {value.code}"
+    return None
 
 
 def _change(cx: Context, shuffle: Shuffle, born: float) -> None:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import ast
 import inspect
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeAlias
 
 from fminimax.packing.kinds import STRING, TUPLE, Kind, is_users, kind_of
@@ -29,10 +31,13 @@ UNORDERED = "this depends on the order of a set, which only Python knows. Use so
 ARGUMENTS = "this call does not compile with these arguments. Use a simpler form of it"
 NAN = "NaN does not compile. Use None for a missing number"
 
-# A dict that a rule made, or a view of it, is a Row of two lists.
-_DICT_TYPES: tuple[type, ...] = dict, type({}.keys()), type({}.values()), type({}.items())
-DICTS = tuple(Kind(cls, ("_keys", "_values")) for cls in _DICT_TYPES)
-DICT, KEYS, VALUES, ITEMS = DICTS
+# A dict that a rule made, or a view of it, is a Row of two lists. A deque is a Row too, around the list of its items.
+_LISTS = "_keys", "_values"
+DICT, COUNTER, DEFAULTDICT = Kind(dict, _LISTS), Kind(Counter, _LISTS), Kind(defaultdict, (*_LISTS, "_factory"))
+KEYS, VALUES, ITEMS = Kind(type({}.keys()), _LISTS), Kind(type({}.values()), _LISTS), Kind(type({}.items()), _LISTS)
+DICTS = DICT, COUNTER, DEFAULTDICT
+DEQUE = Kind(deque, ("_items", "_changes"))
+OVER_LISTS = *DICTS, KEYS, VALUES, ITEMS, DEQUE
 BAG, ITERATOR, RANGE = Kind(bag), Kind(iterator), Kind(range, ("start", "stop", "step"))
 
 
@@ -126,7 +131,7 @@ class Frame:
     any_order: bool = False  # whether the order of what it yields is of no account
     loops: list[tuple[Any, Any]] = field(default_factory=list)  # the labels for `break` and `continue`
 
-    @property
+    @cached_property
     def is_prelude(self) -> bool:
         return self.function is None or is_prelude(self.function)
 

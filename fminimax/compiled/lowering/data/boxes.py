@@ -8,10 +8,22 @@ from collections.abc import Sequence
 
 from fminimax.compiled.lowering.core.context import Context
 from fminimax.compiled.lowering.core.flow import branch
-from fminimax.compiled.lowering.core.hazards import READ, WRITE, use_box
+from fminimax.compiled.lowering.core.hazards import READ, WRITE, overwriting, use_box
 from fminimax.compiled.lowering.core.shapes import Shape, shape_of
 from fminimax.compiled.lowering.core.slots import copy_words, get, put, widened
-from fminimax.compiled.lowering.core.values import BAG, NONE, UNORDERED, Box, Num, Row, Span, Stream, Value, items_in
+from fminimax.compiled.lowering.core.values import (
+    BAG,
+    NONE,
+    UNORDERED,
+    Box,
+    Known,
+    Num,
+    Row,
+    Span,
+    Stream,
+    Value,
+    items_in,
+)
 from fminimax.packing.kinds import LIST, Kind
 
 _START, _LENGTH, _CAPACITY = range(3)
@@ -79,9 +91,15 @@ def append(cx: Context, box: Box, item: Value) -> None:
     cx.store(cx.op("add nsw", length, 1), _header(cx, box, _LENGTH))
 
 
+def room(cx: Context, box: Box) -> Value:
+    """The length of a list, only to check the index of an item that is being set. That is no look at it."""
+    view = _view(cx, box)
+    return Known(len(view.items)) if isinstance(view, Row) else view.length
+
+
 def replace_at(cx: Context, box: Box, index: int | str, item: Value) -> None:
     """Set an item, at an index that is in range."""
-    _rearranging(cx, box)
+    _rearranging(cx, box, overwriting(cx, box, item))
     view = _view(cx, box)
     if isinstance(view, Row):
         if isinstance(index, str):
@@ -136,9 +154,9 @@ def _storable(box: Box, item: Value) -> Value:
     return item.listed(box.number) if isinstance(item, Stream) else item
 
 
-def _rearranging(cx: Context, box: Box) -> None:
+def _rearranging(cx: Context, box: Box, uses: Sequence[str] = (READ, WRITE)) -> None:
     cx.effects += 1
-    use_box(cx, box, READ)
-    use_box(cx, box, WRITE)
+    for use in uses:
+        use_box(cx, box, use)
     if cx.hints.holds("unordered", box.site):
         cx.refuse(UNORDERED)

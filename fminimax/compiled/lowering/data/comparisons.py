@@ -16,10 +16,10 @@ from fminimax.compiled.lowering.core.context import Context, folded
 from fminimax.compiled.lowering.core.flow import Label, branch, escape, split, splitting, switch
 from fminimax.compiled.lowering.core.values import (
     BAG,
-    DICTS,
     FALSE,
     ITERATOR,
     NAN,
+    OVER_LISTS,
     RANGE,
     TRUE,
     UNORDERED,
@@ -72,7 +72,7 @@ def length_if_any(cx: Context, value: Value) -> Value | None:
         return split(cx, value, lambda variant: length_if_any(cx, variant))
     if isinstance(value, Row) and value.kind == RANGE:
         return cx.inline(prelude.ranges.range_length, value)
-    if isinstance(value, Row) and value.kind in DICTS:
+    if isinstance(value, Row) and value.kind in OVER_LISTS:
         return length_if_any(cx, value.items[0])
     if isinstance(value, Row) and (value.kind.names is None or issubclass(value.kind.cls, tuple | PMap)):
         return Known(len(value.items))
@@ -223,7 +223,7 @@ def _plain(cx: Context, value: Value) -> Value:
     kind = kind_in(value)
     if kind == BAG:
         cx.refuse(UNORDERED)
-    if kind in DICTS or (isinstance(value, Known) and (has_comparisons(value) or _is_odd_number(value))):
+    if kind in OVER_LISTS or (isinstance(value, Known) and (has_comparisons(value) or _is_odd_number(value))):
         cx.refuse(f"comparing a {type_in(value).__name__} in this way does not compile. Use ints, floats or tuples")
     if isinstance(value, Known) and isinstance(value.value, str):
         return Known(str.__str__(value.value))

@@ -11,15 +11,18 @@ from fminimax.compiled.lowering.data.iteration import iterate
 
 def hashed(cx: Context, value: Value, or_set: bool = False) -> Value:
     """A value that is about to be a member or a key. With `or_set`, a set stands for the frozenset that it equals."""
-    if isinstance(value, Known) and _is_hashable(value.value):
-        return value
-    if isinstance(value, Known | Either | Row | Span) and not _may_be_unhashable(shape_of(value)):
+    if is_immutable(value):
         return value
     if isinstance(value, Either):
         split(cx, value, lambda variant: _check(cx, variant, or_set))
     else:
         _check(cx, value, or_set)
     return value
+
+
+def is_immutable(value: Value) -> bool:
+    """Whether there is surely no list, set, dict, closure or generator anywhere in a value."""
+    return _is_hashable(value.value) if isinstance(value, Known) else not _may_change(shape_of(value))
 
 
 def _check(cx: Context, value: Value, or_set: bool = False) -> None:
@@ -34,15 +37,15 @@ def _check(cx: Context, value: Value, or_set: bool = False) -> None:
         iterate(cx, value, lambda item: hashed(cx, item), any_order=True)
 
 
-def _may_be_unhashable(shape: Shape) -> bool:
+def _may_change(shape: Shape) -> bool:
     match shape:
-        case One(value=Known(value=constant)):
-            return not _is_hashable(constant)
+        case One():
+            return not (isinstance(shape.value, Known) and _is_hashable(shape.value.value))
         case Union():
-            return any(map(_may_be_unhashable, shape.variants))
+            return any(map(_may_change, shape.variants))
         case Record() | Many():
             parts = shape.parts if isinstance(shape, Record) else [shape.item]
-            return not issubclass(shape.kind.cls, Hashable) or any(map(_may_be_unhashable, parts))
+            return not issubclass(shape.kind.cls, Hashable) or any(map(_may_change, parts))
     return isinstance(shape, Shared)
 
 

@@ -13,10 +13,15 @@ from fminimax.compiled.lowering.core.flow import branch, escape, loop, split
 from fminimax.compiled.lowering.core.slots import copy_words, get, to_span
 from fminimax.compiled.lowering.core.values import (
     BAG,
+    DEQUE,
     DICTS,
+    ITEMS,
     ITERATOR,
+    KEYS,
+    OVER_LISTS,
     RANGE,
     UNORDERED,
+    VALUES,
     ZERO,
     Body,
     Box,
@@ -34,16 +39,15 @@ from fminimax.compiled.lowering.core.values import (
 )
 from fminimax.compiled.lowering.data import boxes
 from fminimax.compiled.lowering.data.numbers import arithmetic, compare, flag
-from fminimax.packing.kinds import LIST, SET, TUPLE
+from fminimax.packing.kinds import LIST, SET, TUPLE, Kind
 
-_CONSTANT_ITERABLES = (PMap, type, bytes, MappingProxyType, *(kind.cls for kind in DICTS))
-_WALKS = dict(
-    zip(
-        DICTS,
-        (prelude.dicts.each_key, prelude.dicts.each_key, prelude.dicts.each_value, prelude.dicts.each_item),
-        strict=True,
-    )
-)
+_CONSTANT_ITERABLES = (PMap, type, bytes, MappingProxyType, *(kind.cls for kind in OVER_LISTS))
+_WALKS: dict[Kind, Callable[..., object]] = {
+    **dict.fromkeys((*DICTS, KEYS), prelude.dicts.each_key),
+    VALUES: prelude.dicts.each_value,
+    ITEMS: prelude.dicts.each_item,
+    DEQUE: prelude.deques.each_item,
+}
 _MOST_UNROLLED_ITEMS = 128
 _MOST_UNROLLED_INSTRUCTIONS = 2500
 
@@ -64,7 +68,7 @@ def iterate(cx: Context, value: Value, body: Body, any_order: bool = False) -> N
         _over_known(cx, value, body)
     elif isinstance(value, Row) and value.kind == RANGE:
         _over_range(cx, value.items, body)
-    elif isinstance(value, Row) and value.kind in DICTS:
+    elif isinstance(value, Row) and value.kind in _WALKS:
         iterate(cx, cx.inline(_WALKS[value.kind], value), body)
     elif not isinstance(value, Row | Span | Box):
         cx.trap()
@@ -122,14 +126,14 @@ def stream(cx: Context, run: Callable[[Body, bool], object]) -> Stream:
 
 
 def started(cx: Context, value: Value) -> Value:
-    """What `iter` makes of an iterable: a dict or a set must keep its size from now until the loop begins."""
+    """What `iter` makes of an iterable: a dict, deque or set must stay as it is from now until the loop begins."""
     variants = value.variants.values() if isinstance(value, Either) else [value]
-    if not all(kind_in(each) in DICTS or (isinstance(each, Box) and each.kind == SET) for each in variants):
+    if not all(kind_in(each) in OVER_LISTS or (isinstance(each, Box) and each.kind == SET) for each in variants):
         return value
-    size = cx.inline(len, value)
+    before = cx.inline(prelude.generators.mark, value)
 
     def run(body: Body, any_order: bool) -> None:
-        cx.require(flag(compare(cx, "eq", cx.inline(len, value), size)))
+        cx.require(flag(compare(cx, "eq", cx.inline(prelude.generators.mark, value), before)))
         iterate(cx, value, body, any_order)
 
     return stream(cx, run)

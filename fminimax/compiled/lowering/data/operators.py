@@ -1,12 +1,14 @@
 """`+`, `-` and the other operators, for each kind of operand. Names are those of the module `operator`."""
 
 import operator
+from collections import deque
 
 from fminimax.compiled.lowering import prelude
 from fminimax.compiled.lowering.core.context import Context, TooNarrow, folded
 from fminimax.compiled.lowering.core.flow import branch, splitting
 from fminimax.compiled.lowering.core.values import (
     BAG,
+    OVER_LISTS,
     UNORDERED,
     ZERO,
     Box,
@@ -33,7 +35,12 @@ _ON_SETS = {
     "sub": prelude.sets.difference,
     "xor": prelude.sets.either_not_both,
 }
-_IN_PLACE_ON_SETS = {"or_": prelude.sets.update, "sub": prelude.sets.discard_all}
+_IN_PLACE_ON_SETS = {
+    "or_": prelude.sets.update,
+    "and_": prelude.sets.keep_only,
+    "sub": prelude.sets.discard_all,
+    "xor": prelude.sets.toggle_all,
+}
 _LONGEST_ROW = 512
 
 
@@ -59,7 +66,7 @@ def binary(cx: Context, name: str, left: Value, right: Value) -> Value:
     one, other = kind_in(left), kind_in(right)
     if one and other and one.is_set and other.is_set and name in _ON_SETS:
         return cx.trap() if one != other == PSET else like(cx, one, cx.inline(_ON_SETS[name], left, right))
-    if name == "add" and one and other and _can_join(one, other):
+    if name == "add" and one and other and one not in OVER_LISTS and _can_join(one, other):
         return _joined(cx, one, [left, right]) if is_sequence(one) or one == BAG else cx.trap()
     if name == "mul" and is_number(left) and other and is_sequence(other):
         return _repeated(cx, other, right, left)
@@ -76,7 +83,7 @@ def in_place(cx: Context, name: str, left: Value, right: Value) -> Value:
     """The same, for `+=` and its kin, which change a list or set rather than make a new one."""
     if users_method(type_in(left), method := f"__i{name.rstrip('_')}__"):
         return _by_method(cx, method, left, right)
-    if type_in(left) not in (list, set, dict):
+    if not issubclass(type_in(left), list | set | dict | deque):
         return binary(cx, name, left, right)
     change = {"add": prelude.lists.extend}.get(name) if kind_in(left) == LIST else _IN_PLACE_ON_SETS.get(name)
     if not isinstance(left, Box) or change is None:

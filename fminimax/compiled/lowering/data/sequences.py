@@ -1,19 +1,24 @@
 """Length, indexing, slicing and membership, and copies with one item changed."""
 
 import operator
-from collections.abc import Mapping, Sequence, Set
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence, Set
 from typing import Any, NoReturn
 
 from pyrsistent import PMap
 
 from fminimax.compiled.lowering import prelude
-from fminimax.compiled.lowering.core.context import Context, folded
+from fminimax.compiled.lowering.core.context import Cause, Context, folded
 from fminimax.compiled.lowering.core.flow import branch, select, split, splitting
 from fminimax.compiled.lowering.core.slots import get, to_span
 from fminimax.compiled.lowering.core.values import (
     ABSENT,
     BAG,
+    COUNTER,
+    DEFAULTDICT,
+    DEQUE,
     DICT,
+    DICTS,
     FALSE,
     ITEMS,
     KEYS,
@@ -44,6 +49,13 @@ from fminimax.packing.kinds import FROZENSET, LIST, SET, STRING, TUPLE, Kind
 
 _MOST_SELECTED = 6  # a longer row goes to memory to be indexed
 _MOST_COMPARED = 128
+_ITEM_OF: dict[Kind | None, Callable[..., object]] = {
+    DICT: prelude.dicts.item,
+    COUNTER: prelude.counters.item,
+    DEFAULTDICT: prelude.dicts.item_or_new,
+    DEQUE: prelude.deques.item,
+    RANGE: prelude.ranges.range_item,
+}
 
 
 @splitting
@@ -87,10 +99,8 @@ def item_at(cx: Context, value: Value, index: Value) -> Value:
     kind = kind_in(value)
     if isinstance(value, Row) and issubclass(value.kind.cls, PMap):
         return _field(cx, value, index)
-    if kind == DICT:
-        return cx.inline(prelude.dicts.get, value, index, ABSENT)
-    if kind == RANGE:
-        return cx.inline(prelude.ranges.range_item, value, index)
+    if kind in _ITEM_OF:
+        return cx.inline(_ITEM_OF[kind], value, index)
     _must_be_sequence(cx, value)
     at = position(cx, length(cx, value), index)
     if isinstance(value, Row) and isinstance(at, int):
@@ -125,24 +135,23 @@ def position(cx: Context, size: Value, index: Value) -> int | str:
 
 def looked_up(cx: Context, table: Known, key: Value, default: Value) -> Value:
     """The value for `key` in a known mapping. Without a default, a missing key traps."""
-    if default is ABSENT and hasattr(table.value, "__missing__"):
-        cx.refuse(f"a {type(table.value).__name__} does not compile. Make it a dict, and use .get")
+    missing = _when_missing(cx, table) if default is ABSENT else lambda: default
     if isinstance(key, Known):
-        return (
-            Known(table.value[key.value]) if folded(cx, operator.contains, table, key).value else _or_trap(cx, default)
-        )
+        return Known(table.value[key.value]) if folded(cx, operator.contains, table, key).value else missing()
     _must_be_plain(cx, table)
     hashed(cx, key)
     at = position_among(cx, [(each, at) for at, each in enumerate(table.value)], key)
     values = cx.tables.setdefault(("values", id(table.value)), (table, Known(tuple(table.value.values()))))[1]
     found = Known(at.value >= 0) if isinstance(at, Known) else compare(cx, "le", ZERO, at)
-    return branch(cx, found, lambda: item_at(cx, values, at), lambda: _or_trap(cx, default))
+    return branch(cx, found, lambda: item_at(cx, values, at), missing)
 
 
 @splitting
 def sliced(cx: Context, value: Value, start: Value, stop: Value, step: Value) -> Value:
     """`value[start:stop:step]`."""
     view = boxes.contents(cx, value)
+    if kind_in(view) == RANGE:
+        return cx.inline(prelude.ranges.range_slice, view, start, stop, step)
     _must_be_sequence(cx, view)
     kind = kind_in(view) or TUPLE
     kind = TUPLE if issubclass(kind.cls, tuple) else kind
@@ -205,7 +214,7 @@ def _contains(cx: Context, container: Value, item: Value) -> Value:
         return folded(cx, operator.contains, container, item)
     if kind == STRING:
         return compare(cx, "le", ZERO, cx.inline(prelude.text.find, container, item))
-    if kind in (DICT, KEYS):
+    if kind in (*DICTS, KEYS):
         return compare(cx, "le", ZERO, cx.inline(prelude.dicts.place_of, container, item))
     if issubclass(type_in(container), Set | Mapping) and kind != ITEMS:
         hashed(cx, item, or_set=kind in (SET, FROZENSET))
@@ -247,7 +256,7 @@ def _must_be_sequence(cx: Context, value: Value) -> None:
     kind = kind_in(value)
     if kind == BAG:
         cx.refuse(UNORDERED)
-    if kind == RANGE or (kind is None and hasattr(type_in(value), "__getitem__")):
+    if kind is None and hasattr(type_in(value), "__getitem__"):
         cx.refuse(f"indexing a {type_in(value).__name__} in this way does not compile. Make it a tuple")
     if not is_sequence(kind):
         cx.trap()
@@ -258,8 +267,15 @@ def _must_be_plain(cx: Context, table: Known) -> None:
         cx.refuse(f"looking in a {type(table.value).__name__} does not compile. Make it a dict")
 
 
-def _or_trap(cx: Context, default: Value) -> Value:
-    return cx.trap() if default is ABSENT else default
+def _when_missing(cx: Context, table: Known) -> Callable[[], Value]:
+    """What `table[key]` does for a key that it lacks."""
+    if type(table.value) is Counter:
+        return lambda: ZERO
+    if type(table.value) is defaultdict:
+        return lambda: cx.trap(Cause.MISSING)
+    if hasattr(table.value, "__missing__"):
+        cx.refuse(f"a {type(table.value).__name__} does not compile. Make it a dict, and use .get")
+    return cx.trap
 
 
 @splitting
@@ -267,7 +283,7 @@ def set_item(cx: Context, target: Value, index: Value, item: tuple[Value]) -> No
     """`target[index] = item[0]`."""
     target = changeable(cx, target)
     if isinstance(target, Box):
-        boxes.replace_at(cx, target, position(cx, length(cx, target), index), item[0])
+        boxes.replace_at(cx, target, position(cx, boxes.room(cx, target), index), item[0])
     else:
         cx.inline(prelude.dicts.set_item, target, index, item[0])
 
@@ -275,8 +291,10 @@ def set_item(cx: Context, target: Value, index: Value, item: tuple[Value]) -> No
 @splitting
 def changeable(cx: Context, target: Value) -> Value:
     """A list or a dict whose items are about to be set or deleted."""
-    if (isinstance(target, Box) and target.kind == LIST) or kind_in(target) == DICT:
+    if (isinstance(target, Box) and target.kind == LIST) or kind_in(target) in DICTS:
         return target
+    if kind_in(target) == DEQUE:
+        cx.refuse("a deque compiles only with changes at its ends. Use a list")
     return refuse_change(cx, target) if hasattr(type_in(target), "__setitem__") else cx.trap()
 
 

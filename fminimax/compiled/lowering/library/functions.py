@@ -1,5 +1,6 @@
 """Built-in functions and classes: each is computed now, written out here, or taken from the prelude."""
 
+import collections
 import dataclasses
 import functools
 import inspect
@@ -60,15 +61,7 @@ def call(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[
     """The result of a function that the compiler knows, or None for any other."""
     values = [*arguments, *named.values()]
     if isinstance(function, Native):
-        signature = inspect.signature(function.write)
-        try:
-            signature.bind(cx, *arguments, **named)
-        except TypeError:
-            cx.refuse(ARGUMENTS)
-        if named and not any(each.kind == each.VAR_KEYWORD for each in signature.parameters.values()):
-            cx.refuse(ARGUMENTS)
-        written: Value | None = function.write(cx, *arguments, **named)
-        return written or NONE
+        return _written(cx, function.write, arguments, named)
     if (id(function) in _PURE or isinstance(function, EnumType)) and all(map(_is_plain_data, values)):
         result = folded(cx, function, *arguments, **named)
         return result if function in (min, max) else fresh(cx, result)
@@ -80,9 +73,23 @@ def call(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[
         return cx.inline(prelude.numbers.member, Known(function), *arguments)
     if isinstance(function, type) and (kind := class_kind(function)) and kind.names:
         return records.constructed(cx, kind, arguments, named)
+    if type(function) is operator.itemgetter:
+        return cx.apply(_item_getter(cx, *map(Known, function.__reduce__()[1])), arguments, named)
     if getattr(function, "__name__", "") == "__getitem__" and hasattr(function, "__self__"):
         return cx.inline(prelude.sequences.item_of, Known(function.__self__), *arguments)
     return None
+
+
+def _written(cx: Context, write: Callable[..., Any], arguments: Sequence[object], named: Mapping[str, Value]) -> Value:
+    """The result of a Native's function. Only one that takes any keyword is given keywords."""
+    signature = inspect.signature(write)
+    try:
+        signature.bind(cx, *arguments, **named)
+    except TypeError:
+        cx.refuse(ARGUMENTS)
+    if named and not any(each.kind == each.VAR_KEYWORD for each in signature.parameters.values()):
+        cx.refuse(ARGUMENTS)
+    return write(cx, *arguments, **named) or NONE
 
 
 def _is_plain_data(value: Value) -> bool:
@@ -170,6 +177,19 @@ def _as_set(kind: Kind) -> Native:
     return Native(write)
 
 
+def _given(write: Callable[..., Value], first: object) -> Native:
+    """`write(cx, first, ...)`, with the rest of its arguments from the rule."""
+
+    def with_rest(cx: Context, *rest: Value) -> Value:
+        return _written(cx, write, [first, *rest], {})
+
+    return Native(with_rest)
+
+
+def _item_getter(cx: Context, place: Value, *others: Value) -> Value:
+    return Bound(Known(prelude.sequences.items_of), row(TUPLE, [place, *others]))
+
+
 _OPERATORS = ("add", "sub", "mul", "floordiv", "truediv", "mod", "and_", "or_", "xor", "lshift", "rshift", "pow")
 _PAIRS: list[tuple[Any, Any]] = [
     (len, Native(length)),
@@ -185,6 +205,9 @@ _PAIRS: list[tuple[Any, Any]] = [
     (pyrsistent.pset, _as_set(PSET)),
     (set, prelude.sets.set_of),
     (dict, prelude.dicts.dict_of),
+    (collections.Counter, prelude.counters.counter_of),
+    (collections.defaultdict, prelude.dicts.defaultdict_of),
+    (collections.deque, prelude.deques.deque_of),
     (isinstance, Native(is_instance)),
     (type, Native(type_of)),
     (any, _quantifier(True, prelude.folds.any_of)),
@@ -197,16 +220,12 @@ _PAIRS: list[tuple[Any, Any]] = [
     (functools.partial, Native(lambda cx, function, *first: functools.reduce(Bound, first, function))),
     (functools.reduce, prelude.folds.reduce_),
     (math.prod, prelude.folds.prod),
-    *((getattr(operator, name), Native(lambda cx, a, b, name=name: binary(cx, name, a, b))) for name in _OPERATORS),
-    *((each, Native(lambda cx, value, each=each: _of_constant(cx, each, value))) for each in (str, repr, ord, chr)),
-    *(
-        (each, Native(lambda cx, x, name=each.__name__: _from_c(cx, name, x)))
-        for each in (math.sqrt, math.exp, math.log, math.tanh, math.atan)
-    ),
-    *(
-        (each, Native(lambda cx, x, how=how: _rounding(cx, how, x)))
-        for each, how in ((math.floor, "floor"), (math.ceil, "ceil"), (round, "rint"))
-    ),
+    *((getattr(operator, name), _given(binary, name)) for name in _OPERATORS),
+    *((each, _given(_of_constant, each)) for each in (bin, chr, ord, repr, str)),
+    *((each, _given(_from_c, each.__name__)) for each in (math.atan, math.exp, math.log, math.sqrt, math.tanh)),
+    (math.ceil, _given(_rounding, "ceil")),
+    (math.floor, _given(_rounding, "floor")),
+    (round, _given(_rounding, "rint")),
     (abs, prelude.numbers.abs_),
     (divmod, prelude.numbers.divmod_),
     (enumerate, prelude.generators.enumerate_),
@@ -220,12 +239,17 @@ _PAIRS: list[tuple[Any, Any]] = [
     (sorted, prelude.folds.sorted_),
     (sum, prelude.folds.sum_),
     (zip, prelude.generators.zip_),
+    (itertools.accumulate, prelude.generators.accumulate),
     (itertools.chain, prelude.generators.chain),
     (itertools.combinations, prelude.generators.combinations),
+    (itertools.islice, prelude.generators.islice),
     (itertools.pairwise, prelude.generators.pairwise),
+    (itertools.permutations, prelude.generators.permutations),
     (itertools.product, prelude.generators.product),
     (itertools.takewhile, prelude.generators.takewhile),
+    (itertools.zip_longest, prelude.generators.zip_longest),
     (operator.index, Native(_index)),
+    (operator.itemgetter, Native(_item_getter)),
 ]
 _STAND_INS = {id(function): stand_in for function, stand_in in (*_PAIRS, *PRIMITIVES)}
 _PURE = {

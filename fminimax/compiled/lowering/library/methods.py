@@ -1,5 +1,6 @@
 """The methods of built-in and pyrsistent types."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Set
 from functools import partial
 from types import ModuleType
@@ -11,10 +12,14 @@ from fminimax.compiled.lowering import prelude
 from fminimax.compiled.lowering.core.context import Context, folded
 from fminimax.compiled.lowering.core.flow import splitting
 from fminimax.compiled.lowering.core.values import (
+    COUNTER,
+    DEFAULTDICT,
+    DEQUE,
     DICT,
     ITEMS,
     KEYS,
     NONE,
+    OVER_LISTS,
     VALUES,
     Box,
     Known,
@@ -38,8 +43,8 @@ def built_in_method(value: Value, kind: Kind | None, name: str) -> object:
     cls = type_in(value)
     if isinstance(value, Box):
         return (_OF_LIST | _OF_SEQUENCE if kind == LIST else _OF_CHANGING_SET | _OF_SET).get(name)
-    if kind == DICT:
-        return _OF_DICT.get(name)
+    if kind in OVER_LISTS:
+        return _BY_KIND.get(kind, {}).get(name)
     if isinstance(value, Known) and isinstance(value.value, ModuleType | type):
         return None
     if name == "set" and issubclass(cls, PClass | PMap) and kind:
@@ -87,7 +92,7 @@ def _pset_within(cx: Context, inner: Value, outer: Value) -> Value:
 
 
 def _view(kind: Kind) -> Native:
-    return Native(lambda cx, table: Row(kind, table.items))
+    return Native(lambda cx, table: Row(kind, table.items[:2]))
 
 
 CHANGING = {
@@ -95,7 +100,8 @@ CHANGING = {
     *("setdefault", "popitem", "difference_update", "intersection_update", "symmetric_difference_update"),
 }
 _OF_INT: dict[str, object] = {
-    name: Native(lambda cx, value, name=name: bit_method(cx, name, value)) for name in ("bit_count", "bit_length")
+    "bit_count": Native(lambda cx, value: bit_method(cx, "bit_count", value)),
+    "bit_length": Native(lambda cx, value: bit_method(cx, "bit_length", value)),
 }
 _OF_SEQUENCE: dict[str, object] = {"count": prelude.sequences.count, "index": prelude.sequences.index}
 _OF_LIST: dict[str, object] = {
@@ -154,6 +160,8 @@ _OF_CHANGING_SET: dict[str, object] = {
     "update": prelude.sets.update,
     "clear": prelude.lists.clear,
     "difference_update": prelude.sets.discard_all,
+    "intersection_update": prelude.sets.keep_only,
+    "symmetric_difference_update": prelude.sets.toggle_all,
 }
 _OF_PSET: dict[str, object] = {
     "add": _alike(prelude.sets.pset_add),
@@ -171,7 +179,19 @@ _OF_DICT: dict[str, object] = {
     "keys": _view(KEYS),
     "values": _view(VALUES),
     "items": _view(ITEMS),
-    "copy": dict,
+}
+_OF_COUNTER: dict[str, object] = {
+    "copy": Counter,
+    "most_common": prelude.counters.most_common,
+    "total": prelude.counters.total,
+    "update": prelude.counters.update,
+}
+_OF_DEQUE: dict[str, object] = {
+    "append": prelude.deques.append,
+    "appendleft": prelude.deques.appendleft,
+    "extend": prelude.deques.extend,
+    "pop": prelude.deques.pop,
+    "popleft": prelude.deques.popleft,
 }
 _OF_MAPPING: dict[str, object] = {
     "get": Native(lambda cx, table, key, default=NONE: looked_up(cx, table, key, default)),
@@ -185,4 +205,8 @@ _BY_KIND: dict[Kind | None, dict[str, object]] = {
     FROZENSET: _OF_SET,
     SET: _OF_SET,
     PSET: _OF_SET | _OF_PSET,
+    DICT: _OF_DICT | {"copy": dict},
+    DEFAULTDICT: _OF_DICT,
+    COUNTER: _OF_DICT | _OF_COUNTER,
+    DEQUE: _OF_DEQUE,
 }

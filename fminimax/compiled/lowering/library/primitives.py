@@ -7,7 +7,7 @@ from fminimax.compiled.lowering.core.context import Cause, Context
 from fminimax.compiled.lowering.core.flow import present, select, splitting
 from fminimax.compiled.lowering.core.values import (
     BAG,
-    DICT,
+    OVER_LISTS,
     UNORDERED,
     Known,
     Native,
@@ -38,6 +38,11 @@ def _text(cx: Context, characters: Value) -> Value:
     return cx.refuse(UNORDERED) if kind_in(view) == BAG else rekinded(view, STRING)
 
 
+def _empty(cx: Context, cls: Known, *rest: Value) -> Value:
+    kind = next(kind for kind in OVER_LISTS if kind.cls is cls.value)
+    return Row(kind, (boxes.new_box(cx, LIST, (), "first"), boxes.new_box(cx, LIST, (), "second"), *rest))
+
+
 def _put_at(cx: Context, box: Value, at: Value, item: Value) -> None:
     index = at.value if isinstance(at, Known) else cx.integer(at)
     splitting(lambda cx, one: boxes.replace_at(cx, one, index, item))(cx, box)
@@ -52,10 +57,7 @@ PRIMITIVES: list[tuple[Any, Native]] = [
     (prelude.primitives.any_order, Native(lambda cx, items: items)),
     (prelude.primitives.before_adding, Native(splitting(boxes.before_adding))),
     (prelude.primitives.choose, Native(_choose)),
-    (
-        prelude.primitives.empty_dict,
-        Native(lambda cx: Row(DICT, tuple(boxes.new_box(cx, LIST, (), part) for part in "kv"))),
-    ),
+    (prelude.primitives.empty, Native(_empty)),
     (prelude.primitives.empty_set, Native(lambda cx: boxes.new_box(cx, SET))),
     (
         prelude.primitives.has_order,

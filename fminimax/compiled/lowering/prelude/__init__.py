@@ -5,6 +5,8 @@ is Absent. `for x in any_order(...)` vouches that a loop may run over a set.
 """
 
 from fminimax.compiled.lowering.prelude import (
+    counters,
+    deques,
     dicts,
     folds,
     generators,
@@ -17,4 +19,17 @@ from fminimax.compiled.lowering.prelude import (
     text,
 )
 
-__all__ = ["dicts", "folds", "generators", "lists", "numbers", "primitives", "ranges", "sequences", "sets", "text"]
+__all__ = [
+    "counters",
+    "deques",
+    "dicts",
+    "folds",
+    "generators",
+    "lists",
+    "numbers",
+    "primitives",
+    "ranges",
+    "sequences",
+    "sets",
+    "text",
+]

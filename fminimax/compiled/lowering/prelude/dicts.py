@@ -1,15 +1,22 @@
 """A dict that a rule makes. It is two lists, `_keys` and `_values`, in the order of insertion."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from fminimax.compiled.lowering.core.values import Absent
 from fminimax.compiled.lowering.prelude import lists
-from fminimax.compiled.lowering.prelude.primitives import empty_dict, hashed, present
+from fminimax.compiled.lowering.prelude.primitives import empty, hashed, present
 
 
 def dict_of(source: Any = ()) -> Any:
-    table = empty_dict()
+    table = empty(dict)
+    update(table, source)
+    return table
+
+
+def defaultdict_of(factory: Any = None, source: Any = ()) -> Any:
+    table = empty(defaultdict, factory)
     update(table, source)
     return table
 
@@ -27,6 +34,16 @@ def place_of(table: Any, wanted: Any) -> Any:
 def get(table: Any, key: Any, default: Any = None) -> Any:
     at = place_of(table, key)
     return table._values[at] if at >= 0 else present(default)
+
+
+def item(table: Any, key: Any) -> Any:
+    return get(table, key, Absent)
+
+
+def item_or_new(table: Any, key: Any) -> Any:
+    if key not in table:
+        set_item(table, key, table._factory())
+    return item(table, key)
 
 
 def set_item(table: Any, key: Any, value: Any) -> None:
@@ -55,7 +72,7 @@ def pop(table: Any, key: Any, default: Any = Absent) -> Any:
 def delete(whole: Any, key: Any) -> None:
     """`del whole[key]`, for a dict or a list."""
     if isinstance(whole, dict):
-        pop(whole, key)
+        pop(whole, key, None if isinstance(whole, Counter) else Absent)
     else:
         lists.delete(whole, key)
 

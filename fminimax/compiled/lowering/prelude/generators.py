@@ -1,12 +1,18 @@
 """Functions that make an iterator: `enumerate`, `zip`, `map`, and those of `itertools`."""
 
 import operator
+from collections import deque
 from collections.abc import Iterator, Mapping, MappingView
-from typing import Any
+from typing import Any, cast
 
 from fminimax.compiled.lowering.core.values import Absent
 from fminimax.compiled.lowering.prelude.folds import in_order
 from fminimax.compiled.lowering.prelude.primitives import ahead, present, refuse, started
+
+
+def mark(items: Any) -> Any:
+    """The number by which an iterator notices that its dict, deque or set has changed."""
+    return cast(Any, items)._changes[0] if isinstance(items, deque) else len(items)
 
 
 def iter_(items: Any) -> Iterator[Any]:
@@ -34,8 +40,8 @@ def zip_all(sources: Any, *, strict: Any = False) -> Iterator[Any]:
 
 
 def _indexable(source: Any) -> Any:
-    """A list stays itself, as it may change while it is looped over. A dict is listed early, and then may not."""
-    if isinstance(source, dict | MappingView):
+    """A list stays itself, as it may change while it is looped over. Others are listed early, and then may not."""
+    if isinstance(source, dict | MappingView | deque):
         return in_order(ahead(iter_(source)))
     return source if isinstance(source, list) else in_order(ahead(source))
 
@@ -46,6 +52,18 @@ def _zipped(rows: Any, strict: Any) -> Iterator[Any]:
         yield tuple([each[at] for each in rows])
     if min([len(each) for each in rows], default=0) != size or (strict and any(len(each) != size for each in rows)):
         raise ValueError
+
+
+def zip_longest(*sources: Any, fillvalue: Any = None) -> Any:
+    return _padded(tuple([_indexable(source) for source in sources]), fillvalue)
+
+
+def _padded(rows: Any, filler: Any) -> Iterator[Any]:
+    sizes = tuple([len(each) for each in rows])
+    for at in range(max(sizes, default=0)):
+        yield tuple([each[at] if at < len(each) else filler for each in rows])
+        if tuple([len(each) for each in rows]) != sizes:
+            raise ValueError
 
 
 def map_(function: Any, *sources: Any) -> Any:
@@ -59,8 +77,8 @@ def filter_(function: Any, items: Any) -> Any:
 
 
 def reversed_(items: Any) -> Any:
-    if isinstance(items, Mapping):
-        refuse("reversing a dict does not compile. Use list(...) on it")
+    if isinstance(items, Mapping | deque):
+        refuse("reversing a dict or a deque does not compile. Use list(...) on it")
     return (items[at] for at in range(len(items) - 1, -1, -1))
 
 
@@ -81,6 +99,40 @@ def _while(function: Any, items: Any) -> Iterator[Any]:
         if not function(item):
             return
         yield item
+
+
+def islice(items: Any, first: Any, stop: Any = Absent, step: Any = None) -> Any:
+    start, end = (None, first) if stop is Absent else (first, stop)
+    start, step = 0 if start is None else operator.index(start), 1 if step is None else operator.index(step)
+    if start < 0 or step < 1 or (end is not None and operator.index(end) < 0):
+        raise ValueError
+    return _between(started(items), start, end, step)
+
+
+def _between(items: Any, start: Any, stop: Any, step: Any) -> Iterator[Any]:
+    """It takes no item past the last one that it has to."""
+    last = -1 if stop is None else max(start, stop)
+    if last != 0:
+        for at, item in enumerate(items):
+            if at >= start and (at - start) % step == 0:
+                yield item
+            if at + 1 == last:
+                return
+
+
+def accumulate(items: Any, /, func: Any = None, *, initial: Any = None) -> Any:
+    return _totals(started(items), func, Absent if initial is None else initial)
+
+
+def _totals(items: Any, function: Any, total: Any) -> Iterator[Any]:
+    if total is not Absent:
+        yield present(total)
+    for item in items:
+        if total is Absent:
+            total = item
+        else:
+            total = present(total) + item if function is None else function(present(total), item)
+        yield total
 
 
 def pairwise(items: Any) -> Any:
@@ -118,3 +170,17 @@ def _combinations(items: Any, size: Any, start: Any) -> Iterator[Any]:
             yield from ((items[at], *rest) for rest in _combinations(items, size - 1, at + 1))
     else:
         yield ()
+
+
+def permutations(source: Any, /, r: Any = None) -> Any:
+    items = in_order(source)
+    return _permutations(items, len(items) if r is None else operator.index(r), ())
+
+
+def _permutations(items: Any, size: Any, taken: Any) -> Iterator[Any]:
+    if size:
+        for at in range(len(items)):
+            if at not in taken:
+                yield from _permutations(items, size - 1, (*taken, at))
+    else:
+        yield tuple([items[at] for at in taken])

@@ -1,5 +1,6 @@
 """Arithmetic, and the members of an enum."""
 
+import operator
 from typing import Any
 
 from fminimax.compiled.lowering.prelude.folds import prod
@@ -18,6 +19,10 @@ def power(base: Any, exponent: Any) -> Any:
     if exponent < 0:
         raise ValueError
     return prod(base for _ in range(exponent))
+
+
+def ones(number: Any) -> Any:
+    return operator.index(number).bit_count()
 
 
 def member(enumeration: Any, value: Any) -> Any:

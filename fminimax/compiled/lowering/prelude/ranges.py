@@ -16,6 +16,11 @@ def range_item(span: Any, at: Any) -> Any:
     return span.start + at % len(span) * span.step
 
 
+def range_slice(span: Any, start: Any, stop: Any, step: Any) -> Any:
+    places = slice_range(len(span), start, stop, step)
+    return range(span.start + places.start * span.step, span.start + places.stop * span.step, places.step * span.step)
+
+
 def in_range(span: Any, item: Any) -> Any:
     if item is None or isinstance(item, str | tuple):
         return False

@@ -1,12 +1,20 @@
 """Searching, comparing and joining sequences."""
 
+import operator
 from typing import Any
 
+from fminimax.compiled.lowering.core.values import Absent
 from fminimax.compiled.lowering.prelude.folds import all_of, any_of
+from fminimax.compiled.lowering.prelude.ranges import slice_range
 
 
 def item_of(items: Any, at: Any) -> Any:
     return items[at]
+
+
+def items_of(places: Any, items: Any) -> Any:
+    """What `itemgetter(*places)` gives."""
+    return items[places[0]] if len(places) == 1 else tuple([items[at] for at in places])
 
 
 def has_item(items: Any, wanted: Any) -> Any:
@@ -17,7 +25,10 @@ def count(items: Any, wanted: Any) -> Any:
     return sum(item == wanted for item in items)
 
 
-def index(items: Any, wanted: Any) -> Any:
+def index(items: Any, wanted: Any, start: Any = Absent, stop: Any = Absent) -> Any:
+    if start is not Absent:
+        places = slice_range(len(items), operator.index(start), None if stop is Absent else operator.index(stop), None)
+        return places.start + index((items[at] for at in places), wanted)
     for at, item in enumerate(items):
         if item == wanted:
             return at

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from fminimax.compiled.lowering.prelude import lists
 from fminimax.compiled.lowering.prelude.folds import all_of
 from fminimax.compiled.lowering.prelude.primitives import (
     ahead,
@@ -48,6 +49,20 @@ def discard(members: Any, item: Any) -> None:
 def discard_all(members: Any, items: Any) -> None:
     for item in in_some_order(ahead(items)):
         discard(members, item)
+
+
+def keep_only(members: Any, items: Any) -> None:
+    _refill(members, intersection(members, items))
+
+
+def toggle_all(members: Any, items: Any) -> None:
+    _refill(members, either_not_both(members, items))
+
+
+def _refill(members: Any, new: Any) -> None:
+    lists.clear(members)
+    for item in any_order(new):
+        push(members, item)
 
 
 def remove(members: Any, item: Any) -> None:

@@ -38,7 +38,7 @@ from fminimax.compiled.lowering.data.sequences import (
 from fminimax.compiled.lowering.library import functions
 from fminimax.compiled.lowering.syntax.displays import spread
 from fminimax.compiled.lowering.syntax.expressions import evaluate, evaluator
-from fminimax.compiled.lowering.syntax.statements import execute
+from fminimax.compiled.lowering.syntax.statements import execute, name_bound_by
 from fminimax.packing.kinds import TUPLE
 from fminimax.sources import NoSource, definition
 
@@ -58,6 +58,8 @@ _STARRED = {  # what stands in for a call whose number of arguments varies
 
 @evaluator.register
 def _call(node: ast.Call, cx: Context) -> Value:
+    if number := _whose_ones_are_counted(cx, node):
+        return cx.inline(prelude.numbers.ones, evaluate(cx, number))
     function, arguments = evaluate(cx, node.func), spread(cx, node.args)
     named = {keyword.arg: evaluate(cx, keyword.value) for keyword in node.keywords if keyword.arg}
     if len(named) < len(node.keywords):
@@ -67,6 +69,15 @@ def _call(node: ast.Call, cx: Context) -> Value:
     if isinstance(function, Known) and id(function.value) in _STARRED:
         return cx.apply(Known(_STARRED[id(function.value)]), [arguments], named)
     return cx.apply(function, unpacked(cx, arguments, _arity(cx, function) - len(named)), named)
+
+
+def _whose_ones_are_counted(cx: Context, node: ast.Call) -> ast.expr | None:
+    """The `n` of `bin(n).count("1")`, which needs no string."""
+    match node:
+        case ast.Call(ast.Attribute(ast.Call(ast.Name("bin") as name, [number], []), "count"), [ast.Constant("1")], []):
+            function = evaluate(cx, name)
+            return number if isinstance(function, Known) and function.value is bin else None
+    return None
 
 
 def _arity(cx: Context, function: Value) -> int:
@@ -209,16 +220,15 @@ def _matched(
     """The value of each parameter."""
     if node.args.kwarg:
         cx.refuse("a function that takes **keywords does not compile. Name its parameters")
-    try:
-        bound = _signature(node, is_prelude(function)).bind_partial(*arguments, **named).arguments
-    except TypeError:
-        if is_prelude(function):
-            cx.refuse(ARGUMENTS)
-        cx.trap()
-    if node.args.vararg:
-        bound[node.args.vararg.arg] = row(TUPLE, bound.get(node.args.vararg.arg, ()))
-    given = {**defaults, **bound}
-    return given if len(given) == len(_signature(node).parameters) else cx.trap()
+    is_own = is_prelude(function)
+    signature = _signature(node, is_own)
+    with suppress(TypeError):
+        given: dict[str, Any] = {**defaults, **signature.bind_partial(*arguments, **named).arguments}
+        if node.args.vararg:
+            given[node.args.vararg.arg] = row(TUPLE, given.get(node.args.vararg.arg, ()))
+        if len(given) == len(signature.parameters):
+            return given
+    return cx.refuse(ARGUMENTS) if is_own else cx.trap()
 
 
 @lru_cache(maxsize=1024)
@@ -240,10 +250,8 @@ def _scope(node: Definition) -> tuple[frozenset[str], bool]:
     """A function's local names, and whether it is a generator."""
     names, outer, is_generator = set(_signature(node).parameters), set[str](), False
     for part in _own_nodes([node.body] if isinstance(node, ast.Lambda) else node.body):
-        if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
-            names.add(part.id)
-        elif isinstance(part, ast.FunctionDef | ast.MatchAs) and part.name:
-            names.add(part.name)
+        if name := name_bound_by(part):
+            names.add(name)
         elif isinstance(part, ast.Global | ast.Nonlocal):
             outer.update(part.names)
         is_generator |= isinstance(part, ast.Yield | ast.YieldFrom)

@@ -7,11 +7,12 @@ from functools import partial
 from pyrsistent import pvector
 from toolz import merge
 
+from fminimax.compiled.lowering import prelude
 from fminimax.compiled.lowering.core.context import Context
 from fminimax.compiled.lowering.core.flow import Label, branch, escape, splitting
 from fminimax.compiled.lowering.core.values import BAG, UNORDERED, Known, Row, Value, items_in, kind_in, type_in
 from fminimax.compiled.lowering.core.variables import bind
-from fminimax.compiled.lowering.data.comparisons import equal, identical
+from fminimax.compiled.lowering.data.comparisons import equal, identical, less
 from fminimax.compiled.lowering.data.sequences import item_at, length
 from fminimax.compiled.lowering.library.attributes import attribute
 from fminimax.compiled.lowering.library.classes import is_instance
@@ -45,10 +46,16 @@ def _captures(cx: Context, pattern: ast.pattern, subject: Value, failed: Label) 
             return inner | ({pattern.name: subject} if pattern.name else {})
         case ast.MatchOr():
             return _of_first_match(cx, pattern, subject, failed)
-        case ast.MatchSequence() if not any(isinstance(part, ast.MatchStar) for part in pattern.patterns):
+        case ast.MatchSequence():
             need(_matches_sequences(cx, subject))
-            need(equal(cx, length(cx, subject), Known(len(pattern.patterns))))
-            return of_parts(pattern.patterns, [item_at(cx, subject, Known(at)) for at in range(len(pattern.patterns))])
+            size, count = length(cx, subject), len(pattern.patterns)
+            star = next((at for at, part in enumerate(pattern.patterns) if isinstance(part, ast.MatchStar)), None)
+            need(equal(cx, size, Known(count)) if star is None else less(cx, "le", Known(count - 1), size))
+            if star is not None:
+                subject = cx.inline(prelude.ranges.around_star, subject, Known(star), Known(count - star - 1))
+            return of_parts(pattern.patterns, [item_at(cx, subject, Known(at)) for at in range(count)])
+        case ast.MatchStar():
+            return {pattern.name: subject} if pattern.name else {}
         case ast.MatchClass() if isinstance(cls := evaluate(cx, pattern.cls), Known):
             need(is_instance(cx, subject, cls))
             positional = [None] if cls.value in _MATCH_WHOLE else getattr(cls.value, "__match_args__", ())

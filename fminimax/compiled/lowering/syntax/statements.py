@@ -8,14 +8,21 @@ from fminimax.compiled.lowering import prelude
 from fminimax.compiled.lowering.core import hazards
 from fminimax.compiled.lowering.core.context import Context
 from fminimax.compiled.lowering.core.flow import Label, branch, escape, loop
-from fminimax.compiled.lowering.core.values import NONE, Value
+from fminimax.compiled.lowering.core.values import NONE, UNORDERED, Value
 from fminimax.compiled.lowering.core.variables import bind, variable
+from fminimax.compiled.lowering.data.hashing import is_immutable
 from fminimax.compiled.lowering.data.iteration import ahead, iterate
 from fminimax.compiled.lowering.data.operators import in_place
 from fminimax.compiled.lowering.data.sequences import changeable, item_at, set_item
 from fminimax.compiled.lowering.syntax.assignment import assign
 from fminimax.compiled.lowering.syntax.expressions import OPERATORS, closure, evaluate, slice_bounds, test
 from fminimax.compiled.lowering.syntax.patterns import require_match
+
+# Syntax that only reads variables, and calls no function.
+_INERT = (
+    *(ast.Return, ast.Constant, ast.Name, ast.Attribute, ast.Subscript, ast.Tuple, ast.IfExp, ast.Load),
+    *(ast.UnaryOp, ast.unaryop, ast.BinOp, ast.operator, ast.Compare, ast.cmpop, ast.BoolOp, ast.boolop),
+)
 
 
 def execute(cx: Context, body: Sequence[ast.stmt]) -> None:
@@ -88,7 +95,11 @@ def _definition(node: ast.FunctionDef, cx: Context) -> None:
 def _return(node: ast.Return, cx: Context) -> None:
     if cx.frame.emit and node.value and ast.unparse(node.value) != "None":
         cx.refuse("a generator that returns a value does not compile. Use a bare `return`")
-    cx.frame.leave.jump(evaluate(cx, node.value) if node.value else NONE)
+    value = evaluate(cx, node.value) if node.value else NONE
+    cuts_a_set_short = not cx.in_prelude and any(shuffle.begun > cx.frame.number for shuffle in cx.shuffles)
+    if cuts_a_set_short and not is_immutable(value):
+        cx.refuse(UNORDERED)
+    cx.frame.leave.jump(value)
 
 
 @_execute.register
@@ -176,7 +187,7 @@ def _round(cx: Context, body: Sequence[ast.stmt], broken: Label) -> None:
 def _ignores_order(cx: Context, node: ast.For) -> bool:
     """Whether the loop may run over a set, as far as its text shows. `hazards` watches the rest.
 
-    It may not break, may return only one constant, and may yield only to something that ignores order.
+    It may not break. It may return only one value, which it does not change, and yield only to what ignores order.
     """
     parts = [part for statement in node.body for part in ast.walk(statement)]
     if any(isinstance(part, ast.Yield | ast.YieldFrom) for part in parts) and not cx.frame.any_order:
@@ -187,5 +198,19 @@ def _ignores_order(cx: Context, node: ast.For) -> bool:
     inner = {part for each in loops for statement in each.body for part in ast.walk(statement)}
     if any(isinstance(part, ast.Break) and part not in inner for part in parts):
         return False
-    returned = {ast.unparse(part) for part in parts if isinstance(part, ast.Return)}
-    return returned <= {"return True"} or returned <= {"return False"}
+    returns = [part for part in parts if isinstance(part, ast.Return)]
+    if not returns:
+        return True
+    changed = {name for part in (*ast.walk(node.target), *parts) if (name := name_bound_by(part))}
+    return (
+        not cx.frame.emit
+        and len(set(map(ast.unparse, returns))) == 1
+        and all(isinstance(part, _INERT) and getattr(part, "id", None) not in changed for part in ast.walk(returns[0]))
+    )
+
+
+def name_bound_by(node: ast.AST) -> str | None:
+    """The variable that a piece of syntax gives a value to, if any."""
+    if isinstance(node, ast.Name):
+        return node.id if isinstance(node.ctx, ast.Store) else None
+    return node.name if isinstance(node, ast.FunctionDef | ast.MatchAs | ast.MatchStar) else None
