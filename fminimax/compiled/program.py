@@ -13,7 +13,7 @@ from fminimax.compiled.arrays import rule_memory, zeros
 from fminimax.compiled.background import interruptible
 from fminimax.compiled.linking import Kernel, link
 from fminimax.compiled.lowering import entries
-from fminimax.compiled.lowering.context import Cause, Place, Refusal, TooNarrow
+from fminimax.compiled.lowering.core.context import Cause, Place, Refusal, TooNarrow
 from fminimax.compiled.lowering.module import Lowered, Plan, lower, sizes_text
 from fminimax.compiled.protocol import FIRST_TRAP
 from fminimax.compiled.sampling import sample

@@ -109,7 +109,7 @@ def unmixed(value: Any) -> Any:
             return str.__str__(value)
         for cls in tuple, frozenset, list, set:
             if isinstance(value, cls):
-                return cls(cls.__iter__(value))  # type: ignore[arg-type]
+                return cls(cls.__iter__(value))
     return value
 
 

@@ -18,6 +18,8 @@ from fminimax.compiled.kernels.primitives import Pointer, Pointer32, at, inlined
 from fminimax.compiled.kernels.table import copy_words, fetch, find
 from fminimax.compiled.protocol import CHILDREN, EXTRA, FINISHED, LOW, NO_ROOM, PAUSED, TERMS
 
+_AHEAD = 8  # nodes
+
 for _function in vars(retrograde).values():
     if getattr(_function, "__module__", None) == retrograde.__name__ and not isinstance(_function, type):
         inlined(_function)
@@ -37,40 +39,51 @@ def explore(
     reward: Pointer,
     rewarded: int,
 ) -> int:
-    """Give edges to the nodes from counts[HEAD] on, numbering each new state. A finished or solved one gets a score."""
+    """Give edges to the nodes from counts[HEAD] on, numbering each new state. A finished or solved one gets a score.
+
+    Several nodes are expanded before any child is numbered, so that the children's entries have time to arrive from
+    memory. Their keys lie end to end in `out`, where each call of the rules spoils the last child's terms and rank.
+    """
     stride, capacity = words() + EXTRA, counts[ID_CAPACITY]
     for node in range(counts[NUMBERED], counts[NODES]):
+        fetch(numbers, capacity, at(keys, min(node + _AHEAD, counts[NODES] - 1) * words()))
         find(numbers, capacity, at(keys, node * words()), node + 1)
     for _ in range(control[BUDGET]):
-        node, nodes, edges = counts[HEAD], counts[NODES], counts[EDGES]
+        node, nodes, edges, waiting = counts[HEAD], counts[NODES], counts[EDGES], 0
         counts[NUMBERED] = nodes
         if node == nodes:
             return FINISHED
-        key, children = at(keys, node * words()), 0
-        fetch(solved, control[CAPACITY], at(keys, min(node + 4, nodes - 1) * words()))
-        payload = find(solved, control[CAPACITY], key, 0)
-        if payload:
-            scores[node] = payload - (1 << (payload_bits() - 1))
-        else:
-            children = rule(memory, key, out, counts[ROOM], 0)
-            if children < 0:
-                return children
-            if nodes + children > counts[MOST_NODES] or edges + children > counts[MOST_EDGES]:
-                return NO_ROOM
-            scores[node] = 0 if children else out[LOW] * control[STEP]
-        for child in range(children):
-            fetch(numbers, capacity, at(out, CHILDREN + child * stride))
-        for child in range(children):
+        while node < min(nodes, counts[HEAD] + _AHEAD):
+            key, own, children = at(keys, node * words()), at(out, waiting * stride), 0
+            fetch(solved, control[CAPACITY], at(keys, min(node + _AHEAD, nodes - 1) * words()))
+            payload = find(solved, control[CAPACITY], key, 0)
+            if payload:
+                scores[node] = payload - (1 << (payload_bits() - 1))
+            else:
+                children = rule(memory, key, own, counts[ROOM] - waiting * stride, 0)
+                if nodes + waiting + children > counts[MOST_NODES] or edges + waiting + children > counts[MOST_EDGES]:
+                    children = NO_ROOM
+                if children < 0 and node == counts[HEAD]:
+                    return children
+                if children < 0:  # it will be met again, at the head
+                    break
+                scores[node] = 0 if children else own[LOW] * control[STEP]
+            for child in range(waiting, waiting + children):
+                key = at(out, CHILDREN + child * stride)
+                fetch(numbers, capacity, key)
+                target[edges + child] = key[words() + TERMS] & 1
+                if rewarded:
+                    reward[edges + child] = key[words() + TERMS] >> 1
+            node, waiting = node + 1, waiting + children
+            first[node] = edges + waiting
+        for child in range(waiting):
             key = at(out, CHILDREN + child * stride)
             number = find(numbers, capacity, key, nodes + 1)
             if number == 0:
                 copy_words(key, at(keys, nodes * words()), words())
                 number = nodes = nodes + 1
-            target[edges + child] = 2 * (number - 1) + (key[words() + TERMS] & 1)
-            if rewarded:
-                reward[edges + child] = key[words() + TERMS] >> 1
-        first[node + 1] = edges + children
-        counts[HEAD], counts[NODES], counts[EDGES], counts[NUMBERED] = node + 1, nodes, edges + children, nodes
+            target[edges + child] += 2 * (number - 1)
+        counts[HEAD], counts[NODES], counts[EDGES], counts[NUMBERED] = node, nodes, edges + waiting, nodes
     return PAUSED
 
 

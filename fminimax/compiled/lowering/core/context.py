@@ -77,6 +77,7 @@ class Block:
     label: str
     lines: list[str] = field(default_factory=list)
     end: str = "unreachable"
+    fork: "Block | None" = None  # of the first arm of a branch: the block that ends with its test
 
 
 class Context:

@@ -154,7 +154,22 @@ def branch(cx: Context, test: Value, yes: Callable[[], Any], no: Callable[[], An
     assert isinstance(test, Num)
     blocks = cx.new_block(), cx.new_block()
     cx.block.end = f"br i1 {test.code}, label %{blocks[0].label}, label %{blocks[1].label}"
+    blocks[0].fork = cx.block
     return _arms(cx, blocks, (yes, no))
+
+
+@contextmanager
+def hoisted(cx: Context) -> Iterator[None]:
+    """Write code that does no harm on the other path before the branch, if this is the very start of its first arm.
+
+    What is left of the arm may then be so little that LLVM needs no branch, which on a board is a coin toss.
+    """
+    fork, cx.block.fork = cx.block.fork, None
+    if fork is None or cx.block.lines:
+        yield
+        return
+    with _extending(cx, Path(fork, cx.variables)):
+        yield
 
 
 def switch(cx: Context, word: str, arms: Mapping[int, Callable[[], Any]], otherwise: Callable[[], Any] | None) -> Value:

@@ -5,9 +5,10 @@ taken, the next pass puts it in memory. All the boxes made at one site have item
 """
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from fminimax.compiled.lowering.core.context import Context
-from fminimax.compiled.lowering.core.flow import branch
+from fminimax.compiled.lowering.core.flow import branch, hoisted
 from fminimax.compiled.lowering.core.hazards import READ, WRITE, overwriting, use_box
 from fminimax.compiled.lowering.core.shapes import Shape, shape_of
 from fminimax.compiled.lowering.core.slots import copy_words, get, put, widened
@@ -23,8 +24,10 @@ from fminimax.compiled.lowering.core.values import (
     Stream,
     Value,
     items_in,
+    kind_in,
+    type_in,
 )
-from fminimax.packing.kinds import LIST, Kind
+from fminimax.packing.kinds import LIST, TUPLE, Kind
 
 _START, _LENGTH, _CAPACITY = range(3)
 _FIRST_CAPACITY = 32
@@ -82,12 +85,12 @@ def append(cx: Context, box: Box, item: Value) -> None:
         return
     item = _storable(box, item)
     shape = widened(cx, box.site, shape_of(item))
-    length = cx.load(_header(cx, box, _LENGTH))
-    full = cx.op("icmp eq", length, cx.load(_header(cx, box, _CAPACITY)))
-    branch(
-        cx, Num(bool, cx.call("i1", "llvm.expect.i1", f"i1 {full}", "i1 false")), lambda: _grow(cx, box, shape, length)
-    )
-    put(cx, _span(cx, box), length, item)
+    with hoisted(cx) if _is_numbers(item) else nullcontext():  # what lies past the end of a list is never read
+        length = cx.load(_header(cx, box, _LENGTH))
+        full = cx.op("icmp eq", length, cx.load(_header(cx, box, _CAPACITY)))
+        is_full = Num(bool, cx.call("i1", "llvm.expect.i1", f"i1 {full}", "i1 false"))
+        branch(cx, is_full, lambda: _grow(cx, box, shape, length))
+        put(cx, _span(cx, box), length, item)
     cx.store(cx.op("add nsw", length, 1), _header(cx, box, _LENGTH))
 
 
@@ -148,6 +151,12 @@ def _grow(cx: Context, box: Box, shape: Shape, length: str) -> None:
     copy_words(cx, cx.load(_header(cx, box, _START)), start, cx.op("mul", length, shape.words))
     cx.store(start, _header(cx, box, _START))
     cx.store(cx.op("mul", length, 2), _header(cx, box, _CAPACITY))
+
+
+def _is_numbers(item: Value) -> bool:
+    """Whether it is an int or a pair of them, which is cheap to store and cannot trap."""
+    parts = items_in(item) if kind_in(item) == TUPLE and isinstance(item, Row | Known) else [item]
+    return len(parts) <= 2 and all(isinstance(part, Num | Known) and type_in(part) is int for part in parts)
 
 
 def _storable(box: Box, item: Value) -> Value:
