@@ -152,6 +152,7 @@ EXACT = blocks(r"""
     v[a::b]
     t + v, v * b, t * 2, (*v, a, *t), v < t, v <= v[:2], v == t[:2], a in v, t.count(b), len(v), bool(v)
     v.index(b)
+    [x for x in range(70) if x % 8 != a], [(x, y) for x in v for y in range(9) if y > b], [x for x in t if 6 // x > 2]
     min(v), max(v, key=lambda x: x % 2), min(t, key=abs), max(enumerate(t), key=lambda e: e[1])
     sorted(v), sorted(v, key=lambda x: x % 2, reverse=True), sorted(zip(v, t)), list(reversed(v)), max(v, default=None)
     list(range(a, 3, b)), len(range(a, 5, b)), 2 in range(a, 9, b), range(a, 9)[b]
@@ -165,6 +166,11 @@ EXACT = blocks(r"""
     p.set(b, 2), p.append(a), p.delete(1), p.mset(0, 1, 2, b), p.set(5, a)
     p.set(b, 7)[a % 5], pvector(v).set(len(v), a)
     c[b % 3], c[0] == c[1], c[0] is None, c.count("x"), None in c, c[2] or "-", {"x": 1, "o": -1}.get(c[1], 0)
+    m = tuple(x or "" for x in c)
+    | return min(m, m[::-1]), m <= ("o", "x", ""), sorted(m), m[0] > m[1], "p" < m[2], max(m), m[b % 3] >= "o"
+    c[0] < c[1]
+    m = [Level.LOW if x else Level.HIGH for x in t]
+    | return max(m), m[0] < m[1], m[2] <= 1, tuple(m[:2]) < tuple(m[2:]), m[3] < b
     s[b], s[a:b], s + "x", s * b, s < "ab", s == "a", "ab" in s, s.count("a"), s.count("ab"), f"{s}-{s[:1]}"
     s.find("a", a), s.find("", a, b), s.find("ab", b, a), s.rfind("b"), s.rfind("", a), s.rfind("a", b, a)
     s.index("a", b), s.rindex("b")

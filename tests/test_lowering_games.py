@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from pyrsistent import PClass, PRecord, field, m
 
-from fminimax import EngineError, RuleError, solve
+from fminimax import EngineError, Game, RuleError, solve
 from fminimax.compiled.arrays import rule_memory
 from fminimax.compiled.linking import link
 from fminimax.compiled.lowering import entries
@@ -221,3 +221,19 @@ def test_a_fault_in_the_compiler_is_a_refusal(load, monkeypatch):
     )
     with pytest.raises(EngineError, match=r"(?s)`play` does not compile: this is beyond the compiler.*line 11"):
         solve(load(TAKING)["game"], engine="compiled")
+
+
+def test_boards_of_marks_are_put_in_order_without_a_branch_for_each_cell():
+    """With one, LLVM takes minutes over the least of eight images."""
+
+    def branches(marks):
+        game = Game(
+            initial=marks * 3,
+            moves=lambda board: range(9),
+            play=lambda board, turn: min(tuple(board[(at + by) % 9] for at in range(9)) for by in range(8)),
+            outcome=lambda board: None,
+        )
+        text = lower(game, entries.expand, Plan(Entries(learn([marks * 3, marks[::-1] * 3]), 8), 64, 1, True)).text
+        return text.count("switch ") + text.count("br i1 ")
+
+    assert branches((".", "x", "o")) <= branches((0, 1, 2)) + 9

@@ -13,7 +13,7 @@ from toolz import groupby
 
 from fminimax.compiled.lowering import prelude
 from fminimax.compiled.lowering.core.context import Context, folded
-from fminimax.compiled.lowering.core.flow import Label, branch, escape, split, splitting, switch
+from fminimax.compiled.lowering.core.flow import Label, branch, escape, select, split, splitting, switch
 from fminimax.compiled.lowering.core.values import (
     BAG,
     FALSE,
@@ -135,9 +135,38 @@ def equal(cx: Context, left: Value, right: Value) -> Value:
     return cx.inline(prelude.sequences.same_items, left, right)
 
 
-@splitting
 def less(cx: Context, name: str, left: Value, right: Value) -> Value:
     """`left < right` for the name "lt", and `left <= right` for "le"."""
+    return _less(cx, name, *_ranked(cx, left, right))
+
+
+def _ranked(cx: Context, left: Value, right: Value) -> tuple[Value, Value]:
+    """Ints in the same order as two choices among strings or int enums. Any other values are returned as they are.
+
+    A branch for each pair of variants would swamp LLVM where boards of marks are compared cell by cell.
+    """
+    sides = [side.variants if isinstance(side, Either) else {0: side} for side in (left, right)]
+    variants = [variant for side in sides for variant in side.values()]
+    atoms = [variant.value for variant in variants if isinstance(variant, Known) and not has_comparisons(variant)]
+    is_ordered = any(all(isinstance(atom, base) for atom in atoms) for base in (str, int))
+    if not 2 < len(atoms) == len(variants) or not is_ordered:
+        return left, right
+
+    def rank(side: Value) -> Value:
+        if isinstance(side, Known):
+            return Known(sum(atom < side.value for atom in atoms))
+        assert isinstance(side, Either)
+        (_, first), *others = side.variants.items()
+        result = rank(first)
+        for tag, variant in others:
+            result = select(cx, Num(bool, cx.op("icmp eq", side.tag, tag)), rank(variant), result)
+        return result
+
+    return rank(left), rank(right)
+
+
+@splitting
+def _less(cx: Context, name: str, left: Value, right: Value) -> Value:
     if isinstance(left, Known) and isinstance(right, Known):
         return truth(cx, folded(cx, getattr(operator, name), left, right))
     if is_number(left) and is_number(right):
@@ -153,9 +182,9 @@ def less(cx: Context, name: str, left: Value, right: Value) -> Value:
     first, second = opened(left), opened(right)
     if not (isinstance(first, Row) and isinstance(second, Row)):
         return cx.inline(prelude.sequences.comes_first, left, right, Known(name == "le"))
-    pairs = list(zip(first.items, second.items, strict=False))
+    pairs = [_ranked(cx, *pair) for pair in zip(first.items, second.items, strict=False)]
     result: Value = Known(getattr(operator, name)(len(first.items), len(second.items)))
-    if all(is_number(a) and is_number(b) and not is_float(a) and not is_float(b) for a, b in pairs):
+    if all(is_number(item) and not is_float(item) for pair in pairs for item in pair):
         for a, b in reversed(pairs):
             result = either(cx, less(cx, "lt", a, b), both(cx, equal(cx, a, b), result))
         return result
