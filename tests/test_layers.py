@@ -342,3 +342,15 @@ def test_what_cannot_be_done_on_disk_is_refused(options, reason, tmp_path):
 def test_a_stage_must_be_an_int(tmp_path):
     with pytest.raises(RuleError, match="must return an int"):
         solve(countdown(stage=lambda left: -left / 2), workdir=tmp_path)
+
+
+@pytest.mark.parametrize("dtype", [np.int32, np.int64, np.uint64])
+def test_ints_come_back_from_a_working_file_and_close_ones_take_less_room(dtype, tmp_path):
+    folder, chooser, limits = parts.Parts(tmp_path), np.random.default_rng(0), np.iinfo(dtype)
+    anything = chooser.integers(limits.min, limits.max, 200, dtype, endpoint=True)
+    arrays = [anything[:length] >> dtype(shift) for length in (0, 1, 63, 64, 65, 200) for shift in range(limits.bits)]
+    arrays += [np.zeros(130, dtype), np.array([limits.min, limits.max, 0, limits.min], dtype)]
+    folder.write("nodes_0_0", arrays)
+    found = folder.read_each([("nodes_0_0", label) for label in range(len(arrays))], dtype)
+    assert [each.tolist() for each in found] == [each.tolist() for each in arrays]
+    assert folder.write("nodes_0_1", [np.arange(0, 30_000, 3, dtype)]) < 10_000

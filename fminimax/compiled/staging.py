@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fminimax.compiled.arrays import rule_memory, zeros
-from fminimax.compiled.kernels.batching import MOST_TARGETS, MOVES, NODE, TARGETS
-from fminimax.compiled.linking import link
+from fminimax.compiled.kernels.batching import BLOCK, MOST_TARGETS, MOVES, NODE, TARGETS
+from fminimax.compiled.linking import link, prepare
 from fminimax.compiled.program import Program
 from fminimax.compiled.protocol import FINISHED, NO_ROOM, PAUSED
 from fminimax.packing.entries import Ints, Words
@@ -51,10 +51,13 @@ class Native:
     @classmethod
     def of(cls, program: Program) -> Self:
         """Compile all that a solve needs, on the program's clock."""
+        prepare("staging", "squeezing")
         lowered, sizes = program.lowered, program.sizes
         program.kernel("staging.expand")
-        for name, module in ("number", sizes), ("scatter", sizes), ("back_up", None), ("checksums", None):
-            program.kernel(f"staging.{name}", module or program.NO_RULES)
+        for name in "staging.number", "staging.scatter":
+            program.kernel(name, sizes)
+        for name in "staging.back_up", "staging.checksums", "squeezing.squeeze", "squeezing.restore":
+            program.kernel(name, program.NO_RULES)
         return cls(lowered.text, sizes.text, lowered.constants, program.width, program.entries.words, program.timed)
 
     def numbered(self, arrivals: Words, cuts: Ints) -> tuple[Words, Ints32]:
@@ -69,9 +72,12 @@ class Native:
         return keys[: kernel(arrivals, cuts, len(cuts), cuts.shape[1] - 1, slots, len(slots), keys, numbers)], numbers
 
     def batches(
-        self, keys: Words, stage: int, outcomes: Ints32, buckets: int, capacity: int, stop: Ints
+        self, keys: Words, stage: int, outcomes: Ints, buckets: int, capacity: int, stop: Ints
     ) -> Iterator[Batch]:
-        """The moves of `keys`, at most `capacity` at a time. Fills in `outcomes`. Raises Trapped or Stopped."""
+        """The moves of `keys`, at most `capacity` at a time. Raises Trapped or Stopped.
+
+        It fills in `outcomes`: 0 while the game goes on, and then twice the outcome plus 1.
+        """
         expand, scatter = link("staging.expand", self.text), link("staging.scatter", self.sizes)
         cursor, out, memory = (
             np.zeros(4, np.int64),
@@ -109,3 +115,17 @@ def checksums(data: NDArray[Any], ends: Ints, seeds: Ints) -> Ints:
     sums = np.array(seeds, np.int64)
     link("staging.checksums", "")(data, np.ascontiguousarray(ends), len(sums), sums)
     return sums
+
+
+def squeezed(numbers: NDArray[Any]) -> Ints:
+    """Ints of 32 or 64 bits, in as few words as their differences allow."""
+    flat = np.ascontiguousarray(numbers).reshape(-1)
+    words = np.empty(len(flat) + len(flat) // BLOCK + 5, np.int64)
+    return words[: link("squeezing.squeeze", "")(len(flat), flat.itemsize == 8, flat, flat, words)]
+
+
+def restored(words: NDArray[Any], dtype: Any) -> NDArray[Any]:
+    """The ints that `squeezed` made these words of, flat."""
+    numbers = np.empty(int(words[0]), dtype)
+    link("squeezing.restore", "")(numbers.itemsize == 8, numbers, numbers, words)
+    return numbers

@@ -20,7 +20,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from fminimax.compiled.staging import checksums
+from fminimax.compiled.staging import checksums, restored, squeezed
 from fminimax.errors import StorageError
 from fminimax.packing.entries import Ints, Words
 
@@ -28,6 +28,7 @@ LABEL, START, BYTES, CHECKSUM = range(4)
 RESUME = "What is finished is kept, and the same call resumes from it."
 
 _ROW = 4
+_SQUEEZED_BYTES = 4  # `write` squeezes ints of this size or more
 _MOST_BYTES = 1 << 36  # in a file
 _OURS = re.compile(r"(moves|links|nodes|answers|sorted)(_-?\d+)+(\.[0-9a-f]{8}\.part)?")
 
@@ -45,6 +46,7 @@ class Parts:
 
     def write(self, name: str, arrays: Sequence[NDArray[Any]]) -> int:
         """Write each array as a section, labelled by its place. Returns the size of the file."""
+        arrays = [squeezed(array) if array.size and array.itemsize >= _SQUEEZED_BYTES else array for array in arrays]
         labels, sizes = np.arange(len(arrays)), np.array([array.nbytes for array in arrays], np.int64)
         blocks = [_in_words(array) for array in arrays]
         seeds = _seeds(self._salt(name), labels, sizes)[:, None]
@@ -68,7 +70,8 @@ class Parts:
             found, _, size, _ = rows[0].tolist()
             if found != label:
                 raise self.damaged(name)
-            arrays.append(data[start : start + size].view(dtype))
+            section, is_squeezed = data[start : start + size], size and np.dtype(dtype).itemsize >= _SQUEEZED_BYTES
+            arrays.append(restored(section.view(np.int64), dtype) if is_squeezed else section.view(dtype))
             start += size + -size % 8
         return arrays
 

@@ -16,7 +16,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fminimax.compiled.kernels.batching import UNFINISHED
 from fminimax.compiled.protocol import UNBOUNDED
 from fminimax.compiled.staging import Native
 from fminimax.layers.parts import BYTES, LABEL, Parts, named
@@ -100,7 +99,7 @@ def list_partition(job: Job, stage: int, part: int, shape: Shape, sources: Seque
     arrivals, cuts = _arrivals(job, part, shape.partitions, sources)
     keys, numbers = job.native.numbered(arrivals, cuts)
     del arrivals
-    outcomes, largest, size = np.empty(len(keys), np.int32), 0, 0
+    outcomes, largest, size = np.empty(len(keys), np.int64), 0, 0
     batches: list[list[Source]] = []
     for batch in job.native.batches(keys, stage, outcomes, shape.buckets, shape.capacity, job.stop):
         place = stage, part, len(batches)
@@ -110,7 +109,7 @@ def list_partition(job: Job, stage: int, part: int, shape: Shape, sources: Seque
         batches.append(written)
         del batch
     size += job.parts.write(named("nodes", stage, part), [keys, outcomes, numbers, cuts[:, -1]])
-    largest = max(largest, int(np.abs(outcomes).max(initial=0)))  # UNFINISHED has no opposite, and stays negative
+    largest = max(largest, int(outcomes.max(initial=0)) >> 1, -(int(outcomes.min(initial=0)) >> 1))
     return Listed(len(keys), len(numbers), largest, size, batches)
 
 
@@ -138,9 +137,11 @@ def _arrivals(job: Job, part: int, partitions: int, sources: Sequence[Source]) -
 def value_partition(job: Job, stage: int, part: int, batches: Sequence[Sequence[Inquiry]], step: int, kind: str) -> int:
     """Score a partition from its children's answers, and answer its parents in `kind`. Returns the bytes written."""
     parts, nodes = job.parts, named("nodes", stage, part)
-    outcomes = parts.read(nodes, OUTCOMES, np.int32)
-    scores = outcomes * np.int64(step)
-    scores -= (outcomes == UNFINISHED) * np.int64(UNBOUNDED)
+    scores = parts.read(nodes, OUTCOMES, np.int64)
+    unfinished = scores == 0
+    scores >>= 1
+    scores *= step
+    scores -= unfinished * np.int64(UNBOUNDED)
     for batch, inquiries in enumerate(batches):
         name = named("links", stage, part, batch)
         links, rewards = parts.read(name, LINKS, np.int32), parts.read(name, REWARDS, np.int32)

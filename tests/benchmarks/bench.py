@@ -17,7 +17,7 @@ from fminimax import memory
 
 MEASUREMENTS = Path(__file__).resolve().with_name("measurements.py")
 MOST_BYTES = 12e9
-SECONDS_BETWEEN_LOOKS = 0.1
+SECONDS_BETWEEN_LOOKS = 0.25  # a look takes milliseconds from the cores that are being timed
 
 
 class Failed(Exception):

@@ -112,6 +112,12 @@ def shifted_down(builder: Any, word: Any, count: Any) -> Any:
 
 
 @_primitive(_INT, _INT, _INT)
+def plus(builder: Any, one: Any, other: Any) -> Any:
+    """A sum that may wrap. Numba tells LLVM that its own never do."""
+    return builder.add(one, other)
+
+
+@_primitive(_INT, _INT, _INT)
 def times(builder: Any, one: Any, other: Any) -> Any:
     """The low word of a product."""
     return builder.mul(one, other)

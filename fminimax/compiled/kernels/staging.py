@@ -1,12 +1,13 @@
 """The inner loops of a solve on disk, each over the arrays of one partition. See `compiled.staging`."""
 
-from fminimax.compiled.kernels.batching import CHILD, MOST_TARGETS, MOVES, NODE, TARGETS, UNFINISHED
+from fminimax.compiled.kernels.batching import CHILD, MOST_TARGETS, MOVES, NODE, TARGETS
 from fminimax.compiled.kernels.folding import backed_up
 from fminimax.compiled.kernels.primitives import (
     Pointer,
     Pointer32,
     acquire,
     at,
+    plus,
     prefetch,
     rule,
     scaled,
@@ -26,9 +27,9 @@ def checksums(data: Pointer, ends: Pointer, count: int, sums: Pointer) -> int:
     for section in range(count):
         salt = total = times(sums[section], MULTIPLIER)
         for index in range(start, ends[section]):
-            salt += MULTIPLIER
+            salt = plus(salt, MULTIPLIER)
             mixed = times(data[index] ^ salt, MULTIPLIER)
-            total += mixed ^ shifted_down(mixed, 29)
+            total = plus(total, mixed ^ shifted_down(mixed, 29))
         sums[section], start = total, ends[section]
     return 0
 
@@ -71,7 +72,7 @@ def expand(
     keys: Pointer,
     count: int,
     stage: int,
-    outcomes: Pointer32,
+    outcomes: Pointer,
     targets: Pointer,
     buckets: int,
     sizes: Pointer,
@@ -91,7 +92,7 @@ def expand(
         found = rule(memory, at(keys, node * words()), out, room, 0)
         if found < 0:
             return found
-        outcomes[node] = UNFINISHED if found else out[LOW]
+        outcomes[node] = 0 if found else 2 * out[LOW] + 1
         for child in range(skipped, found):
             key = at(out, CHILDREN + child * (words() + EXTRA))
             terms, after = key[words() + TERMS], key[words() + RANK]
