@@ -41,8 +41,7 @@ class Crew:
         self._cluster: Executor | None = None
 
     def __enter__(self) -> Self:
-        if self._client is not None:  # as a task, the job is sent once, and can be made again if its worker is lost
-            self._shared = self._client.submit(partial(_same, self._job), pure=False)
+        if self._client is not None:
             self._cluster = self._client.get_executor(pure=False, retries=_RETRIES)
         return self
 
@@ -57,14 +56,13 @@ class Crew:
     ) -> Iterator[tuple[str, Any]]:
         """Start the tasks now, and give each key and result as it comes. One that is `alone` is not sent away."""
         finished: SimpleQueue[Future[Any]] = SimpleQueue()
+        executor = self._threads if self._cluster is None or alone else self._cluster
         share = len(tasks) // (_BUNDLES_TO_A_THREAD * self.width)
         size = 1 if self._cluster is None else max(1, min(share, _MOST_IN_A_BUNDLE))
         for bundle in partition_all(size, tasks.items()):
-            if self._cluster is None or alone:
-                future = self._threads.submit(_run, bundle, self._job)
-            else:
-                with self._explained():
-                    future = self._cluster.submit(partial(_run, bundle), self._shared)
+            # Each has its own copy of the job. Given one to share, Dask would pile them on the worker that held it.
+            with self._explained():
+                future = executor.submit(partial(_run, bundle, self._job))
             self._running.add(future)
             future.add_done_callback(finished.put)
         return self._collected(finished, waiting)
@@ -97,7 +95,3 @@ class Crew:
 
 def _run(bundle: Iterable[tuple[str, Callable[[Job], Any]]], job: Job) -> list[tuple[str, Any]]:
     return [(key, task(job)) for key, task in bundle]
-
-
-def _same(job: Job) -> Job:
-    return job

@@ -21,7 +21,7 @@ from fminimax.packing.tables import Chunk, PackedScores
 from fminimax.positions import Extended
 from fminimax.results import Stats
 from fminimax.scores import Score
-from fminimax.storage.files import AnyPath, atomic
+from fminimax.storage.files import AnyPath, atomic, start_flushing
 from fminimax.storage.forms import Forms, value_json
 from fminimax.storage.identity import checked, identity
 from fminimax.storage.records import bytes_for, records_of, words_of
@@ -32,6 +32,7 @@ FORMAT, VERSION = "fminimax solution", 1
 MANIFEST, PACKED, LISTED = "manifest.json", "packed.bin", "listed.jsonl"
 PARTITION_POSITIONS = 1 << 21  # bounds the memory of a save
 
+_FLUSHED_BYTES = 16 << 20
 _LINE_STATES = 1000
 _PROBES, _ROOT_PROBES = 48, 8
 
@@ -98,7 +99,7 @@ def _write(
     with atomic(path) as file, ZipFile(file, "w") as archive:
         if layout:
             with _member(archive, PACKED, ZIP_STORED) as member:
-                written, keys = _write_packed(member, layout, segments, values, random)
+                written, keys = _write_packed(member, layout, segments, values, random, partial(start_flushing, file))
             sample += [layout.unpack(key) for key in keys]
         with _member(archive, LISTED, ZIP_DEFLATED) as member:
             rows = ([forms.state_json(state), values.place(value), haste] for state, (value, haste) in listed.items())
@@ -120,7 +121,12 @@ def _write(
 
 
 def _write_packed(
-    member: IO[bytes], layout: Layout, segments: Iterable[Labelled], values: Values, random: Random
+    member: IO[bytes],
+    layout: Layout,
+    segments: Iterable[Labelled],
+    values: Values,
+    random: Random,
+    flush: Callable[[], None],
 ) -> tuple[list[Segment], list[int]]:
     """The segments that were written, and a fair sample of their keys."""
     written: dict[tuple[int | None, int], Segment] = {}
@@ -138,6 +144,8 @@ def _write_packed(
             written[stage, part], used = write_segment(
                 member, (stage, part, partitions), start, records, layout.bits, values
             )
+            if (start + used) // _FLUSHED_BYTES > start // _FLUSHED_BYTES:
+                flush()
             start, total = start + used, total + size
             for slot in range(_PROBES):
                 if (row := random.randrange(total)) < size:

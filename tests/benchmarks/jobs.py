@@ -12,7 +12,7 @@ from fminimax.memory import in_words
 
 SHORT, LONG, NAMED = "short", "long", "named"
 HOUR = 3600
-DISK_FOR_5X6 = 50e9
+DISK_FOR_5X6 = 30e9
 COMPARISONS = {"at least": operator.ge, "at most": operator.le, "under": operator.lt, "over": operator.gt}
 
 
@@ -224,7 +224,8 @@ def _(bench):
 
 
 def on_disk(what, run, gigabytes):
-    detail = f"{run.seconds:,.0f} s, {each(run):,.0f} ns a position; {in_words(run.disk)} left on disk"
+    detail = f"{run.seconds:,.0f} s, {each(run):,.0f} ns a position; "
+    detail += f"{in_words(run.working)} of working files at most, {in_words(run.disk)} left on disk"
     return row(f"{what}: peak memory", run.peak / 1e9, "GB", gigabytes and ("under", gigabytes), detail, run.compiling)
 
 
@@ -241,19 +242,21 @@ def _(bench):
 def _(bench):
     """Connect Four 6x4 on two Dask workers of one thread, against one such worker."""
     case = board(bench, "6x4")
-    one, two = (bench.measure("solving", case, on_disk=True, workers=workers, cap=HOUR) for workers in (1, 2))
+    one, two = (bench.measure("solving", case, on_disk=True, workers=workers, runs=5, cap=HOUR) for workers in (1, 2))
     yield speedup(f"{case}: speed of two workers over one", two, one, ("at least", 1.6))
     yield on_disk("Two workers and their client", two, None)
 
 
 @job("5x6", NAMED)
 def _(bench):
-    """Connect Four 5x6 on disk: a billion positions."""
+    """Connect Four 5x6 on disk: a billion positions, and about half that with symmetry."""
     free = shutil.disk_usage(bench.scratch).free
     if free < DISK_FOR_5X6 and not bench.quick:
         raise Failed(f"It needs {in_words(DISK_FOR_5X6)} of disk, and {in_words(free)} is free. Try another --scratch.")
     case = board(bench, "5x6")
-    yield on_disk(f"{case} on disk", bench.measure("solving", case, on_disk=True, memory=3 * 10**9, cap=4 * HOUR), 4)
+    for name, symmetry in (case, False), (f"{case} with symmetry", True):
+        run = bench.measure("solving", case, symmetry=symmetry, on_disk=True, memory=3 * 10**9, cap=4 * HOUR)
+        yield on_disk(f"{name}, {run.positions:,} positions", run, 4)
 
 
 @job("memory-access")

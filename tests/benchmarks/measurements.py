@@ -67,9 +67,12 @@ def baseline(case):
     return {"seconds": seconds, "positions": positions, "moves": calls.hits + calls.misses - 1, "grew": peak() - before}
 
 
-def solving(case, engine="compiled", on_disk=False, workers=0, save=None, **options):
+def solving(case, engine="compiled", on_disk=False, workers=0, save=None, symmetry=False, **options):
     """`grew` is the peak less what the process held once the compiler and the compiled rules were loaded."""
     game, verdict, positions = case_of(case)
+    game, reports = CASES[case][0]() if symmetry else game, []
+    if on_disk:
+        options["progress"] = reports.append
     with ExitStack() as stack:
         if workers:
             from fminimax.cli.clusters import client_of
@@ -89,7 +92,7 @@ def solving(case, engine="compiled", on_disk=False, workers=0, save=None, **opti
         solution, seconds = timed(solved, "work")
         grew, stats = peak() - before, solution.stats
     assert (solution.verdict, stats.engine) == (verdict, engine), (solution, stats)
-    assert positions in (None, len(solution)), solution
+    assert positions < 2 * len(solution) < 1.1 * positions if symmetry else positions in (None, len(solution)), solution
     if save:
         solution.save(save)
     return {
@@ -97,6 +100,7 @@ def solving(case, engine="compiled", on_disk=False, workers=0, save=None, **opti
         "compiling": warming + stats.compile_seconds,
         "positions": len(solution),
         "grew": grew,
+        "working": max((report.disk_bytes or 0 for report in reports), default=0),
         "disk": sum(path.stat().st_size for path in Path("work").rglob("*") if path.is_file()),
     }
 
