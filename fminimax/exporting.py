@@ -11,6 +11,7 @@ from typing import Any, BinaryIO, NamedTuple
 from toolz import concat, partition_all
 
 from fminimax import extras, rules
+from fminimax.arguments import check_options
 from fminimax.batches import exact_type, scores_of
 from fminimax.errors import InputError, Unsolved
 from fminimax.game import Value
@@ -23,7 +24,7 @@ from fminimax.solution import Solution, best_edges
 from fminimax.spreadsheets import as_cell
 from fminimax.storage.files import AnyPath, atomic, check_writable
 from fminimax.storage.tables import StoredScores
-from fminimax.watch import Watch, check_options
+from fminimax.watch import Watch
 from fminimax.wording import json_number
 
 _BATCH_ROWS = 2000

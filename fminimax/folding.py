@@ -5,6 +5,7 @@ from operator import itemgetter
 from typing import Any, TypeAlias, TypeVar
 
 from fminimax import rules
+from fminimax.arguments import check_functions
 from fminimax.errors import CycleError
 from fminimax.game import INITIAL, Game, Value
 from fminimax.naming import position_text
@@ -13,7 +14,7 @@ from fminimax.positions import Positions
 from fminimax.recursion import Circular, memoized
 from fminimax.rules import Edge
 from fminimax.scores import Score, backed_up
-from fminimax.watch import Watch, check_functions
+from fminimax.watch import Watch
 
 R = TypeVar("R")
 Leaf: TypeAlias = Callable[[Value], R]

@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any, Generic, NamedTuple
 
 from fminimax import rules
+from fminimax.arguments import check_functions
 from fminimax.errors import InputError
 from fminimax.game import Game, Value
 from fminimax.naming import position_text
@@ -15,7 +16,6 @@ from fminimax.notation import Move, State
 from fminimax.results import Verdict
 from fminimax.scores import score_of
 from fminimax.solution import Solution
-from fminimax.watch import check_functions
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,18 +5,20 @@ from contextlib import suppress
 from threading import RLock
 from typing import Generic, TypeAlias, TypeVar
 
-from fminimax import glancing, rules, windows
+from fminimax import glancing, narrowing, rules
 from fminimax.alphabeta import AlphaBeta, claimed
+from fminimax.arguments import check_options
 from fminimax.game import INITIAL, Game
 from fminimax.glancing import Glance, Unsure
+from fminimax.handover import SMALL_JOB, TRIAL_POSITIONS, TRIAL_SECONDS, Handover
+from fminimax.narrowing import Searcher
 from fminimax.notation import Move, State
 from fminimax.recursion import Circular
 from fminimax.results import Engine, Progress, Proof, Stats, Verdict
 from fminimax.scores import Score, backed_up, score_of, verdict_of
 from fminimax.solution import Solution
 from fminimax.solving import solve
-from fminimax.watch import SMALL_JOB, TRIAL_POSITIONS, TRIAL_SECONDS, Handover, Watch, check_options
-from fminimax.windows import Searcher
+from fminimax.watch import Watch
 
 T = TypeVar("T")
 _Verdicts: TypeAlias = Solution[State, Move] | Glance[State, Move]
@@ -92,7 +94,7 @@ class Prover(Generic[State, Move]):
             score = self._score(searcher, state)
             if rules.outcome(self._game, state) is not None:
                 return score, None
-            edge, _ = windows.first_best(searcher, self._game, state, score, self._timed)
+            edge, _ = narrowing.first_best(searcher, self._game, state, score, self._timed)
             return score, edge.move
 
         def looked_up(verdicts: _Verdicts[State, Move]) -> tuple[Score, Move | None]:
@@ -125,7 +127,7 @@ class Prover(Generic[State, Move]):
         outcome = rules.outcome(self._game, state)
         if outcome is not None:
             return outcome, 0
-        return windows.narrowed(searcher, state, *claimed(self._game, state, self._timed), self._timed)
+        return narrowing.narrowed(searcher, state, *claimed(self._game, state, self._timed), self._timed)
 
     def _answer(
         self, state: State, searched: Callable[[Searcher], T], looked_up: Callable[[_Verdicts[State, Move]], T]
@@ -149,7 +151,7 @@ class Prover(Generic[State, Move]):
         def work(searcher: Searcher) -> tuple[T, Stats]:
             if self._handover.reason == SMALL_JOB:
                 watch.trial = TRIAL_POSITIONS, TRIAL_SECONDS - self._python_seconds
-            meter = windows.Meter(searcher, watch)
+            meter = narrowing.Meter(searcher, watch)
             answer = searched(searcher)
             self._python_seconds += watch.seconds
             return answer, meter.stats(self._handover.reason)

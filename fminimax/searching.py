@@ -8,24 +8,17 @@ from typing import Generic
 
 from toolz import last
 
-from fminimax import rules, windows
+from fminimax import narrowing, rules
 from fminimax.alphabeta import AlphaBeta, Found, estimate
+from fminimax.arguments import check_options, depth_limit
 from fminimax.errors import InputError
 from fminimax.game import INITIAL, Game
+from fminimax.handover import SMALL_JOB, TRIAL_POSITIONS, TRIAL_SECONDS, Handover
+from fminimax.narrowing import Searcher
 from fminimax.notation import Move, State
 from fminimax.results import Engine, Estimate, Stats
 from fminimax.scores import BEST, WORST, as_value
-from fminimax.watch import (
-    SMALL_JOB,
-    TRIAL_POSITIONS,
-    TRIAL_SECONDS,
-    Handover,
-    TimeUp,
-    Watch,
-    check_options,
-    depth_limit,
-)
-from fminimax.windows import Searcher
+from fminimax.watch import TimeUp, Watch
 
 _PYTHON_ENTRIES = 200_000
 _NO_TIME = "Compiling would eat into the time budget. Ask for the compiled engine to compile before the clock starts."
@@ -88,7 +81,7 @@ class _Search(Generic[State, Move]):
             raise InputError(f"`seconds` must be a number, 0 or more, not {seconds!r}.")
         self.game, self.state, self.timed = game, rules.start(game, state), game.reward is None
         self.watch = Watch()
-        self.handover = Handover[windows.Meter](engine, SMALL_JOB if seconds is None else _NO_TIME)
+        self.handover = Handover[narrowing.Meter](engine, SMALL_JOB if seconds is None else _NO_TIME)
 
     def rounds(self) -> Iterator[Estimate[Move]]:
         self.watch = Watch()
@@ -113,17 +106,17 @@ class _Search(Generic[State, Move]):
             stats = Stats("python", 1, self.watch.seconds, self.watch.compile_seconds)
             return Estimate(value, line[0] if line else None, line, 0, outcome is not None, stats)
         return self.handover.run(
-            lambda: windows.Meter(self._new_searcher(), self.watch),
+            lambda: narrowing.Meter(self._new_searcher(), self.watch),
             lambda meter: self._estimate(meter, depth),
             self.watch,
         )
 
-    def _estimate(self, meter: windows.Meter, depth: int) -> Estimate[Move]:
+    def _estimate(self, meter: narrowing.Meter, depth: int) -> Estimate[Move]:
         found = meter.searcher.search(self.state, depth, WORST, BEST)
         line: list[Move] = []
         state, score = self.state, found.score
         while len(line) < depth and rules.outcome(self.game, state) is None:
-            edge, score = windows.first_best(meter.searcher, self.game, state, score, self.timed, depth - len(line))
+            edge, score = narrowing.first_best(meter.searcher, self.game, state, score, self.timed, depth - len(line))
             line.append(edge.move)
             state = edge.after
         stats = meter.stats(self.handover.reason)

@@ -5,9 +5,11 @@ from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from typing import Any
 
 from fminimax import cycles, rules
+from fminimax.arguments import check_options
 from fminimax.errors import EngineError, InputError
 from fminimax.folding import fold_into, negamax
 from fminimax.game import INITIAL, Game
+from fminimax.handover import SMALL_JOB, TRIAL_POSITIONS, TRIAL_SECONDS
 from fminimax.naming import brief
 from fminimax.notation import Move, State
 from fminimax.positions import Extended
@@ -15,7 +17,7 @@ from fminimax.recursion import Circular
 from fminimax.results import Engine, Progress, Stats, Verdict
 from fminimax.scores import Score, as_value, score_of
 from fminimax.solution import Solution
-from fminimax.watch import SMALL_JOB, TRIAL_POSITIONS, TRIAL_SECONDS, Outgrown, Watch, check_options
+from fminimax.watch import Outgrown, Watch
 
 
 def solve(

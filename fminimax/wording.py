@@ -1,4 +1,4 @@
-"""Verdicts and numbers as people and JSON read them."""
+"""Verdicts, numbers and sizes as people and JSON read them."""
 
 from fractions import Fraction
 from math import inf
@@ -38,3 +38,15 @@ def json_number(value: Value) -> int | float | str:
     if isinstance(value, Fraction):
         return int(value) if value.denominator == 1 else str(value)
     return str(value) if value in (inf, -inf) else value
+
+
+def in_bytes(size: float) -> str:
+    """A number of bytes as people write it.
+
+    >>> in_bytes(1_500_000_000)
+    '1.5 GB'
+    """
+    for unit, factor in ("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3):
+        if size >= factor:
+            return f"{size / factor:.3g} {unit}"
+    return f"{size:.0f} bytes"

@@ -4,15 +4,11 @@ import numpy as np
 from toolz import groupby, partition_all
 
 from fminimax import Solution
-from fminimax.packing.entries import mix, partition
+from fminimax.packing.entries import key_words, mix, partition
 from fminimax.packing.learning import learn
 from fminimax.packing.tables import Chunk, PackedScores
 from fminimax.storage.records import records_of
 from fminimax.storage.writing import write_segments
-
-
-def key_words(layout):
-    return max(1, -(-layout.bits // 64))
 
 
 def chunk_of(layout, scores, states):

@@ -9,11 +9,11 @@ from typing import Any
 
 from fminimax.adapters.wrapping import NO_MOVES, Position, by_contents, hashable_move, native_move, with_notation
 from fminimax.alphabeta import AlphaBeta
+from fminimax.arguments import depth_limit
 from fminimax.errors import InputError
 from fminimax.game import Game
 from fminimax.scores import as_value
 from fminimax.snapshots import overrides
-from fminimax.watch import depth_limit
 
 _MAX, _MIN = 0, 1
 

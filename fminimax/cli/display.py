@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 import click
 
-from fminimax import Estimate, Game, Progress, Stats, Verdict, memory, naming, rules
-from fminimax.watch import SMALL_JOB
-from fminimax.wording import counted, in_words, json_number, whose_verdict
+from fminimax import Estimate, Game, Progress, Stats, Verdict, naming, rules
+from fminimax.handover import SMALL_JOB
+from fminimax.wording import counted, in_bytes, in_words, json_number, whose_verdict
 
 if TYPE_CHECKING:
     from rich.status import Status
@@ -108,5 +108,5 @@ def _progress_line(progress: Progress) -> str:
     if progress.activity == "compiling":
         return "Compiling the rules"
     stage = "" if progress.stage is None else f" stage {progress.stage}"
-    disk = "" if progress.disk_bytes is None else f", {memory.in_words(progress.disk_bytes)} on disk"
+    disk = "" if progress.disk_bytes is None else f", {in_bytes(progress.disk_bytes)} on disk"
     return f"{progress.activity.capitalize()}{stage}: {progress.positions:,} positions, {progress.seconds:.0f} s{disk}"

@@ -199,6 +199,14 @@ class Program:
             watch.compile_seconds = before + time.perf_counter() - started
 
 
+def disagreement(game: Game[Any, Any], state: Any) -> EngineError:
+    """The error for a position that Python does not see as the compiled rules did."""
+    return EngineError(
+        f"The compiled rules and the Python rules disagree at {position_text(game, state)}. "
+        "A rule is probably not pure: run `check`."
+    )
+
+
 def refused(place: Place, problem: str) -> EngineError:
     """The error that names the rule, the line and the way out."""
     subject = f"`{place.rule}` does" if place.rule else "The rules do"

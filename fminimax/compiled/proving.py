@@ -4,7 +4,7 @@ import math
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from fminimax import memory, rules, windows
+from fminimax import machine, narrowing, rules
 from fminimax.alphabeta import Found, claimed
 from fminimax.compiled import frames
 from fminimax.compiled.arrays import zeros
@@ -36,13 +36,13 @@ class _Root(NamedTuple):
 
 
 class CompiledProver(Counting):
-    """A `windows.Searcher` that searches to the end. Its table starts small, and grows with the work done."""
+    """A `narrowing.Searcher` that searches to the end. Its table starts small, and grows with the work done."""
 
     def __init__(
         self, game: Game[Any, Any], state: Any, timed: bool, table_bytes: int, threads: int | None, watch: Watch
     ) -> None:
         super().__init__(watch)
-        self._table_bytes, self._crew = table_bytes, Crew(threads or memory.cores(), _ROUND_SECONDS)
+        self._table_bytes, self._crew = table_bytes, Crew(threads or machine.cores(), _ROUND_SECONDS)
         prepare("proving")
         roots = [rules.representative(game, state)]
         self._program = Program(game, entries.examine, roots, timed, _payload, watch)
@@ -52,7 +52,7 @@ class CompiledProver(Counting):
     def search(self, state: Any, depth: float, alpha: Score, beta: Score) -> Found:
         program = self._program
         if alpha != (beta[0], beta[1] - 1):
-            return Found(windows.narrowed(self, state, WORST, BEST, program.timed))
+            return Found(narrowing.narrowed(self, state, WORST, BEST, program.timed))
         program.watch = self.watch or Watch()
         if self._root is None or self._root.state is not state:
             outcome = rules.outcome(program.game, state)
@@ -95,7 +95,7 @@ class CompiledProver(Counting):
         if abs(units) > 2 * MOST_UNITS:
             self._program.widen_scores()
         whole: int = math.ceil(units)
-        return whole * PROOF_STEP + (int(goal[1]) if whole == units else -windows.FAR)
+        return whole * PROOF_STEP + (int(goal[1]) if whole == units else -narrowing.FAR)
 
     def _test(self, starts: dict[Any, Any], goal: int) -> int:
         program, crew, control = self._program, self._crew, self._crew.control

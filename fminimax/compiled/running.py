@@ -105,7 +105,7 @@ def recover(program: Program, code: int, stack: Ints, starts: dict[Any, Any]) ->
 
 
 class Counting:
-    """The running totals of a `windows.Searcher`."""
+    """The running totals of a `narrowing.Searcher`."""
 
     engine = "compiled"
 

@@ -47,7 +47,7 @@ def searcher(game: Game[Any, Any], state: Any, watch: Watch, may_compile: bool) 
 
 
 class CompiledSearcher(Counting):
-    """A `windows.Searcher` with a depth limit, on one thread."""
+    """A `narrowing.Searcher` with a depth limit, on one thread."""
 
     def __init__(self, program: Program, state: Any) -> None:
         super().__init__(program.watch)

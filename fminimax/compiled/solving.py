@@ -7,19 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from fminimax import memory, rules
+from fminimax import machine, rules
 from fminimax.compiled import cycles
 from fminimax.compiled.frames import CAPACITY, DEPTH, POSITIONS, QUOTA, STATUS, STEP, TIMED, TOP
 from fminimax.compiled.linking import prepare
 from fminimax.compiled.lowering import entries
-from fminimax.compiled.program import Program, Stale
+from fminimax.compiled.program import Program, Stale, disagreement
 from fminimax.compiled.protocol import CYCLE, EXTRA, FINISHED, NO_ROOM, PAUSED, TOO_WIDE
 from fminimax.compiled.running import Crew, deeper, new_stack, plant, recover
 from fminimax.compiled.tables import Table
-from fminimax.errors import EngineError
 from fminimax.folding import negamax
 from fminimax.game import Game
-from fminimax.naming import position_text
 from fminimax.packing.tables import HashedScores, PackedScores
 from fminimax.positions import Extended
 from fminimax.scores import Score
@@ -39,7 +37,7 @@ def solve(
     base = known.base if isinstance(known, Extended) else known
     layout = base.layout if isinstance(base, PackedScores) else None
     program = Program(game, entries.expand, list(starts), game.reward is None, _payload, watch, layout)
-    crew = Crew(threads or memory.cores(), _ROUND_SECONDS)
+    crew = Crew(threads or machine.cores(), _ROUND_SECONDS)
     while True:
         with suppress(Stale):
             table = Table(program, crew)
@@ -103,7 +101,4 @@ def _spot_check(program: Program, scores: HashedScores, known: Mapping[Any, Scor
             expected = leaf(outcome) if outcome is not None else branch([(edge, scores[edge.after]) for edge in edges])
             if expected[: 1 + program.timed] == scores[state][: 1 + program.timed]:
                 continue
-        raise EngineError(
-            f"The compiled rules and the Python rules disagree at {position_text(game, state)}. "
-            "A rule is probably not pure: run `check`."
-        )
+        raise disagreement(game, state)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from fminimax import rules
+from fminimax.arguments import check_options, depth_limit
 from fminimax.errors import InputError
 from fminimax.explain.narration import Order, Step, narrate
 from fminimax.explain.nodes import Node, Player, expand
@@ -11,7 +12,6 @@ from fminimax.explain.numerals import numerals
 from fminimax.explain.trace import Trace
 from fminimax.game import INITIAL, Game, Value
 from fminimax.games import tree
-from fminimax.watch import check_options, depth_limit
 
 __all__ = ["Node", "Step", "Trace", "explain"]
 

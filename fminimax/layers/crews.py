@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from toolz import partition_all
 
-from fminimax import memory
+from fminimax import machine
 from fminimax.compiled.staging import Trapped
 from fminimax.errors import FminimaxError, StorageError
 from fminimax.layers.parts import RESUME
@@ -29,8 +29,8 @@ class Crew:
     def __init__(self, job: Job, threads: int | None, budget: int | None, client: Any) -> None:
         self._job, self._client = job, client
         if client is None:
-            budget = budget or min(_BUDGET, memory.available() // 2)
-            self.width = threads or max(1, min(memory.cores(), budget // _LEAST_THREAD_BUDGET))
+            budget = budget or min(_BUDGET, machine.memory_available() // 2)
+            self.width = threads or max(1, min(machine.cores(), budget // _LEAST_THREAD_BUDGET))
             self.allowance = budget // self.width
         else:
             with self._explained():

@@ -13,7 +13,7 @@ import numpy as np
 
 from fminimax import rules
 from fminimax.compiled.lowering import entries
-from fminimax.compiled.program import Program, Stale
+from fminimax.compiled.program import Program, Stale, disagreement
 from fminimax.compiled.protocol import CYCLE
 from fminimax.compiled.staging import Native, Trapped
 from fminimax.errors import EngineError, LimitError, RuleError, StorageError
@@ -24,7 +24,7 @@ from fminimax.layers.meter import Meter
 from fminimax.layers.parts import RESUME
 from fminimax.layers.passes import Passes
 from fminimax.layers.tasks import Job
-from fminimax.naming import brief, move_text, position_text
+from fminimax.naming import brief, move_text
 from fminimax.packing.entries import Words
 from fminimax.results import Progress, Stats
 from fminimax.solution import Solution
@@ -165,10 +165,7 @@ def _blame_stage(game: Game[Any, Any], state: Any) -> NoReturn:
                 f"It must rise with every move{alike}.",
                 state,
             )
-    raise EngineError(
-        f"The compiled rules and the Python rules disagree at {position_text(game, state)}. "
-        "A rule is probably not pure: run `check`."
-    )
+    raise disagreement(game, state)
 
 
 def _stats(meter: Meter) -> Stats:

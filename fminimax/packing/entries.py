@@ -35,7 +35,7 @@ class Entries:
 
     @cached_property
     def key_words(self) -> int:
-        return max(1, -(-self.layout.bits // 64))
+        return key_words(self.layout)
 
     @cached_property
     def words(self) -> int:
@@ -92,10 +92,15 @@ class Scoring:
         return units if self.scale == 1 else units / self.scale, number - units * self.step
 
 
-def mix(key: int, key_words: int) -> int:
+def key_words(layout: Layout) -> int:
+    """The 64-bit words of a key."""
+    return max(1, -(-layout.bits // 64))
+
+
+def mix(key: int, words: int) -> int:
     """A key's 64-bit hash. Tables use its high half, and partitions its low half."""
     mixed = 0
-    for word in range(key_words):
+    for word in range(words):
         mixed = (mixed ^ key >> 64 * word & WORD) * GOLDEN & WORD
         mixed = (mixed ^ mixed >> 32) * GOLDEN & WORD
         mixed ^= mixed >> 32

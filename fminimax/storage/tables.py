@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from fminimax.packing.entries import Ints, Words, mix, mix_all, partition
+from fminimax.packing.entries import Ints, Words, key_words, mix, mix_all, partition
 from fminimax.packing.layouts import Layout, Misfit
 from fminimax.packing.tables import Chunk, PackedScores
 from fminimax.scores import Score
@@ -13,11 +13,6 @@ from fminimax.storage.records import Records
 from fminimax.storage.segments import Mapped, Segment
 
 Labelled: TypeAlias = tuple[int | None, int, int, Records]  # stage, partition, partitions, and all their positions
-
-
-def key_words(layout: Layout) -> int:
-    """The 64-bit words of a key."""
-    return max(1, -(-layout.bits // 64))
 
 
 def partitions_of(keys: Words, partitions: int) -> Words:

@@ -16,6 +16,7 @@ import numpy as np
 from fminimax import rules
 from fminimax.errors import StorageError
 from fminimax.game import Game
+from fminimax.packing.entries import key_words
 from fminimax.packing.layouts import Layout
 from fminimax.packing.tables import Chunk, PackedScores
 from fminimax.positions import Extended
@@ -26,7 +27,7 @@ from fminimax.storage.forms import Forms, value_json
 from fminimax.storage.identity import checked, identity
 from fminimax.storage.records import bytes_for, records_of, words_of
 from fminimax.storage.segments import Segment, Values, write_segment
-from fminimax.storage.tables import Labelled, StoredScores, groups, key_words, partitions_of
+from fminimax.storage.tables import Labelled, StoredScores, groups, partitions_of
 
 FORMAT, VERSION = "fminimax solution", 1
 MANIFEST, PACKED, LISTED = "manifest.json", "packed.bin", "listed.jsonl"

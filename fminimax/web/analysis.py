@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from threading import Lock
 from typing import Any, NamedTuple
 
-from fminimax import Game, LimitError, Progress, Prover, Solution, Verdict, memory, naming, rules, search, solve
+from fminimax import Game, LimitError, Progress, Prover, Solution, Verdict, machine, naming, rules, search, solve
 from fminimax.game import Value
 from fminimax.glancing import Glance, Unsure
 from fminimax.results import Engine
@@ -239,4 +239,4 @@ class Analysis:
 
 def _threads() -> int:
     """One core is left for the other requests."""
-    return max(1, memory.cores() - 1)
+    return max(1, machine.cores() - 1)

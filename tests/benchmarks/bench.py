@@ -13,7 +13,8 @@ from types import SimpleNamespace
 
 import psutil
 
-from fminimax import memory
+from fminimax import machine
+from fminimax.wording import in_bytes
 
 MEASUREMENTS = Path(__file__).resolve().with_name("measurements.py")
 MOST_BYTES = 12e9
@@ -75,12 +76,12 @@ def _take(request, folder, settings, cap):
 def _watch(child, cap):
     """Wait for the child, and return the most resident memory that it and its descendants were seen to hold."""
     process, deadline, peak = psutil.Process(child.pid), time.monotonic() + cap, 0
-    most = min(MOST_BYTES, 0.9 * memory.available())
+    most = min(MOST_BYTES, 0.9 * machine.memory_available())
     while child.poll() is None:
         with suppress(psutil.NoSuchProcess):
             peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
         if peak > most:
-            raise Failed(f"It passed the cap of {memory.in_words(most)}.")
+            raise Failed(f"It passed the cap of {in_bytes(most)}.")
         if time.monotonic() > deadline:
             raise Failed(f"It passed the cap of {cap} s.")
         time.sleep(SECONDS_BETWEEN_LOOKS)

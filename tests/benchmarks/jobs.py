@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bench import Failed
 
-from fminimax.memory import in_words
+from fminimax.wording import in_bytes
 
 SHORT, LONG, NAMED = "short", "long", "named"
 HOUR = 3600
@@ -58,7 +58,7 @@ def speedup(what, ours, theirs, target=None):
 
 
 def bytes_each(what, run, target=None):
-    detail = f"{run.positions:,} positions; the whole process peaked at {in_words(run.peak)}"
+    detail = f"{run.positions:,} positions; the whole process peaked at {in_bytes(run.peak)}"
     return row(f"{what}: memory a position", run.grew / run.positions, "bytes", target, detail)
 
 
@@ -216,7 +216,7 @@ def _(bench):
         case, path = board(bench, size), bench.scratch / f"{size}.fmx"
         positions = bench.measure("solving", case, save=str(path)).positions
         stored = path.stat().st_size
-        yield row(f"{case}: file size a position", stored / positions, "bytes", ("at most", 10), in_words(stored))
+        yield row(f"{case}: file size a position", stored / positions, "bytes", ("at most", 10), in_bytes(stored))
         opened.append(bench.measure("opening", case, str(path), 11))
     large, small = opened
     detail = f"{against(large, small)}; the first time in a process, {large.first:.3g} s against {small.first:.3g} s"
@@ -225,7 +225,7 @@ def _(bench):
 
 def on_disk(what, run, gigabytes):
     detail = f"{run.seconds:,.0f} s, {each(run):,.0f} ns a position; "
-    detail += f"{in_words(run.working)} of working files at most, {in_words(run.disk)} left on disk"
+    detail += f"{in_bytes(run.working)} of working files at most, {in_bytes(run.disk)} left on disk"
     return row(f"{what}: peak memory", run.peak / 1e9, "GB", gigabytes and ("under", gigabytes), detail, run.compiling)
 
 
@@ -252,7 +252,7 @@ def _(bench):
     """Connect Four 5x6 on disk: a billion positions, and about half that with symmetry."""
     free = shutil.disk_usage(bench.scratch).free
     if free < DISK_FOR_5X6 and not bench.quick:
-        raise Failed(f"It needs {in_words(DISK_FOR_5X6)} of disk, and {in_words(free)} is free. Try another --scratch.")
+        raise Failed(f"It needs {in_bytes(DISK_FOR_5X6)} of disk, and {in_bytes(free)} is free. Try another --scratch.")
     case = board(bench, "5x6")
     for name, symmetry in (case, False), (f"{case} with symmetry", True):
         run = bench.measure("solving", case, symmetry=symmetry, on_disk=True, memory=3 * 10**9, cap=4 * HOUR)
@@ -267,7 +267,7 @@ def _(bench):
     sizes = max(fold.grew, 10**6), 10**6 if bench.quick else 10**9
     accesses = [bench.measure("random_access", size, loads).seconds for size in sizes]
     for size, seconds in zip(sizes, accesses, strict=True):
-        yield row(f"One dependent load from {in_words(size)}", 1e9 * seconds, "ns")
+        yield row(f"One dependent load from {in_bytes(size)}", 1e9 * seconds, "ns")
     for threads, run in ("one thread", fold), ("every core", bench.measure("solving", case)):
-        detail = f"{moves:,} moves; {run.seconds / moves / accesses[0]:.2f} loads from {in_words(sizes[0])}"
+        detail = f"{moves:,} moves; {run.seconds / moves / accesses[0]:.2f} loads from {in_bytes(sizes[0])}"
         yield row(f"{case} on {threads}: time a move", 1e9 * run.seconds / moves, "ns", None, detail, run.compiling)

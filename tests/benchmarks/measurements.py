@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-from fminimax import LimitError, Prover, load, memory, search, solve
+from fminimax import LimitError, Prover, load, machine, search, solve
 from fminimax.games import chess_endgame, connect_four, tic_tac_toe
 
 # The game, its published verdict, and its positions. Those with a count are solved without symmetry.
@@ -60,7 +60,7 @@ def baseline(case):
         value = outcome(state)
         return max([-negamax(play(state, move)) for move in moves(state)]) if value is None else value
 
-    before = memory.used()
+    before = machine.memory_used()
     value, seconds = timed(negamax, game.initial)
     calls = negamax.cache_info()
     assert (value, calls.currsize) == (expected, positions), (value, calls)
@@ -88,7 +88,7 @@ def solving(case, engine="compiled", on_disk=False, workers=0, save=None, symmet
             with suppress(LimitError):
                 solved("warm-up", limit=1000)
             warming = perf_counter() - started
-        before = memory.used()
+        before = machine.memory_used()
         solution, seconds = timed(solved, "work")
         grew, stats = peak() - before, solution.stats
     assert (solution.verdict, stats.engine) == (verdict, engine), (solution, stats)

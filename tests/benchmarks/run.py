@@ -14,7 +14,8 @@ import psutil
 from bench import Bench, Failed
 from jobs import JOBS, LONG, NAMED, SHORT
 
-from fminimax import memory
+from fminimax import machine
+from fminimax.wording import in_bytes
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data" / "connect4" / "7x6"
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -24,13 +25,13 @@ def print_row(*cells):
     click.echo(f"| {' | '.join(' '.join(cell.replace('|', '/').split()) for cell in cells)} |")
 
 
-def machine():
+def setting():
     processor = platform.processor() or platform.machine()
     if (described := Path("/proc/cpuinfo")).exists():
         names = (line.partition(":")[2] for line in described.read_text().splitlines() if "model name" in line)
         processor = next(names, processor).strip()
     return (
-        f"{processor}, {memory.cores()} cores, {memory.in_words(psutil.virtual_memory().total)}; "
+        f"{processor}, {machine.cores()} cores, {in_bytes(psutil.virtual_memory().total)}; "
         f"Python {platform.python_version()}, Numba {version('numba')}."
     )
 
@@ -50,7 +51,7 @@ def main(names, listing, everything, quick, data, scratch):
         return
     lengths = {SHORT, LONG} if everything else set() if names else {SHORT}
     chosen = dict.fromkeys([*names, *(name for name, job in JOBS.items() if job.length in lengths)])
-    click.echo(machine() + (" Tiny sizes: these figures mean nothing.\n" if quick else "\n"))
+    click.echo(setting() + (" Tiny sizes: these figures mean nothing.\n" if quick else "\n"))
     print_row("Job", "Measured", "Figure", "Target", "Result", "Compiling", "Detail")
     print_row(*["---"] * 7)
     failed = False

@@ -1,4 +1,4 @@
-"""How much memory this process has, and how much more it may take."""
+"""The memory and the cores that this process has, and how much more it may take."""
 
 import os
 import sys
@@ -10,14 +10,14 @@ _CONTAINER_FILES = (
 )
 
 
-def used() -> int:
+def memory_used() -> int:
     """Resident bytes."""
     import psutil
 
     return int(psutil.Process().memory_info().rss)
 
 
-def available() -> int:
+def memory_available() -> int:
     """Bytes that can still be had: the least that the machine, a container and `ulimit -v` allow."""
     import psutil
 
@@ -40,15 +40,3 @@ def available() -> int:
 def cores() -> int:
     """The processors that this process may run on."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def in_words(size: float) -> str:
-    """A number of bytes as people write it.
-
-    >>> in_words(1_500_000_000)
-    '1.5 GB'
-    """
-    for unit, factor in ("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3):
-        if size >= factor:
-            return f"{size / factor:.3g} {unit}"
-    return f"{size:.0f} bytes"
