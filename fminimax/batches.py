@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from fminimax import rules
 from fminimax.errors import InputError, RuleError
 from fminimax.game import Game, Value
-from fminimax.packing.entries import Ints, Words
+from fminimax.packing.entries import Ints, Words, key_words
 from fminimax.packing.kinds import kind_of
 from fminimax.packing.layouts import Fields, Layout, Misfit, Number
 from fminimax.positions import Positions
 from fminimax.scores import Score
-from fminimax.storage.tables import StoredScores, key_words
+from fminimax.storage.tables import StoredScores
 
 _AT_ONCE = 1 << 20
 

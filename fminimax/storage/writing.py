@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import IO, Any, BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 import numpy as np
@@ -49,9 +49,9 @@ def write_segments(
     """Write a whole solution atomically from its (stage, partition, partitions, records), holding one at a time.
 
     Either every stage is None or none is. Segments may come in any order, and empty ones may be left out. `stats` is
-    called after the last.
+    called after the last. The file is flushed as it grows, which also leaves the system's cache to the work.
     """
-    _write(path, game, roots, stats, layout, segments, {})
+    _write(path, game, roots, stats, layout, segments, {}, flush=start_flushing)
 
 
 def write_table(
@@ -89,6 +89,7 @@ def _write(
     listed: Mapping[Any, Score],
     sound: Callable[[list[Any]], list[Any]] = list,
     assumed: bool = False,
+    flush: Callable[[BinaryIO], None] = lambda file: None,
 ) -> None:
     """`sound` picks, from a sample of states, those that may be checked each time that the file is opened."""
     forms, values, random = Forms(game), Values(), Random(0)
@@ -100,7 +101,7 @@ def _write(
     with atomic(path) as file, ZipFile(file, "w") as archive:
         if layout:
             with _member(archive, PACKED, ZIP_STORED) as member:
-                written, keys = _write_packed(member, layout, segments, values, random, partial(start_flushing, file))
+                written, keys = _write_packed(member, layout, segments, values, random, partial(flush, file))
             sample += [layout.unpack(key) for key in keys]
         with _member(archive, LISTED, ZIP_DEFLATED) as member:
             rows = ([forms.state_json(state), values.place(value), haste] for state, (value, haste) in listed.items())
