@@ -24,6 +24,7 @@ from fminimax.scores import Score
 
 _FIRST_CAPACITY = 1 << 13
 _MOST_LOAD = 0.7
+_KNOWN_AT_ONCE = 1 << 13  # `partition_all` takes time in proportion to this, even for nothing
 _PIECE = 1 << 19  # slots that one thread moves at a time
 
 
@@ -75,7 +76,7 @@ class Table:
             if isinstance(part, PackedScores):
                 self._add_packed(part)
                 continue
-            for pairs in partition_all(_PIECE, part.items()):
+            for pairs in partition_all(_KNOWN_AT_ONCE, part.items()):
                 states, scores = zip(*pairs, strict=True)
                 self._program.cover(states)
                 self.add(self.entries.keys(states), self._numbers(scores))
