@@ -23,7 +23,7 @@ from fminimax.watch import Watch
 _ROUND_SECONDS = 0.02
 _ALONE = 2048  # the positions that one thread searches before it wakes the others
 _FIRST_CAPACITY = 1 << 16
-_POSITIONS_PER_SLOT = 12  # most positions are settled by claims and never stored, and a small table is a quick one
+_POSITIONS_PER_SLOT = 32  # most positions are settled by claims and never stored, and a small table is a quick one
 
 
 class _Root(NamedTuple):
