@@ -18,7 +18,7 @@ from fminimax.layers.parts import RESUME, Parts
 
 NAME = "fminimax.journal"
 
-_HEADING = b"fminimax journal 1\n"
+_HEADING = b"fminimax journal 2\n"  # the number is also that of the form of the working files
 _RUN = re.compile(r"parts-[0-9a-f]{12}")
 
 
