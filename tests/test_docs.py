@@ -82,15 +82,23 @@ def test_no_example_is_left_outside_a_pycon_block(page):
     assert not re.findall(r"^\s*>>> .*", rest, re.MULTILINE)
 
 
-def test_the_readme_commands_print_what_it_shows(cli, tmp_path):
-    save_named_blocks("README.md", tmp_path)
-    shown = "".join(code for _, code in blocks("README.md", "console"))
-    examples = re.findall(r"^\$ fminimax (.*)\n((?:(?!\$ ).*\n)*)", shown, re.MULTILINE)
-    assert len(examples) == shown.count("$ ") > 0
-    for command, expected in examples:
-        printed = cli(*shlex.split(command, comments=True)).stdout
-        flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-        assert doctest.OutputChecker().check_output(expected, printed, flags), f"{command}\n{printed}"
+def commands_with_output():
+    """Each `$ fminimax` line that a page shows the output of, except `serve`, which does not end."""
+    for page in PAGES:
+        for _, shown in blocks(page, "console"):
+            for command, expected in re.findall(r"^\$ fminimax (?!serve)(.*)\n((?:(?!\$ ).*\n)+)", shown, re.MULTILINE):
+                yield pytest.param(page, command, expected, id=f"{page}: {command}")
+
+
+@pytest.mark.parametrize(("page", "command", "expected"), list(commands_with_output()))
+def test_commands_print_what_the_page_shows(page, command, expected, cli, tmp_path):
+    save_named_blocks(page, tmp_path)
+    fails = expected.startswith("InputError")
+    done = cli(*shlex.split(command, comments=True), status=2 if fails else 0)
+    printed = done.stderr if fails else done.stdout
+    in_any_time = re.sub(r" in [\d.]+ s,", " in ... s,", expected)
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    assert doctest.OutputChecker().check_output(in_any_time, printed, flags), printed
 
 
 def anchors(path):
