@@ -116,6 +116,7 @@ LINKS, LETTERS = defaultdict(list, {0: [1], 1: [0, 2]}), Counter("aab")
 LOSS, PURSE, ENDS = -1, pmap({"cash": 1}), operator.itemgetter(0, -1)
 STEPS = {Step.UP: 1, Step.STAY: 2}
 SWAP = str.maketrans("ab", "ba", " ")
+CUTS, ROW_OF = [slice(0, 2), slice(1, None), slice(None, None, -2)], operator.attrgetter("row")
 
 def factorial(n): return 1 if n <= 1 else n * factorial(n - 1)
 def fibonacci(n): return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
@@ -342,6 +343,20 @@ EXACT = blocks(r"""
     |     if a > 0: return (x + a for x in v)
     |     return (x for x in t)
     | return list(either())
+    min({s, s[1:]})
+    x = list(t); x[CUTS[0]] = v
+    | return x, t[CUTS[a % 3]]
+    import math as m, os.path
+    | from operator import ge, not_
+    | return m.log2(a), m.log(9, a), m.copysign(2, b), m.pow(a, b), m.trunc(a / -2), os.sep, ge(a, b), not_(b)
+    round(big % 9999 / 1000, 2), round(a / 40, 2), round(a / -200, 1), round(a / 2, 0), round(a > 0, 1)
+    math.gcd(a, b), math.isqrt(abs(big)), math.isqrt((94906265 - abs(a)) ** 2 - 1), math.isinf(a * 1e308)
+    s.translate(str.maketrans("ab", "ba")), str.isupper(s), s.islower(), s.isalpha(), s.isspace(), s.isdigit()
+    ROW_OF(Spot(**{"row": a})), getattr(Vec(a, b), "xy"[a % 2]), PURSE.update({"cash": a}) == pmap({"cash": b})
+    {0: a, **dict(x=b), 1: 2} | dict.fromkeys((0, 5)), set().union(*[(x, 9) for x in v]), {a}.pop()
+    [(key, len(list(run))) for key, run in itertools.groupby(v, key=abs)], list(itertools.dropwhile(bool, v))
+    next(x for x in itertools.count(a, 2) if x > b), list(itertools.starmap(pair, itertools.repeat((a, 1), b)))
+    list(itertools.compress(t, itertools.filterfalse(None, v))), list(itertools.combinations_with_replacement(t[:2], 2))
 """)
 
 # These could tell native code from Python. They may be refused or trap, but not give another result.
@@ -375,6 +390,17 @@ TREACHEROUS = blocks(r"""
     (a.bit_count if a > b else (b + 1).bit_count)()
     sum(s, "")
     round(a, -1)
+    set(f).pop()
+    min(((frozenset({x}),) * (b + 4) for x in f), default=None)
+    deque(t)[CUTS[0]]
+    pvector(v).set(CUTS[0], t)
+    list(t).pop(CUTS[0])
+    runs = [run for _, run in itertools.groupby(t)]
+    | return list(runs[0])
+    [key for key, _ in itertools.groupby(f)]
+    pair(x=a, **{"x": b, "y": 0})
+    tuple.count(Vec(a, b), a)
+    {**[(a, b)]}
     LINKS[b + 10], len(LINKS)
     for x in f: return x
     | return None

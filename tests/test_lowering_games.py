@@ -138,12 +138,13 @@ def test_lambdas_on_one_line_are_told_apart(tmp_path):
 @pytest.mark.parametrize(
     ("line", "way_out"),
     [
-        ("import math", "Move it out of the rule"),
+        ("class Local: pass", "Move it out of the rule"),
+        ("import copy; copy.deepcopy([heap])", "Copy each level"),
         ("EXTRA.sort()", "Copy it first"),
         ("take += 0 * len(str(heap))", "constant table"),
         ("take += 0 * list({heap, take})[0]", "Use sorted"),
         ("take += heap is take and 0", "Use =="),
-        ("take += 0 * hash(heap)", "loops and arithmetic"),
+        ("take += 0 * id(heap)", "loops and arithmetic"),
     ],
 )
 def test_a_refusal_names_the_rule_the_line_and_the_way_out(load, line, way_out):

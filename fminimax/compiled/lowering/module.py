@@ -20,6 +20,7 @@ from fminimax.packing.layouts import Layout
 _TOO_DEEP = "the rules nest too deeply. Use fewer levels of helpers"
 _BEYOND = "this is beyond the compiler, through no fault of the rules. Write it in a simpler way"
 _MOST_PASSES = 60
+_MOST_UNROLLED = 8000  # instructions. In longer rules, unrolling takes a third of LLVM's time and gains nothing.
 
 
 @dataclass(frozen=True)
@@ -100,5 +101,7 @@ def _text(cx: Context, entries: Entries) -> str:
             f"define i64 @fminimax_rule({parameters}) nounwind alwaysinline {{\n{cx.body()}\n}}",
             *sorted(cx.declarations),
             '!0 = !{!"branch_weights", i32 100000, i32 1}',
+            "!1 = distinct !{!1, !2}" if cx.size > _MOST_UNROLLED else "!1 = distinct !{!1}",
+            '!2 = !{!"llvm.loop.unroll.disable"}',
         ]
     )

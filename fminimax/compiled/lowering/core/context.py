@@ -25,6 +25,7 @@ class Cause(Enum):
     ENDLESS = "a loop runs for more than 16 million steps"
     DEEP = "a function calls itself too deeply. Use a loop, with a list of what is still to do"
     TIED = "`sorted` meets items whose order only Python knows. Give it a key that tells any two apart"
+    ARBITRARY = "`pop` takes one of several members of a set, and only Python knows which. Use min(...) or a list"
     MISSING = "looking up a new key changes a defaultdict that lives outside the rule. Use .get"
     REUSED = "a generator is used a second time. Make it a list first"
 
@@ -214,21 +215,9 @@ class Context:
         """Whether this is the user's code, in a function that calls itself."""
         return not self.in_prelude and any(self.hints.holds("recursive", step) for step in self.frame.site[-4:])
 
-    @contextmanager
-    def at(self, node: Any) -> Iterator[None]:
+    def at(self, node: Any) -> "_At":
         """Note the piece of syntax being worked on."""
-        saved = self.site, self.place
-        self.site = (*self.frame.site, id(node))
-        if not self.in_prelude:
-            self.place = Place(self.place.rule, self.frame.function.__code__.co_filename, node.lineno)
-        try:
-            yield
-        except Exception as error:
-            if not isinstance(error, Dead) and self.failure[0] is not error:
-                self.failure = error, self.place
-            raise
-        finally:
-            self.site, self.place = saved
+        return _At(self, node)
 
     @contextmanager
     def within(self, frame: Frame, site: Site) -> Iterator[None]:
@@ -245,6 +234,25 @@ class Context:
     def _give_back(self, cause: Cause) -> None:
         self.effects += 1
         self.block.end = f"ret i64 {FIRST_TRAP - self.traps.setdefault((cause, self.place), len(self.traps))}"
+
+
+class _At:
+    """The context manager of `Context.at`. It is entered for every node in every pass, and a generator is slower."""
+
+    def __init__(self, cx: Context, node: Any) -> None:
+        self._cx, self._node, self._saved = cx, node, (cx.site, cx.place)
+
+    def __enter__(self) -> None:
+        cx, frame = self._cx, self._cx.frame
+        cx.site = (*frame.site, id(self._node))
+        if not frame.is_prelude:
+            cx.place = Place(cx.place.rule, frame.function.__code__.co_filename, self._node.lineno)
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        cx = self._cx
+        if isinstance(error, Exception) and not isinstance(error, Dead) and cx.failure[0] is not error:
+            cx.failure = error, cx.place
+        cx.site, cx.place = self._saved
 
 
 def folded(cx: Context, function: Callable[..., Any], /, *values: Value, **named: Value) -> Known:

@@ -243,7 +243,7 @@ def loop(cx: Context, site: Site, body: Callable[[], object], shuffle: hazards.S
     with suppress(Dead):
         body()
         last = Path(cx.block, cx.variables)
-        last.block.end = label
+        last.block.end = f"{label}, !llvm.loop !1"
         for key, old in before.items():
             if key in carried:
                 carried[key].last = last, last.variables[key]

@@ -11,12 +11,13 @@ from math import inf
 
 from fminimax.compiled.lowering.core.context import Context
 from fminimax.compiled.lowering.core.shapes import Many, Record, Scalar, Shape, variants_of
-from fminimax.compiled.lowering.core.values import UNORDERED, Box, Either, Frame, Known, Num, Site, Value
+from fminimax.compiled.lowering.core.values import BAG, UNORDERED, Box, Either, Frame, Known, Num, Site, Value
 from fminimax.packing.kinds import is_symbol
 
 READ, WRITE = "read", "write"
 TOTALS = {"add": "+", "sub": "+", "or_": "|", "and_": "&", "xor": "^"}  # updates with one sign commute
 
+_PICKED = "best"  # the variable in which the prelude keeps the item that `min` or `max` has picked so far
 _LATE = "a generator is kept for later, while something that it uses changes. Make it a list at once"
 
 
@@ -33,7 +34,7 @@ class Shuffle:
     def may_carry(self, variable: tuple[Frame, str], shape: Shape) -> bool:
         """Whether a variable that passes from round to round ends up the same in any order."""
         if variable[0].is_prelude:
-            return _is_exact_and_ordered(shape)
+            return _is_exact_and_ordered(shape, is_picked=variable[1] == _PICKED)
         uses = self.variables.get(variable, set())
         is_total = len(uses) <= 1 and uses <= set(TOTALS.values())
         return is_total and all(map(_adds_in_any_order, variants_of(shape)))
@@ -123,11 +124,15 @@ def _adds_in_any_order(shape: Shape) -> bool:
     return shape.kind.is_set if isinstance(shape, Record | Many) else shape != Scalar(float)
 
 
-def _is_exact_and_ordered(shape: Shape) -> bool:
-    """Whether `sum`, `min` and `max` ignore order: floats round, sequences join, and sets may be incomparable."""
-    return all(
-        not each.kind.is_set and all(map(_is_exact_and_ordered, each.parts))
-        if isinstance(each, Record)
-        else not isinstance(each, Many) and each != Scalar(float)
-        for each in variants_of(shape)
-    )
+def _is_exact_and_ordered(shape: Shape, is_picked: bool) -> bool:
+    """Whether `sum`, `min` and `max` ignore order: floats round, sets may be incomparable, and sums join tuples."""
+
+    def holds(each: Shape) -> bool:
+        if not isinstance(each, Record | Many):
+            return each != Scalar(float)
+        if each.kind.is_set or each.kind == BAG or (isinstance(each, Many) and not is_picked):
+            return False
+        parts = each.parts if isinstance(each, Record) else [each.item]
+        return all(_is_exact_and_ordered(part, is_picked) for part in parts)
+
+    return all(map(holds, variants_of(shape)))

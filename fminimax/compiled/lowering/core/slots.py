@@ -159,7 +159,7 @@ def counting(cx: Context, count: str, body: Callable[[str], object]) -> None:
     with suppress(Dead):
         body(index)
         cx.store(cx.op("add nsw", index, 1), counter)
-        cx.block.end = f"br label %{test.label}"
+        cx.block.end = f"br label %{test.label}, !llvm.loop !1"
     cx.block = done
 
 

@@ -87,6 +87,27 @@ def truncated(cx: Context, code: str) -> Value:
     return Num(int, cx.resize(cx.let(f"fptosi double {code} to i64"), 64, cx.width))
 
 
+def rounded(cx: Context, code: str, digits: int) -> Value:
+    """`round` of a float to at most 22 digits, for which the power of ten is exact.
+
+    Python rounds the exact product. The float product can mislead only by landing on a half, where its error decides.
+    """
+    scale = double(cx, Known(float(10**digits)))
+    product = cx.let(f"fmul double {code}, {scale}")
+
+    def of(name: str, argument: str = product) -> str:
+        return cx.call("double", f"llvm.{name}.f64", f"double {argument}")
+
+    cx.require(cx.let(f"fcmp olt double {of('fabs')}, {double(cx, Known(2.0**52))}"))
+    terms = code, scale, cx.let(f"fneg double {product}")
+    error, whole = cx.call("double", "llvm.fma.f64", *(f"double {term}" for term in terms)), of("rint")
+    is_half = cx.let(f"fcmp oeq double {of('fabs', cx.let(f'fsub double {product}, {whole}'))}, 0.5")
+    for side, name in ("ogt", "ceil"), ("olt", "floor"):
+        decides = cx.let(f"and i1 {is_half}, {cx.let(f'fcmp {side} double {error}, 0.0')}")
+        whole = cx.let(f"select i1 {decides}, double {of(name)}, double {whole}")
+    return Num(float, cx.let(f"fdiv double {whole}, {scale}"))
+
+
 def finite(cx: Context, code: str) -> Value:
     """A result of the C library, which Python would have turned into an exception if it were not finite."""
     cx.require(cx.let(f"fcmp oeq double {cx.let(f'fsub double {code}, {code}')}, 0.0"))

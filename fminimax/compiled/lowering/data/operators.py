@@ -63,6 +63,8 @@ def binary(cx: Context, name: str, left: Value, right: Value) -> Value:
         if name == "pow" and not (is_float(left) or is_float(right)):
             return cx.inline(prelude.numbers.power, left, right)
         return arithmetic(cx, name, left, right)
+    if name == "or_" and type_in(left) is type_in(right) is dict:
+        return cx.inline(prelude.dicts.merged, left, right)
     one, other = kind_in(left), kind_in(right)
     if one and other and one.is_set and other.is_set and name in _ON_SETS:
         return cx.trap() if one != other == PSET else like(cx, one, cx.inline(_ON_SETS[name], left, right))

@@ -90,10 +90,12 @@ def fresh(cx: Context, result: Known) -> Value:
 
 @splitting
 def item_at(cx: Context, value: Value, index: Value) -> Value:
-    """`value[index]`, for anything but a slice."""
+    """`value[index]`, where the index is not written with colons."""
     value = boxes.contents(cx, value)
     if isinstance(value, Known) and isinstance(value.value, Mapping):
         return looked_up(cx, value, index, ABSENT)
+    if (bounds := _bounds(index)) and (is_sequence(kind_in(value)) or kind_in(value) in (RANGE, DEQUE)):
+        return sliced(cx, value, *bounds)
     if isinstance(value, Known) and isinstance(index, Known):
         return folded(cx, operator.getitem, value, index)
     kind = kind_in(value)
@@ -236,6 +238,13 @@ def _contains(cx: Context, container: Value, item: Value) -> Value:
     return cx.inline(prelude.sequences.has_item, container, item)
 
 
+def _bounds(index: Value) -> list[Value]:
+    """The start, stop and step of a slice object. Any other index has none."""
+    if isinstance(index, Known) and isinstance(cut := index.value, slice):
+        return [Known(cut.start), Known(cut.stop), Known(cut.step)]
+    return []
+
+
 def _field(cx: Context, record: Row, name: Value) -> Value:
     names: Any = record.kind.names
     return item_at(
@@ -282,7 +291,9 @@ def _when_missing(cx: Context, table: Known) -> Callable[[], Value]:
 def set_item(cx: Context, target: Value, index: Value, item: tuple[Value]) -> None:
     """`target[index] = item[0]`."""
     target = changeable(cx, target)
-    if isinstance(target, Box):
+    if isinstance(target, Box) and (bounds := _bounds(index)):
+        cx.inline(prelude.lists.set_slice, target, *bounds, item[0])
+    elif isinstance(target, Box):
         boxes.replace_at(cx, target, position(cx, boxes.room(cx, target), index), item[0])
     else:
         cx.inline(prelude.dicts.set_item, target, index, item[0])

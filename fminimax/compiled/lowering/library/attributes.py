@@ -2,14 +2,16 @@
 
 import inspect
 from collections import namedtuple
+from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from types import FunctionType, MethodDescriptorType, WrapperDescriptorType
 
 from pyrsistent import PMap
 
 from fminimax.compiled.lowering.core.context import Context, folded
-from fminimax.compiled.lowering.core.flow import splitting
+from fminimax.compiled.lowering.core.flow import split, splitting
 from fminimax.compiled.lowering.core.values import (
+    ARGUMENTS,
     BAG,
     UNORDERED,
     Bound,
@@ -57,6 +59,28 @@ def attribute(cx: Context, value: Value, name: str) -> Value:
     if declared is not None:
         cx.refuse(f"`{cls.__name__}.{name}` does not compile. Write what it does with a loop or a comprehension")
     return cx.trap()
+
+
+def call_by_name(cx: Context, function: object, arguments: Sequence[Value], named: Mapping[str, Value]) -> Value | None:
+    """The result of `getattr`, or of a built-in method taken from its class, as `str.upper` is. Otherwise None."""
+    if function is getattr:
+        return _got(cx, *arguments) if len(arguments) == 2 and not named else cx.refuse(ARGUMENTS)
+    if not isinstance(function, MethodDescriptorType) or not arguments:
+        return None
+
+    def on(receiver: Value) -> Value:
+        if type_in(receiver) is not function.__objclass__:
+            cx.refuse(f"`{function.__qualname__}` compiles only for exactly that class. Call the method on the value")
+        return cx.apply(attribute(cx, receiver, function.__name__), arguments[1:], named)
+
+    return split(cx, arguments[0], on)
+
+
+@splitting
+def _got(cx: Context, value: Value, name: Value) -> Value:
+    if not (isinstance(name, Known) and type(name.value) is str):
+        cx.refuse("`getattr` compiles only for a choice among constant names. Use `if`")
+    return attribute(cx, value, name.value)
 
 
 def _is_field(kind: Kind, name: str, declared: object) -> bool:

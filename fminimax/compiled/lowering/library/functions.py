@@ -39,11 +39,13 @@ from fminimax.compiled.lowering.data.comparisons import truth
 from fminimax.compiled.lowering.data.iteration import collect, iterate
 from fminimax.compiled.lowering.data.numbers import (
     both,
+    compare,
     double,
     either,
     finite,
     is_float,
     is_number,
+    rounded,
     truncated,
 )
 from fminimax.compiled.lowering.data.operators import binary, unary
@@ -55,6 +57,8 @@ from fminimax.packing.kinds import FROZENSET, PSET, TUPLE, VECTOR, Kind, class_k
 
 _EMPTY = Known(())
 _MOST_EAGER = 2500
+_MOST_DIGITS = 22
+_signature = functools.lru_cache(maxsize=256)(inspect.signature)
 
 
 def call(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[str, Value]) -> Value | None:
@@ -65,16 +69,23 @@ def call(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[
     if (id(function) in _PURE or isinstance(function, EnumType)) and all(map(_is_plain_data, values)):
         result = folded(cx, function, *arguments, **named)
         return result if function in (min, max) else fresh(cx, result)
+    if function is dict and named:
+        table = cx.apply(Known(dict), arguments, {})
+        for name, value in named.items():
+            cx.inline(prelude.dicts.set_item, table, Known(name), value)
+        return table
     if id(function) in _STAND_INS:
         return cx.apply(Known(_STAND_INS[id(function)]), arguments, named)
     if getattr(function, "__self__", None) is itertools.chain and function.__name__ == "from_iterable":
         return cx.inline(prelude.generators.from_iterable, *arguments)
+    if getattr(function, "__self__", None) is dict and function.__name__ == "fromkeys":
+        return cx.apply(Known(prelude.dicts.from_keys), arguments, named)
     if isinstance(function, EnumType):
         return cx.inline(prelude.numbers.member, Known(function), *arguments)
     if isinstance(function, type) and (kind := class_kind(function)) and kind.names:
         return records.constructed(cx, kind, arguments, named)
-    if type(function) is operator.itemgetter:
-        return cx.apply(_item_getter(cx, *map(Known, function.__reduce__()[1])), arguments, named)
+    if type(function) in (operator.itemgetter, operator.attrgetter):
+        return cx.apply(cx.inline(type(function), *map(Known, function.__reduce__()[1])), arguments, named)
     if getattr(function, "__name__", "") == "__getitem__" and hasattr(function, "__self__"):
         return cx.inline(prelude.sequences.item_of, Known(function.__self__), *arguments)
     return None
@@ -82,7 +93,7 @@ def call(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[
 
 def _written(cx: Context, write: Callable[..., Any], arguments: Sequence[object], named: Mapping[str, Value]) -> Value:
     """The result of a Native's function. Only one that takes any keyword is given keywords."""
-    signature = inspect.signature(write)
+    signature = _signature(write)
     try:
         signature.bind(cx, *arguments, **named)
     except TypeError:
@@ -156,8 +167,30 @@ def _of_constant(cx: Context, function: Any, value: Value) -> Value:
 
 
 @splitting
-def _from_c(cx: Context, name: str, value: Value) -> Value:
-    return finite(cx, cx.call("double", name, f"double {double(cx, value)}"))
+def _from_c(cx: Context, name: str, *values: Value) -> Value:
+    if len(values) != (2 if name in ("copysign", "pow") else 1):
+        cx.refuse(ARGUMENTS)
+    return finite(cx, cx.call("double", name, *(f"double {double(cx, value)}" for value in values)))
+
+
+@splitting
+def _is_infinite(cx: Context, value: Value) -> Value:
+    size = cx.call("double", "llvm.fabs.f64", f"double {double(cx, value)}")
+    return compare(cx, "eq", Num(float, size), Known(math.inf))
+
+
+def _log(cx: Context, value: Value, base: Value | None = None) -> Value:
+    result = _from_c(cx, "log", value)
+    return result if base is None else binary(cx, "truediv", result, _from_c(cx, "log", base))
+
+
+@splitting
+def _round(cx: Context, value: Value, digits: Value = NONE) -> Value:
+    if isinstance(digits, Known) and digits.value is None:
+        return _rounding(cx, "rint", value)
+    if not (isinstance(digits, Known) and type(digits.value) is int and 0 <= digits.value <= _MOST_DIGITS):
+        cx.refuse(f"`round` compiles only for a constant number of digits, from 0 to {_MOST_DIGITS}. Scale the number")
+    return rounded(cx, double(cx, value), digits.value) if is_float(value) else _index(cx, value)
 
 
 @splitting
@@ -186,11 +219,12 @@ def _given(write: Callable[..., Value], first: object) -> Native:
     return Native(with_rest)
 
 
-def _item_getter(cx: Context, place: Value, *others: Value) -> Value:
-    return Bound(Known(prelude.sequences.items_of), row(TUPLE, [place, *others]))
+def _getter(cx: Context, get: Callable[..., Any], place: Value, *others: Value) -> Value:
+    return Bound(Known(get), row(TUPLE, [place, *others]))
 
 
 _OPERATORS = ("add", "sub", "mul", "floordiv", "truediv", "mod", "and_", "or_", "xor", "lshift", "rshift", "pow")
+_IN_C = ("atan", "copysign", "cos", "exp", "fabs", "log2", "log10", "pow", "sin", "sqrt", "tanh")
 _PAIRS: list[tuple[Any, Any]] = [
     (len, Native(length)),
     (bool, Native(lambda cx, value=FALSE: truth(cx, value))),
@@ -201,6 +235,7 @@ _PAIRS: list[tuple[Any, Any]] = [
     (list, Native(lambda cx, items=_EMPTY: collect(cx, items))),
     (pyrsistent.pvector, Native(lambda cx, items=_EMPTY: converted(cx, VECTOR, items))),
     (pyrsistent.v, Native(lambda cx, *items: Row(VECTOR, items))),
+    (pyrsistent.pmap, Native(records.pmap_of)),
     (frozenset, _as_set(FROZENSET)),
     (pyrsistent.pset, _as_set(PSET)),
     (set, prelude.sets.set_of),
@@ -222,10 +257,17 @@ _PAIRS: list[tuple[Any, Any]] = [
     (math.prod, prelude.folds.prod),
     *((getattr(operator, name), _given(binary, name)) for name in _OPERATORS),
     *((each, _given(_of_constant, each)) for each in (bin, chr, ord, repr, str)),
-    *((each, _given(_from_c, each.__name__)) for each in (math.atan, math.exp, math.log, math.sqrt, math.tanh)),
+    *((getattr(operator, name), getattr(prelude.relations, name)) for name in ("eq", "ne", "lt", "le", "gt", "ge")),
+    (operator.not_, prelude.relations.not_),
+    *((getattr(math, name), _given(_from_c, name)) for name in _IN_C),
+    (math.log, Native(_log)),
+    (math.gcd, prelude.numbers.gcd),
+    (math.isinf, Native(_is_infinite)),
+    (math.isqrt, prelude.numbers.isqrt),
+    (math.trunc, _given(_rounding, "trunc")),
     (math.ceil, _given(_rounding, "ceil")),
     (math.floor, _given(_rounding, "floor")),
-    (round, _given(_rounding, "rint")),
+    (round, Native(_round)),
     (abs, prelude.numbers.abs_),
     (divmod, prelude.numbers.divmod_),
     (enumerate, prelude.generators.enumerate_),
@@ -242,18 +284,27 @@ _PAIRS: list[tuple[Any, Any]] = [
     (itertools.accumulate, prelude.generators.accumulate),
     (itertools.chain, prelude.generators.chain),
     (itertools.combinations, prelude.generators.combinations),
+    (itertools.combinations_with_replacement, prelude.generators.combinations_with_replacement),
+    (itertools.compress, prelude.generators.compress),
+    (itertools.count, prelude.generators.count),
+    (itertools.dropwhile, prelude.generators.dropwhile),
+    (itertools.filterfalse, prelude.generators.filterfalse),
+    (itertools.groupby, prelude.generators.groupby),
     (itertools.islice, prelude.generators.islice),
     (itertools.pairwise, prelude.generators.pairwise),
     (itertools.permutations, prelude.generators.permutations),
     (itertools.product, prelude.generators.product),
+    (itertools.repeat, prelude.generators.repeat_),
+    (itertools.starmap, prelude.generators.starmap),
     (itertools.takewhile, prelude.generators.takewhile),
     (itertools.zip_longest, prelude.generators.zip_longest),
     (operator.index, Native(_index)),
-    (operator.itemgetter, Native(_item_getter)),
+    (operator.attrgetter, _given(_getter, prelude.sequences.attributes_of)),
+    (operator.itemgetter, _given(_getter, prelude.sequences.items_of)),
 ]
 _STAND_INS = {id(function): stand_in for function, stand_in in (*_PAIRS, *PRIMITIVES)}
 _PURE = {
     *map(id, (abs, all, any, bool, chr, divmod, float, frozenset, int, len, max, min, ord, pow, range, repr, round)),
-    *map(id, (sorted, str, sum, tuple, pyrsistent.pvector, pyrsistent.pset)),
+    *map(id, (sorted, str, str.maketrans, sum, tuple, pyrsistent.pvector, pyrsistent.pset)),
     *(id(function) for function in vars(math).values() if callable(function)),
 }

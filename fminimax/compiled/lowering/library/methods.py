@@ -49,14 +49,16 @@ def built_in_method(value: Value, kind: Kind | None, name: str) -> object:
         return None
     if name == "set" and issubclass(cls, PClass | PMap) and kind:
         return Native(records.set_fields)
+    if name == "update" and issubclass(cls, PMap) and kind:
+        return Native(records.update_fields)
     if name == "_replace" and kind and issubclass(cls, tuple):
         return Native(records.replaced)
     if isinstance(value, Known) and isinstance(value.value, Mapping):
         if cls is dict and name == "copy":
-            return dict
+            return prelude.dicts.dict_of
         table: dict[str, object] = _OF_MAPPING
     elif isinstance(value, Row) and issubclass(cls, PMap | PRecord):
-        return {"update": Native(records.update_fields)}.get(name)
+        return None
     else:
         table = _BY_KIND.get(TUPLE if issubclass(cls, tuple) else kind, _OF_INT if cls in (int, bool) else {})
     if isinstance(value, Known) and hasattr(cls, name) and name not in (CHANGING if cls in (list, set, dict) else ()):
@@ -129,6 +131,11 @@ _OF_STRING: dict[str, object] = {
     "endswith": prelude.text.endswith,
     "find": prelude.text.find,
     "index": prelude.text.index,
+    "isalpha": prelude.text.isalpha,
+    "isdigit": prelude.text.isdigit,
+    "islower": prelude.text.islower,
+    "isspace": prelude.text.isspace,
+    "isupper": prelude.text.isupper,
     "join": prelude.text.join,
     "lower": prelude.text.lower,
     "lstrip": prelude.text.lstrip,
@@ -156,6 +163,7 @@ _OF_SET: dict[str, object] = {
 _OF_CHANGING_SET: dict[str, object] = {
     "add": prelude.sets.add,
     "discard": prelude.sets.discard,
+    "pop": prelude.sets.pop,
     "remove": prelude.sets.remove,
     "update": prelude.sets.update,
     "clear": prelude.lists.clear,
@@ -205,7 +213,7 @@ _BY_KIND: dict[Kind | None, dict[str, object]] = {
     FROZENSET: _OF_SET,
     SET: _OF_SET,
     PSET: _OF_SET | _OF_PSET,
-    DICT: _OF_DICT | {"copy": dict},
+    DICT: _OF_DICT | {"copy": prelude.dicts.dict_of},
     DEFAULTDICT: _OF_DICT,
     COUNTER: _OF_DICT | _OF_COUNTER,
     DEQUE: _OF_DEQUE,

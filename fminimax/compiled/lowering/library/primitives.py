@@ -55,6 +55,7 @@ def _choose(cx: Context, condition: Value, yes: Value, no: Value) -> Value:
 PRIMITIVES: list[tuple[Any, Native]] = [
     (prelude.primitives.ahead, Native(ahead)),
     (prelude.primitives.any_order, Native(lambda cx, items: items)),
+    (prelude.primitives.arbitrary, Native(lambda cx: cx.trap(Cause.ARBITRARY))),
     (prelude.primitives.before_adding, Native(splitting(boxes.before_adding))),
     (prelude.primitives.choose, Native(_choose)),
     (prelude.primitives.empty, Native(_empty)),

@@ -3,18 +3,22 @@
 import dataclasses
 import inspect
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from pyrsistent import PClass, PMap, PRecord
 
 from fminimax.compiled.lowering.core.context import Context, folded
 from fminimax.compiled.lowering.core.flow import branch, split, splitting
 from fminimax.compiled.lowering.core.values import (
+    DICT,
     Known,
     Row,
     Value,
+    kind_in,
     opened,
     type_in,
 )
+from fminimax.compiled.lowering.data import boxes
 from fminimax.compiled.lowering.library.classes import is_instance
 from fminimax.packing.kinds import (
     Kind,
@@ -63,9 +67,29 @@ def set_fields(cx: Context, record: Value, /, *pair: Value, **named: Value) -> V
 
 
 def update_fields(cx: Context, record: Value, changes: Value) -> Value:
-    if not (isinstance(changes, Known) and isinstance(changes.value, Mapping)):
-        cx.refuse("`update` compiles only for constants. Use .set(name=value)")
-    return _with_fields(cx, record, {name: Known(value) for name, value in changes.value.items()})
+    return split(cx, changes, lambda each: _with_fields(cx, opened(record), named_parts(cx, each)))
+
+
+def pmap_of(cx: Context, source: Value) -> Value:
+    def of_one(table: Value) -> Value:
+        parts = named_parts(cx, table)
+        names = tuple(sorted(parts, key=repr))
+        return Row(Kind(PMap, names), tuple(parts[name] for name in names))
+
+    return split(cx, source, of_one)
+
+
+def named_parts(cx: Context, table: Value) -> dict[Any, Value]:
+    """The items of a mapping whose keys do not depend on the state."""
+    if isinstance(table, Known) and (type(table.value) is dict or (isinstance(table.value, PMap) and kind_in(table))):
+        return {name: Known(value) for name, value in table.value.items()}
+    if isinstance(table, Row) and table.kind == DICT:
+        keys, values = (boxes.contents(cx, part) for part in table.items)
+        if isinstance(keys, Row) and isinstance(values, Row):
+            names = [key.value for key in keys.items if isinstance(key, Known)]
+            if len(names) == len(values.items):
+                return dict(zip(names, values.items, strict=True))
+    return cx.refuse("this compiles only for a dict with constant keys. Name each field, and use a pvector for a board")
 
 
 def _with_fields(cx: Context, record: Value, changes: Mapping[str, Value]) -> Value:

@@ -15,6 +15,21 @@ def dict_of(source: Any = ()) -> Any:
     return table
 
 
+def from_keys(keys: Any, value: Any = None) -> Any:
+    return dict_of((key, value) for key in keys)
+
+
+def merge(table: Any, source: Any) -> None:
+    """`**source` in a display."""
+    if not isinstance(source, Mapping):
+        raise TypeError
+    update(table, source)
+
+
+def merged(one: Any, other: Any) -> Any:
+    return {**one, **other}
+
+
 def defaultdict_of(factory: Any = None, source: Any = ()) -> Any:
     table = empty(defaultdict, factory)
     update(table, source)

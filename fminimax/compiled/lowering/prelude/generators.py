@@ -101,6 +101,66 @@ def _while(function: Any, items: Any) -> Iterator[Any]:
         yield item
 
 
+def dropwhile(function: Any, items: Any) -> Any:
+    return _after(function, started(items))
+
+
+def _after(function: Any, items: Any) -> Iterator[Any]:
+    has_begun = False
+    for item in items:
+        has_begun = has_begun or not function(item)
+        if has_begun:
+            yield item
+
+
+def filterfalse(function: Any, items: Any) -> Any:
+    return (item for item in items if not (item if function is None else function(item)))
+
+
+def compress(items: Any, selectors: Any) -> Any:
+    return (item for item, is_kept in zip(items, selectors) if is_kept)  # noqa: B905
+
+
+def starmap(function: Any, items: Any) -> Any:
+    return (function(*arguments) for arguments in items)
+
+
+def repeat_(item: Any, /, times: Any) -> Any:
+    return (item for _ in range(times))
+
+
+def count(start: Any = 0, /, step: Any = 1) -> Any:
+    first = operator.index(start)
+    return _counting(first if operator.index(step) == 1 else start, step)
+
+
+def _counting(number: Any, step: Any) -> Iterator[Any]:
+    while True:
+        yield number
+        number += step
+
+
+def groupby(items: Any, /, key: Any = None) -> Any:
+    return _groups(in_order(ahead((item if key is None else key(item), item) for item in items)))
+
+
+def _groups(pairs: Any) -> Iterator[Any]:
+    start, current = 0, [0]
+    while start < len(pairs):
+        end = start + 1
+        while end < len(pairs) and pairs[start][0] == pairs[end][0]:
+            end += 1
+        yield pairs[start][0], _group(pairs, start, end, current)
+        start = current[0] = end
+
+
+def _group(pairs: Any, start: Any, end: Any, current: Any) -> Iterator[Any]:
+    for at in range(start, end):
+        if current[0] != start:  # Python cuts a group short once the next one is asked for
+            raise ValueError
+        yield pairs[at][1]
+
+
 def islice(items: Any, first: Any, stop: Any = Absent, step: Any = None) -> Any:
     start, end = (None, first) if stop is Absent else (first, stop)
     start, step = 0 if start is None else operator.index(start), 1 if step is None else operator.index(step)
@@ -161,13 +221,17 @@ def _product(pools: Any) -> Iterator[Any]:
 
 
 def combinations(source: Any, /, r: Any) -> Any:
-    return _combinations(in_order(source), operator.index(r), 0)
+    return _combinations(in_order(source), operator.index(r), 0, 1)
 
 
-def _combinations(items: Any, size: Any, start: Any) -> Iterator[Any]:
+def combinations_with_replacement(source: Any, /, r: Any) -> Any:
+    return _combinations(in_order(source), operator.index(r), 0, 0)
+
+
+def _combinations(items: Any, size: Any, start: Any, gap: Any) -> Iterator[Any]:
     if size:
         for at in range(start, len(items)):
-            yield from ((items[at], *rest) for rest in _combinations(items, size - 1, at + 1))
+            yield from ((items[at], *rest) for rest in _combinations(items, size - 1, at + gap, gap))
     else:
         yield ()
 

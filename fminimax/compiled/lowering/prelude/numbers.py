@@ -1,5 +1,6 @@
 """Arithmetic, and the members of an enum."""
 
+import math
 import operator
 from typing import Any
 
@@ -19,6 +20,20 @@ def power(base: Any, exponent: Any) -> Any:
     if exponent < 0:
         raise ValueError
     return prod(base for _ in range(exponent))
+
+
+def gcd(*numbers: Any) -> Any:
+    result = 0
+    for number in numbers:
+        rest = abs(operator.index(number))
+        while rest:
+            result, rest = rest, result % rest
+    return result
+
+
+def isqrt(number: Any) -> Any:
+    root = int(math.sqrt(operator.index(number)))  # of an int that a float holds, it can only be rounded up
+    return root - (root * root > number)
 
 
 def ones(number: Any) -> Any:

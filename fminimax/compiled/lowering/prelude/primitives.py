@@ -9,6 +9,7 @@ def _primitive() -> Any:
 
 ahead = _primitive()  # (items): a generator is listed now, and what it read may not change afterwards
 any_order = _primitive()  # (items): vouches that the `for` around it may run over a set
+arbitrary = _primitive()  # (): traps, as only Python knows which member of a set comes first
 before_adding = _primitive()  # (members): a set's items, only to tell whether one is new
 choose = _primitive()  # (condition, yes, no): one of two values, without a branch
 empty = _primitive()  # (class, *rest): a dict, Counter, defaultdict or deque: two new lists, and then the rest

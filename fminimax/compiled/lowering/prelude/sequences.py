@@ -1,6 +1,7 @@
 """Searching, comparing and joining sequences."""
 
 import operator
+from functools import reduce
 from typing import Any
 
 from fminimax.compiled.lowering.core.values import Absent
@@ -15,6 +16,12 @@ def item_of(items: Any, at: Any) -> Any:
 def items_of(places: Any, items: Any) -> Any:
     """What `itemgetter(*places)` gives."""
     return items[places[0]] if len(places) == 1 else tuple([items[at] for at in places])
+
+
+def attributes_of(names: Any, item: Any) -> Any:
+    """What `attrgetter(*names)` gives."""
+    found = tuple([reduce(getattr, name.split("."), item) for name in names])
+    return found[0] if len(names) == 1 else found
 
 
 def has_item(items: Any, wanted: Any) -> Any:

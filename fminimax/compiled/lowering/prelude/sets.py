@@ -7,6 +7,7 @@ from fminimax.compiled.lowering.prelude.folds import all_of
 from fminimax.compiled.lowering.prelude.primitives import (
     ahead,
     any_order,
+    arbitrary,
     before_adding,
     empty_set,
     hashed,
@@ -69,6 +70,12 @@ def remove(members: Any, item: Any) -> None:
     if item not in members:
         raise KeyError
     discard(members, item)
+
+
+def pop(members: Any) -> Any:
+    if len(members) > 1:
+        arbitrary()
+    return pop_last(members)
 
 
 def _keeping(members: Any, wanted: Any) -> Any:

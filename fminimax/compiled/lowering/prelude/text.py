@@ -130,3 +130,23 @@ def _recased(text: Any, change: Any) -> Any:
     if not all(character.isascii() for character in text):  # elsewhere a letter's case can depend on its neighbours
         raise ValueError
     return text_of(change(character) for character in text)
+
+
+def isalpha(text: Any) -> Any:
+    return len(text) > 0 and all(character.isalpha() for character in text)
+
+
+def isdigit(text: Any) -> Any:
+    return len(text) > 0 and all(character.isdigit() for character in text)
+
+
+def isspace(text: Any) -> Any:
+    return len(text) > 0 and all(character.isspace() for character in text)
+
+
+def islower(text: Any) -> Any:
+    return any(character.islower() for character in text) and all((character + "a").islower() for character in text)
+
+
+def isupper(text: Any) -> Any:
+    return any(character.isupper() for character in text) and all((character + "A").isupper() for character in text)

@@ -1,17 +1,20 @@
 """Calls. Each function that the user wrote is inlined where it is called."""
 
 import ast
+import copy
 import inspect
 import itertools
+import math
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import lru_cache, partial
 from types import FunctionType, MethodType
-from typing import Any
+from typing import Any, NoReturn
 
 from fminimax.compiled.lowering import prelude
-from fminimax.compiled.lowering.core.context import Cause, Context, Dead, Place
+from fminimax.compiled.lowering.core.context import Cause, Context, Dead, Place, Refusal
 from fminimax.compiled.lowering.core.flow import Label, escape, split
 from fminimax.compiled.lowering.core.values import (
     ARGUMENTS,
@@ -28,6 +31,7 @@ from fminimax.compiled.lowering.core.values import (
     Value,
     is_prelude,
     row,
+    type_in,
 )
 from fminimax.compiled.lowering.core.variables import new_frame
 from fminimax.compiled.lowering.data.hashing import hashed
@@ -35,7 +39,7 @@ from fminimax.compiled.lowering.data.iteration import stream
 from fminimax.compiled.lowering.data.sequences import (
     unpacked,
 )
-from fminimax.compiled.lowering.library import functions
+from fminimax.compiled.lowering.library import attributes, functions, records
 from fminimax.compiled.lowering.syntax.displays import spread
 from fminimax.compiled.lowering.syntax.expressions import evaluate, evaluator
 from fminimax.compiled.lowering.syntax.statements import execute, name_bound_by
@@ -54,6 +58,16 @@ _STARRED = {  # what stands in for a call whose number of arguments varies
     id(min): prelude.folds.min_all,
     id(max): prelude.folds.max_all,
 }
+_LIBRARIES = sys.stdlib_module_names | {"numpy", "pyrsistent", "toolz"}
+_BY_HAND = "Write what it does with loops and arithmetic, or call it outside the rule"
+_WAYS_OUT = {
+    **dict.fromkeys(map(id, (math.dist, math.hypot)), "Use math.sqrt(x * x + y * y)"),
+    id(copy.copy): "Use list(...), set(...) or dict(...)",
+    id(copy.deepcopy): "Copy each level, as in [list(row) for row in board]",
+    id(hash): "Compare the values themselves",
+    id(print): "Take it out",
+    id(slice): "Write the bounds in the brackets, as in row[a:b]",
+}
 
 
 @evaluator.register
@@ -61,14 +75,35 @@ def _call(node: ast.Call, cx: Context) -> Value:
     if number := _whose_ones_are_counted(cx, node):
         return cx.inline(prelude.numbers.ones, evaluate(cx, number))
     function, arguments = evaluate(cx, node.func), spread(cx, node.args)
-    named = {keyword.arg: evaluate(cx, keyword.value) for keyword in node.keywords if keyword.arg}
-    if len(named) < len(node.keywords):
-        cx.refuse("** in a call does not compile. Pass the arguments one by one")
+    named = _keywords(cx, node)
     if isinstance(arguments, list):
         return cx.apply(function, arguments, named)
     if isinstance(function, Known) and id(function.value) in _STARRED:
         return cx.apply(Known(_STARRED[id(function.value)]), [arguments], named)
+    if _is_union(node, function):
+        return cx.apply(function, [cx.inline(prelude.generators.from_iterable, arguments)], named)
     return cx.apply(function, unpacked(cx, arguments, _arity(cx, function) - len(named)), named)
+
+
+def _keywords(cx: Context, node: ast.Call) -> dict[str, Value]:
+    named: dict[str, Value] = {}
+    for keyword in node.keywords:
+        value = evaluate(cx, keyword.value)
+        more = {keyword.arg: value} if keyword.arg else records.named_parts(cx, value)
+        if any(type(name) is not str or name in named for name in more):
+            cx.trap()
+        named |= more
+    return named
+
+
+def _is_union(node: ast.Call, function: Value) -> bool:
+    """Whether this calls the `union` of a set, to which several sources are the same as one chain of them."""
+    is_method = isinstance(node.func, ast.Attribute) and node.func.attr == "union"
+    return is_method and isinstance(function, Bound) and _is_set(function.receiver)
+
+
+def _is_set(value: Value) -> bool:
+    return not isinstance(value, Either) and type_in(value) in (set, frozenset)
 
 
 def _whose_ones_are_counted(cx: Context, node: ast.Call) -> ast.expr | None:
@@ -118,6 +153,8 @@ def apply(cx: Context, function: Value, arguments: Sequence[Value], named: Mappi
 def _apply_known(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[str, Value]) -> Value:
     if (result := functions.call(cx, function, arguments, named)) is not None:
         return result
+    if (result := attributes.call_by_name(cx, function, arguments, named)) is not None:
+        return result
     if isinstance(function, MethodType):
         return _apply_known(cx, function.__func__, [Known(function.__self__), *arguments], named)
     if isinstance(function, partial):
@@ -129,10 +166,7 @@ def _apply_known(cx: Context, function: Any, arguments: Sequence[Value], named: 
                 hashed(cx, value)
         return _apply_known(cx, function.__wrapped__, arguments, named)
     if not isinstance(function, FunctionType):
-        name = getattr(function, "__qualname__", type(function).__name__)
-        cx.refuse(
-            f"`{name}` does not compile. Write what it does with loops and arithmetic, or call it outside the rule"
-        )
+        _refuse_call(cx, function)
     try:
         node = definition(function)
     except NoSource as error:
@@ -141,7 +175,23 @@ def _apply_known(cx: Context, function: Any, arguments: Sequence[Value], named: 
     names = function.__code__.co_varnames[: function.__code__.co_argcount]
     defaults = dict(zip(reversed(names), reversed(function.__defaults__ or ()), strict=False))
     defaults |= function.__kwdefaults__ or {}
-    return _inline(cx, node, None, function, {name: Known(value) for name, value in defaults.items()}, arguments, named)
+    known, place = {name: Known(value) for name, value in defaults.items()}, cx.place
+    try:
+        return _inline(cx, node, None, function, known, arguments, named)
+    except Refusal as refusal:  # a line inside a library is of no use to the user
+        if _is_library(function) and refusal.place.file == function.__code__.co_filename:
+            cx.place = place
+            _refuse_call(cx, function)
+        raise
+
+
+def _is_library(function: FunctionType) -> bool:
+    return str(function.__globals__.get("__name__")).partition(".")[0] in _LIBRARIES
+
+
+def _refuse_call(cx: Context, function: object) -> NoReturn:
+    name = getattr(function, "__qualname__", type(function).__name__)
+    cx.refuse(f"`{name}` does not compile. {_WAYS_OUT.get(id(function), _BY_HAND)}")
 
 
 def _inline(

@@ -49,19 +49,30 @@ def spread(cx: Context, nodes: Sequence[ast.expr]) -> list[Value] | Value:
 
 @evaluator.register
 def _dict(node: ast.Dict, cx: Context) -> Value:
+    if None in node.keys:
+        return _merged(cx, node)
     pairs = [
         row(TUPLE, [evaluate(cx, key), evaluate(cx, value)])
         for key, value in zip(node.keys, node.values, strict=True)
         if key
     ]
-    if len(pairs) < len(node.keys):
-        cx.refuse("** in a dict does not compile. Copy the dict, and use .update")
     table = row(TUPLE, pairs)
     if not isinstance(table, Known) or not pairs or cx.hints.holds("changes", cx.site):
         return cx.inline(prelude.dicts.dict_of, table)
     constant = folded(cx, dict, table)
     cx.literals[id(constant.value)] = constant, cx.site
     return constant
+
+
+def _merged(cx: Context, node: ast.Dict) -> Value:
+    table = cx.inline(prelude.dicts.dict_of)
+    for key, value in zip(node.keys, node.values, strict=True):
+        with cx.at(value):
+            if key:
+                cx.inline(prelude.dicts.set_item, table, evaluate(cx, key), evaluate(cx, value))
+            else:
+                cx.inline(prelude.dicts.merge, table, evaluate(cx, value))
+    return table
 
 
 @evaluator.register

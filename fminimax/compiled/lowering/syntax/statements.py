@@ -1,19 +1,22 @@
 """Statements."""
 
 import ast
+import sys
 from collections.abc import Sequence
 from functools import partial, singledispatch
+from importlib.util import resolve_name
 
 from fminimax.compiled.lowering import prelude
 from fminimax.compiled.lowering.core import hazards
-from fminimax.compiled.lowering.core.context import Context
+from fminimax.compiled.lowering.core.context import Context, folded
 from fminimax.compiled.lowering.core.flow import Label, branch, escape, loop
-from fminimax.compiled.lowering.core.values import NONE, UNORDERED, Value
+from fminimax.compiled.lowering.core.values import NONE, UNORDERED, Known, Value
 from fminimax.compiled.lowering.core.variables import bind, variable
 from fminimax.compiled.lowering.data.hashing import is_immutable
 from fminimax.compiled.lowering.data.iteration import ahead, iterate
 from fminimax.compiled.lowering.data.operators import in_place
 from fminimax.compiled.lowering.data.sequences import changeable, item_at, set_item
+from fminimax.compiled.lowering.library.attributes import attribute
 from fminimax.compiled.lowering.syntax.assignment import assign
 from fminimax.compiled.lowering.syntax.expressions import OPERATORS, closure, evaluate, slice_bounds, test
 from fminimax.compiled.lowering.syntax.patterns import require_match
@@ -89,6 +92,29 @@ def _definition(node: ast.FunctionDef, cx: Context) -> None:
     if node.decorator_list:
         cx.refuse("a decorator inside a rule does not compile. Define the function outside the rule")
     bind(cx, node.name, closure(cx, node))
+
+
+@_execute.register
+def _import(node: ast.Import, cx: Context) -> None:
+    for alias in node.names:
+        module, package = _module(cx, alias.name), alias.name.partition(".")[0]
+        bind(cx, alias.asname or package, module if alias.asname else _module(cx, package))
+
+
+@_execute.register
+def _import_from(node: ast.ImportFrom, cx: Context) -> None:
+    package = cx.frame.function.__globals__.get("__package__")
+    name = folded(cx, resolve_name, Known("." * node.level + (node.module or "")), Known(package))
+    for alias in node.names:
+        bind(cx, alias.asname or alias.name, attribute(cx, _module(cx, name.value), alias.name))
+
+
+def _module(cx: Context, name: str) -> Known:
+    """A module that is loaded already: to load one here would run code that Python might never reach."""
+    module = cx.read(("module", name), partial(sys.modules.get, name))
+    if module.value is None:
+        cx.refuse(f"`{name}` has not been loaded yet. Import it at the top of the file")
+    return module
 
 
 @_execute.register
@@ -213,4 +239,6 @@ def name_bound_by(node: ast.AST) -> str | None:
     """The variable that a piece of syntax gives a value to, if any."""
     if isinstance(node, ast.Name):
         return node.id if isinstance(node.ctx, ast.Store) else None
+    if isinstance(node, ast.alias):
+        return node.asname or node.name.partition(".")[0]
     return node.name if isinstance(node, ast.FunctionDef | ast.MatchAs | ast.MatchStar) else None
