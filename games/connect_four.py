@@ -153,18 +153,18 @@ def connect_four(width: int = 7, height: int = 6) -> Game[int, int]:
 
     def write(state: int) -> str:
         """Some order of moves that gives the state, found by taking discs back."""
-        pending, seen = [(state, tuple[int, ...]())], set()
+        pending, seen = [] if has_four(mine(state)) else [(state, taken(state), tuple[int, ...]())], set()
         while pending:
-            later, played = pending.pop()
-            if not taken(later):
-                return ("" if width < 10 else ",").join(str(column + 1) for column in played) or "-"
-            tops = theirs(later) & (later & ~(later - spare)) << 1
-            for column in columns_of(tops):
-                disc = tops & columns[column]
-                earlier = (later + (disc >> 1)) ^ taken(later) ^ disc
-                if earlier not in seen and not has_four(mine(earlier)):
-                    seen.add(earlier)
-                    pending.append((earlier, (column, *played)))
+            later, discs, played = pending.pop()
+            if not discs:
+                return ("" if width < 10 else ",").join([str(column + 1) for column in played]) or "-"
+            their_tops = discs & ~later & (later & ~(later - spare)) << 1
+            for column in centre_first:
+                if disc := their_tops & columns[column]:
+                    earlier = (later + (disc >> 1)) ^ discs ^ disc
+                    if earlier not in seen and (played or not has_four(mine(earlier))):  # only the last move can win
+                        seen.add(earlier)
+                        pending.append((earlier, discs ^ disc, (column, *played)))
         raise ValueError("no game reaches this state")
 
     def player(state: int) -> str:
