@@ -116,14 +116,14 @@ def connect_four(width: int = 7, height: int = 6) -> Game[int, int]:
         return (3, 4, width * height - taken(state).bit_count()) if safe(state) else (3, 2, 2)
 
     def priority(state: int, column: int) -> int:
-        """Make threats, best two that cannot both be blocked. Do not play just below one, nor open a new column."""
+        """Make threats, best two that cannot both be blocked. Do not give one away by playing just below it."""
         disc, empty = landings(state) & columns[column], board ^ taken(state)
         made = threats(mine(state) | disc, empty ^ disc)
         urgent = made & (landings(state) | disc >> 1)
         is_unanswerable = urgent & (urgent - 1 | made << 1) != 0
         useful = made & ~(threats(theirs(state), empty) >> 1)
-        is_wasteful, is_first = threats(mine(state), empty) & disc >> 1 != 0, disc & spare << height != 0
-        return 400 * is_unanswerable + 4 * useful.bit_count() - 6 * is_wasteful - is_first
+        is_wasteful = threats(mine(state), empty) & disc >> 1 != 0
+        return 200 * is_unanswerable + 2 * useful.bit_count() - 3 * is_wasteful
 
     def heuristic(state: int) -> float:
         """Threats count most, and then discs near the centre."""
