@@ -1,3 +1,4 @@
+import compileall
 import os
 import subprocess
 import sys
@@ -10,7 +11,8 @@ from hypothesis import HealthCheck, settings
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
 
-SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared" / "data"
 
 
 def pytest_configure(config):
@@ -19,6 +21,9 @@ def pytest_configure(config):
         folder = tempfile.TemporaryDirectory(prefix="fminimax-tests-")
         os.environ["FMINIMAX_CACHE"] = folder.name
         config.add_cleanup(folder.cleanup)
+    if sys.dont_write_bytecode:  # or each of hundreds of subprocesses would parse the package afresh
+        for package in "fminimax", "games":
+            compileall.compile_dir(ROOT / package, quiet=1)
 
 
 @pytest.fixture(scope="session")
