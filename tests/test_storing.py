@@ -459,3 +459,5 @@ def test_sorting_keeps_each_code_with_its_key(bits, kinds):
     rows = sorted_rows(keys, np.array([number % kinds for number in numbers]), bits, kinds)
     found = [(int.from_bytes(row[:size].tobytes()), int.from_bytes(row[size:].tobytes())) for row in rows]
     assert found == [(number, number % kinds) for number in sorted(numbers)]
+    with pytest.raises(ValueError, match="same key twice"):
+        sorted_rows(keys[[0, 1, 0]], np.array([0, 0, kinds - 1]), bits, kinds)

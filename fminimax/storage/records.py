@@ -42,10 +42,12 @@ def sorted_rows(keys: Words, codes: NDArray[Any], bits: int, kinds: int) -> Rows
         joined = keys[:, :1] << np.uint64(8 * code_bytes)
         joined[:, 0] |= codes.astype(np.uint64)
         joined[:, 0].sort()
+        _check_distinct(joined >> np.uint64(8 * code_bytes))
         return big_endian(joined, bytes_for(bits) + code_bytes)
     order = _order(keys, bits)
-    key_rows = big_endian(keys.take(order, axis=0), bytes_for(bits))
-    return side_by_side(key_rows, big_endian(codes.take(order)[:, None], code_bytes))
+    keys, codes = keys.take(order, axis=0), codes.take(order)
+    _check_distinct(keys)
+    return side_by_side(big_endian(keys, bytes_for(bits)), big_endian(codes[:, None], code_bytes))
 
 
 def recoded(rows: Rows, key_bytes: int, table: Rows) -> Rows:
@@ -75,6 +77,11 @@ def side_by_side(*parts: Rows) -> Rows:
             rows[:, start : start + size].view(f"V{size}")[:] = part.view(f"V{size}")
         start += size
     return rows
+
+
+def _check_distinct(sorted_keys: Words) -> None:
+    if (sorted_keys[1:] == sorted_keys[:-1]).all(axis=1).any():
+        raise ValueError("a segment holds the same key twice")
 
 
 def _order(keys: Words, bits: int) -> Ints:
