@@ -1,13 +1,13 @@
 """Scores kept under packed keys."""
 
 from abc import abstractmethod
-from collections.abc import ItemsView, Iterator, Mapping, Sequence
+from collections.abc import Callable, ItemsView, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fminimax.packing.entries import Entries, Ints, Scoring, Words, mix
+from fminimax.packing.entries import Entries, Ints, Scoring, Words, key_words, mix
 from fminimax.packing.layouts import Layout, Misfit
 from fminimax.scores import Score
 
@@ -46,6 +46,22 @@ class PackedScores(Mapping[Any, Score]):
     def chunks(self) -> Iterator[Chunk]:
         """Every position once, a few megabytes at a time."""
 
+    @abstractmethod
+    def scattered(self, count: int) -> Iterator[Chunk]:
+        """At least `count` distinct positions from all over the table, or all that it has."""
+
+    def sample(self, count: int, wanted: Callable[[Score], bool] = bool) -> Iterator[tuple[Any, Score]]:
+        """Of `count` positions from all over the table, those whose score is `wanted`, in a seeded random order."""
+        keys, codes, scores = [np.empty((0, key_words(self.layout)), np.uint64)], [np.empty(0, int)], list[Score]()
+        for chunk in self.scattered(count):
+            keys.append(chunk.keys)
+            codes.append(chunk.codes + len(scores))
+            scores += chunk.scores
+        every_key, every_code = np.concatenate(keys), np.concatenate(codes)
+        rows = np.flatnonzero(np.array([wanted(score) for score in scores], bool)[every_code])
+        rows = np.random.default_rng(0).permutation(rows)[:count]
+        return _pairs(self.layout, Chunk(every_key[rows], every_code[rows], scores))
+
     def items(self) -> ItemsView[Any, Score]:
         return _Items(self)
 
@@ -57,10 +73,15 @@ class _Items(ItemsView[Any, Score]):
     _mapping: PackedScores
 
     def __iter__(self) -> Iterator[tuple[Any, Score]]:
-        unpack = self._mapping.layout.unpack
-        for keys, codes, scores in self._mapping.chunks():
-            for key, code in zip(keys, codes, strict=True):
-                yield unpack(int.from_bytes(key.tobytes(), "little")), scores[code]
+        for chunk in self._mapping.chunks():
+            yield from _pairs(self._mapping.layout, chunk)
+
+
+def _pairs(layout: Layout, chunk: Chunk) -> Iterator[tuple[Any, Score]]:
+    """The state and the score of each position."""
+    packed, size, unpack = chunk.keys.tobytes(), 8 * chunk.keys.shape[1], layout.unpack
+    for start, code in zip(range(0, len(packed), size), chunk.codes.tolist(), strict=True):
+        yield unpack(int.from_bytes(packed[start : start + size], "little")), chunk.scores[code]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -94,10 +115,20 @@ class HashedScores(PackedScores):
 
     def chunks(self) -> Iterator[Chunk]:
         for start in range(0, len(self.slots), _CHUNK_SLOTS):
-            slots = self.slots[start : start + _CHUNK_SLOTS]
-            filled = slots[slots[:, -1] != 0]
-            codes, distinct = numbered(self.entries.payloads(filled))
-            yield Chunk(self.entries.bare_keys(filled), codes, [self._score(payload) for payload in distinct.tolist()])
+            yield self._chunk(start, start + _CHUNK_SLOTS)
+
+    def scattered(self, count: int) -> Iterator[Chunk]:
+        """Slots are in the order of the keys' hashes, so the first ones are a fair sample."""
+        start, size = 0, min(count + 1, _CHUNK_SLOTS)
+        while count > 0 and start < len(self.slots):
+            yield (chunk := self._chunk(start, start + size))
+            start, count = start + size, count - len(chunk.keys)
+
+    def _chunk(self, start: int, end: int) -> Chunk:
+        slots = self.slots[start:end]
+        filled = slots[slots[:, -1] != 0]
+        codes, distinct = numbered(self.entries.payloads(filled))
+        return Chunk(self.entries.bare_keys(filled), codes, [self._score(payload) for payload in distinct.tolist()])
 
     def _score(self, payload: int) -> Score:
         return self.scoring.score(payload - (1 << self.entries.payload_bits - 1))

@@ -134,6 +134,13 @@ class Mapped:
             self.check(segment, range(first // BLOCK, -(-(first + len(records)) // BLOCK)))
             yield Chunk(words_of(records[:, : self._key_bytes]), *self._decoded(segment, records))
 
+    def chunk_at(self, segment: Segment, indexes: Ints) -> Chunk:
+        """Some of its records."""
+        self._check_unchanged()
+        self.check(segment, np.unique(indexes // BLOCK).tolist())
+        records = self._rows(segment)[indexes]
+        return Chunk(words_of(records[:, : self._key_bytes]), *self._decoded(segment, records))
+
     def check(self, segment: Segment, blocks: Iterable[int] | None = None) -> None:
         """Raise StorageError unless these blocks, or all, are as they were written."""
         data, first = self._data, self._base + segment.start

@@ -14,6 +14,8 @@ from fminimax.storage.segments import Mapped, Segment
 
 Labelled: TypeAlias = tuple[int | None, int, int, Records]  # stage, partition, partitions, and all their positions
 
+_MOST_PLACES = 2048  # at which a sample reads the file
+
 
 def partitions_of(keys: Words, partitions: int) -> Words:
     """`entries.partition` of each key."""
@@ -63,6 +65,18 @@ class StoredScores(PackedScores):
     def chunks(self) -> Iterator[Chunk]:
         for segment in self._segments.values():
             yield from self._mapped.chunks(segment)
+
+    def scattered(self, count: int) -> Iterator[Chunk]:
+        """Each place that is read costs a block's checksum, so a large sample is taken in runs of neighbours."""
+        run = -(-count // _MOST_PLACES) or 1
+        runs = -(-self._count // run)
+        starts = run * np.sort(np.random.default_rng(0).choice(runs, min(runs, count // run + 2), replace=False))
+        rows = (starts[:, None] + np.arange(run)).reshape(-1)
+        for segment in self._segments.values():
+            inside = np.searchsorted(rows, segment.records)
+            if inside:
+                yield self._mapped.chunk_at(segment, rows[:inside])
+            rows = rows[inside:] - segment.records
 
     def segments(self) -> Iterator[Labelled]:
         """Each segment whole, as the writer takes them."""

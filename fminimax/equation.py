@@ -1,0 +1,54 @@
+"""Hold a table of scores to the equation that defines every value, using nothing but the rules in plain Python."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from random import Random
+from typing import Any
+
+from fminimax import rules
+from fminimax.errors import RuleError
+from fminimax.game import Game
+from fminimax.notation import State
+from fminimax.positions import Extended
+from fminimax.scores import Score, backed_up
+
+
+def implied(game: Game[State, Any], scores: Mapping[State, Score], state: State) -> Score:
+    """The score that `state` must have, given those of its successors. Raises KeyError if the table lacks one."""
+    outcome, timed = rules.outcome(game, state), game.reward is None
+    if outcome is not None:
+        return outcome, 0
+    edges = rules.edges(game, state, canonical=True)
+    return max(backed_up(scores[edge.after], edge.again, edge.reward, timed) for edge in edges)
+
+
+def holds(game: Game[State, Any], scores: Mapping[State, Score], state: State) -> bool:
+    """Whether the table has `state` and its successors, with scores that satisfy the equation."""
+    try:
+        score, expected = scores[state], implied(game, scores, state)
+    except KeyError:
+        return False
+    return score == expected if game.reward is None else bool(score[0] == expected[0])
+
+
+def violations(game: Game[State, Any], scores: Mapping[State, Score], states: Iterable[State]) -> Iterator[State]:
+    """Those of `states` at which the equation does not hold, or at which a rule fails."""
+    for state in states:
+        try:
+            if holds(game, scores, state):
+                continue
+        except RuleError:
+            pass
+        yield state
+
+
+def drawn(scores: Mapping[State, Score], count: int) -> list[State]:
+    """About `count` positions from all over the table, or all that it has, in a seeded random order."""
+    random = Random(0)
+    if isinstance(scores, Extended):
+        parts = scores.added, scores.base
+        states = [state for part in parts for state in drawn(part, -(-count * len(part) // max(1, len(scores))))]
+    elif hasattr(scores, "sample"):
+        states = [state for state, _ in scores.sample(count)]
+    else:
+        states = list(scores)
+    return random.sample(states, min(count, len(states)))
