@@ -1,12 +1,13 @@
 """Files that are written whole or not at all."""
 
+import mmap
 import os
 import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import IO, BinaryIO, TypeAlias
 
 from fminimax.errors import StorageError
 
@@ -45,7 +46,7 @@ def atomic(path: AnyPath) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            os.replace(draft, target)
+            _replace(draft, target)
         finally:
             draft.unlink(missing_ok=True)
     with suppress(OSError):  # not every system can flush a folder
@@ -61,6 +62,41 @@ def start_flushing(file: BinaryIO) -> None:
     if sys.platform == "linux":
         with suppress(OSError):
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def held_open(file: IO[bytes]) -> int:
+    """A new descriptor for a file that is open for reading. It does not keep `atomic` from replacing the file."""
+    if sys.platform == "win32":
+        import _winapi
+        import msvcrt
+
+        sharing = 0b111  # others may read, write and also rename the file, which `open` does not allow
+        handle = _winapi.CreateFile(os.fspath(file.name), _winapi.GENERIC_READ, sharing, 0, _winapi.OPEN_EXISTING, 0, 0)
+        return msvcrt.open_osfhandle(handle, os.O_RDONLY | os.O_NOINHERIT)
+    return os.dup(file.fileno())
+
+
+def memory_map(file: IO[bytes]) -> mmap.mmap:
+    """All of an open file, read-only. The map keeps its contents when `atomic` replaces the file."""
+    with open(held_open(file), "rb") as held:
+        return mmap.mmap(held.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Windows cannot replace a file that is open, but can rename it, and delete it when its last reader has gone."""
+    try:
+        os.replace(draft, target)
+    except PermissionError:
+        if sys.platform != "win32" or not target.exists():
+            raise
+        old = target.rename(_draft(target))
+        try:
+            draft.rename(target)
+        except BaseException:
+            old.rename(target)
+            raise
+        with suppress(OSError):
+            os.close(os.open(old, os.O_RDONLY | os.O_TEMPORARY))  # type: ignore[attr-defined, unused-ignore]
 
 
 def _target(path: AnyPath) -> Path:

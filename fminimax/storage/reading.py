@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import mmap
 import os
 import struct
 import zlib
@@ -15,7 +14,7 @@ from fminimax.game import Game, Value
 from fminimax.positions import Extended
 from fminimax.results import Stats
 from fminimax.scores import Score
-from fminimax.storage.files import AnyPath
+from fminimax.storage.files import AnyPath, memory_map
 from fminimax.storage.forms import Forms, json_value
 from fminimax.storage.identity import checked, matched
 from fminimax.storage.segments import BLOCK, Mapped, Segment
@@ -125,7 +124,7 @@ def _packed(
     if entry.compress_type != ZIP_STORED:
         raise ValueError(f"{PACKED} has been compressed")
     archive.open(entry).close()  # checks the member's own header, which ends with two lengths, a name and extras
-    data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    data = memory_map(file)
     base = entry.header_offset + 30 + sum(struct.unpack_from("<HH", data, entry.header_offset + 26))
     layout, segments = forms.json_layout(manifest["layout"]), [Segment(*row) for row in manifest["segments"]]
     mapped = Mapped(name, file, data, base, layout.bits, values)

@@ -21,6 +21,7 @@ from fminimax.game import Value
 from fminimax.packing.entries import Ints, Words
 from fminimax.packing.tables import Chunk, numbered
 from fminimax.scores import Score
+from fminimax.storage.files import held_open
 from fminimax.storage.records import Records, Rows, big_endian, bytes_for, recoded, side_by_side, words_of
 
 BLOCK = 512  # records
@@ -81,7 +82,7 @@ class Mapped:
     def __init__(self, name: str, file: IO[bytes], data: mmap, base: int, bits: int, values: Sequence[Value]) -> None:
         self._name, self._data, self._base, self._values = name, data, base, values
         self._key_bytes = bytes_for(bits)
-        self._descriptor = os.dup(file.fileno())
+        self._descriptor = held_open(file)
         self._written = self._stamp()
 
     def __del__(self, close: Any = os.close) -> None:
