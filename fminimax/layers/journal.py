@@ -8,10 +8,12 @@ import json
 import os
 import re
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import IO, Any, Self
 from zlib import crc32
+
+from filelock import lock_descriptor
 
 from fminimax.errors import StorageError
 from fminimax.layers.parts import RESUME, Parts
@@ -51,7 +53,7 @@ class Journal:
         """A journal without a plan says nothing, and goes. Windows deletes only a file that is closed."""
         if sys.platform == "win32":
             self._file.close()
-        with self._file, suppress(OSError):
+        with closing(self._file), suppress(OSError):
             if self.plan is None:
                 self.path.unlink()
 
@@ -123,17 +125,8 @@ class Journal:
 def _locked(file: IO[bytes], path: Path) -> bool:
     """Take a lock that ends with the process. It is worthless if its last holder has deleted the file meanwhile."""
     try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            file.seek(0)
-            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        return os.path.samestat(os.fstat(file.fileno()), path.stat())
-    except (BlockingIOError, PermissionError, FileNotFoundError):
+        return lock_descriptor(file.fileno(), blocking=False) and os.path.samestat(os.fstat(file.fileno()), path.stat())
+    except FileNotFoundError:
         return False
     except OSError as error:
         raise StorageError(f"Cannot lock {path}: {error.strerror}. Use a file system that has locks.") from error
