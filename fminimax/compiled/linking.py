@@ -6,7 +6,7 @@ Numba turns each kernel into LLVM IR once, for every game. With that IR in the c
 import ctypes
 import json
 import os
-import subprocess
+import re
 import sys
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -21,11 +21,19 @@ import numpy as np
 
 from fminimax.compiled.background import in_background
 from fminimax.compiled.cache import cached
+from fminimax.compiled.numba_process import STARTING, kernel_json
 from fminimax.errors import EngineError
 
 _LOCK = RLock()
 _texts: dict[str, Future[dict[str, str]]] = {}
 _PACKAGE = Path(__file__).parent
+
+# A forked child has none of its parent's other threads. So a fork waits for these locks, and the child forgets the
+# futures that those threads would have finished. The last lock registered is taken first, as `link` takes them.
+if hasattr(os, "register_at_fork"):
+    for _lock in STARTING, _LOCK:
+        os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
+    os.register_at_fork(after_in_child=_texts.clear)
 
 
 class Kernel:
@@ -50,6 +58,7 @@ def link(kernel: str, rules: str) -> Kernel:
     """The kernel named "module.function" in `kernels`, over the LLVM module `rules`."""
     with _LOCK:
         code = cached(f"{_toolchain()} {kernel}\n{rules}", lambda: _machine_code(kernel, rules))
+        _bind_c_functions(rules)
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
         engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         engine.finalize_object()
@@ -90,22 +99,16 @@ def _kernel_texts(file: str) -> Future[dict[str, str]]:
     texts = _texts.get(file)
     if texts is None or (texts.done() and texts.exception()):
         ingredients = f"{_toolchain()} {file}"
-        texts = _texts[file] = in_background(lambda: json.loads(cached(ingredients, lambda: _from_numba(file))))
+        texts = _texts[file] = in_background(lambda: json.loads(cached(ingredients, lambda: kernel_json(file))))
     return texts
 
 
-def _from_numba(file: str) -> bytes:
-    """Numba runs in a process of its own, with its optimiser off, whatever this one has told it."""
-    settings = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
-    settings |= {"NUMBA_OPT": "0", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-    command = [sys.executable, "-P", "-m", "fminimax.compiled.kernels", file]
-    try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=settings, check=False)
-    except OSError as error:
-        raise EngineError(f"Numba could not be started: {error}") from error
-    if done.returncode:
-        raise EngineError("Numba could not compile the engine:\n" + done.stderr.decode(errors="replace")[-1500:])
-    return done.stdout
+def _bind_c_functions(rules: str) -> None:
+    """On Windows LLVM would take `sin`, `pow` and the like from msvcrt, which rounds unlike Python's ucrtbase."""
+    if sys.platform == "win32":
+        for name in re.findall(r"^declare [^@]*@(?:llvm\.)?(\w+)", rules, re.MULTILINE):
+            if function := getattr(ctypes.cdll.ucrtbase, name, None):
+                llvm.add_symbol(name, ctypes.cast(function, ctypes.c_void_p).value)
 
 
 def _machine() -> Any:
@@ -129,6 +132,6 @@ def _host() -> tuple[str, str]:
 def _toolchain() -> str:
     """All that a kernel's code depends on, apart from the rules."""
     shared = [_PACKAGE.parent / name for name in ("retrograde.py", "scores.py", "watch.py", "packing/entries.py")]
-    sources = [Path(__file__), _PACKAGE / "protocol.py", _PACKAGE / "frames.py", *shared]
+    sources = [_PACKAGE / name for name in ("linking.py", "numba_process.py", "protocol.py", "frames.py")] + shared
     sources += sorted((_PACKAGE / "kernels").glob("*.py"))
     return repr((llvmlite.__version__, llvm.get_process_triple(), _host(), [path.read_bytes() for path in sources]))

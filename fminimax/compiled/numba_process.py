@@ -1,0 +1,44 @@
+"""Run Numba in a process of its own, with its optimiser off, whatever this process has told it.
+
+The child is `fminimax.compiled.kernels`. It ends when its standard input closes, so it cannot outlive this process.
+Its answer is the line that starts with MARK: any other output comes from the user's start-up hooks, or is a warning.
+"""
+
+import os
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from subprocess import PIPE, STDOUT, Popen
+from threading import RLock
+
+from fminimax.errors import EngineError
+
+MARK = b"fminimax kernels: "
+STARTING = RLock()  # held while a child starts: a fork at that moment would keep the child's pipes open
+
+
+def kernel_json(file: str) -> bytes:
+    """A JSON object with the LLVM IR of each kernel in one module of `kernels`."""
+    command = [sys.executable, "-P", "-m", "fminimax.compiled.kernels", file]
+    try:
+        with ExitStack() as stack:
+            with STARTING:
+                child = stack.enter_context(Popen(command, stdin=PIPE, stdout=PIPE, stderr=STDOUT, env=_environment()))
+            assert child.stdout
+            output = child.stdout.read()
+            status = child.wait()
+    except OSError as error:
+        raise EngineError(f"Numba could not be started: {error}") from error
+    _, mark, answer = output.partition(MARK)
+    if status or not mark:
+        raise EngineError("Numba could not compile the engine:\n" + output.decode(errors="replace")[-1500:])
+    return answer.partition(b"\n")[0]
+
+
+def _environment() -> dict[str, str]:
+    """The child must import this very copy of fminimax. `import` skips the entries of sys.path that are not strings."""
+    home = str(Path(__file__).parents[2])
+    folders = [folder for folder in sys.path if isinstance(folder, str) and folder]
+    path = os.pathsep.join(folders if home in folders else [home, *folders])
+    settings = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+    return settings | {"NUMBA_OPT": "0", "PYTHONPATH": path}
