@@ -1,11 +1,11 @@
 """`export`: a solution as a table that other programs read."""
 
 import csv
-import io
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, BinaryIO, NamedTuple
 
 from toolz import concat, partition_all
@@ -102,12 +102,12 @@ def _best_moves(solution: Solution[Any, Any], group: Sequence[tuple[Any, Score]]
 
 
 def _write_csv(file: BinaryIO, rows: Iterator[_Row], solution: Solution[Any, Any]) -> None:
-    text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
+    def write(line: str) -> None:
+        file.write(line.removesuffix("\r\n").encode("utf-8", "backslashreplace") + b"\n")
+
     cells = ((as_cell(row.position), json_number(row.value), row.plies, as_cell(" ".join(row.best))) for row in rows)
-    try:
-        csv.writer(text, lineterminator="\n").writerows(chain([_Row._fields], cells))
-    finally:
-        text.detach()
+    # Python 3.11 quotes a carriage return only if it is part of the line ending, so `write` shortens that afterwards.
+    csv.writer(SimpleNamespace(write=write), lineterminator="\r\n").writerows(chain([_Row._fields], cells))
 
 
 def _write_json_lines(file: BinaryIO, rows: Iterator[_Row], solution: Solution[Any, Any]) -> None:

@@ -49,7 +49,7 @@ def cli(tmp_path):
             [sys.executable, "-m", "fminimax", *map(str, arguments)],
             input=stdin,
             capture_output=True,
-            text=True,
+            encoding="utf-8",
             cwd=tmp_path,
             env=os.environ | (env or {}),
             timeout=240,

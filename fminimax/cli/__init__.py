@@ -1,5 +1,6 @@
 """The `fminimax` command."""
 
+import io
 import os
 import signal
 import socket
@@ -39,6 +40,9 @@ def commands() -> None:
 
 def main() -> None:
     """Run a command. A user's mistake ends in one message and status 2, and Ctrl-C in status 130."""
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):  # Windows would give a file or pipe a code page that lacks most signs
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
         with _interrupts_enforced():
             sys.exit(commands.main(prog_name="fminimax", standalone_mode=False))
