@@ -3,7 +3,6 @@ import enum
 import json
 import os
 import random
-import signal
 import subprocess
 import sys
 import zipfile
@@ -404,7 +403,7 @@ def test_the_writer_refuses_segments_that_would_hide_positions(path, labels):
 
 
 _SAVE = """
-import os, resource, signal
+import os
 from fminimax import StorageError, solve
 from fminimax.games import nim
 solution = solve(nim((5, 6, 7)), engine="python")
@@ -419,8 +418,11 @@ except StorageError as error:
 @pytest.mark.parametrize(
     ("mishap", "status", "files"),
     [
-        ("resource.setrlimit(resource.RLIMIT_FSIZE, (600, 600))", 0, 1),
-        ("os.fsync = lambda file: os.kill(os.getpid(), signal.SIGKILL)", -signal.SIGKILL, 2),
+        pytest.param(
+            *("import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (600, 600))", 0, 1),
+            marks=pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on a process's files"),
+        ),
+        ("os.fsync = lambda file: os._exit(9)", 9, 2),
     ],
 )
 def test_a_full_disk_or_a_kill_leaves_the_old_file_whole(path, mishap, status, files):
@@ -436,12 +438,16 @@ def test_a_full_disk_or_a_kill_leaves_the_old_file_whole(path, mishap, status, f
 def test_check_writable_names_the_cause_and_leaves_nothing(tmp_path):
     check_writable(tmp_path / "new.fmx")
     assert not list(tmp_path.iterdir())
-    os.mkfifo(tmp_path / "pipe")
-    for name, message in ("", "a folder"), ("a/b.fmx", "no folder"), ("pipe", "ordinary"), ("x" * 300, "too long"):
+    cases = [("", "a folder"), ("a/b.fmx", "no folder"), ("x" * 300, "Cannot write")]
+    if sys.platform != "win32":  # which has no pipes in its folders, and other words for a long name
+        os.mkfifo(tmp_path / "pipe")
+        cases += [("pipe", "ordinary"), ("x" * 300, "too long")]
+    for name, message in cases:
         with pytest.raises(StorageError, match=message):
             check_writable(tmp_path / name)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes, and links need a privilege")
 def test_saving_keeps_a_link_and_the_permissions(path):
     path.touch(0o600)
     (link := path.with_name("link")).symlink_to(path)
