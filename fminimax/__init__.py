@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from fminimax.exporting import export
     from fminimax.grading import Blunder, Grade, grade
     from fminimax.loading import load
+    from fminimax.verifying import verify
     from fminimax.zobrist import ZobristBoard
 else:
     _ON_DEMAND = {
@@ -41,6 +42,7 @@ else:
         "export": "exporting",
         "grade": "grading",
         "load": "loading",
+        "verify": "verifying",
     }
 
     def __getattr__(name: str) -> object:
@@ -51,6 +53,8 @@ else:
     def __dir__() -> list[str]:
         return sorted({*globals(), *_ON_DEMAND})
 
+
+__version__ = "0.1.0"
 
 __all__ = [
     "DRAW",
@@ -89,4 +93,5 @@ __all__ = [
     "prove",
     "search",
     "solve",
+    "verify",
 ]

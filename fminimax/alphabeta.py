@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from math import inf
+from time import perf_counter
 from typing import Any, Generic, NamedTuple, TypeAlias
 
 from fminimax import rules
@@ -148,6 +149,8 @@ class AlphaBeta(Generic[State, Move]):
         best, line, sure_low, sure_high = WORST, None, False, True
         for tried, move in enumerate(moves, 1):
             edge = rules.edge(self.game, state, move)
+            if self.watch and perf_counter() >= self.watch.due:
+                self.watch.check_move(state, edge.after)
             terms = edge.again, edge.reward, self.timed
             window = sorted([handed_down(alpha, *terms), handed_down(beta, *terms)]) if self.pruning else [WORST, BEST]
             child = yield self._visit(edge.after, edge, depth - 1, *window)
@@ -172,15 +175,9 @@ class AlphaBeta(Generic[State, Move]):
 
     def _ordered(self, state: State, line: Line) -> list[Move]:
         """The moves to try: the one that was best last time, then by priority, then as the game lists them."""
-        game = self.game
-        if self.proving and game.candidates:
-            moves = rules.listed(game.candidates, "candidates", state)
-        else:
-            moves = rules.listed(game.moves, "moves", state)
         if self.order:
-            return list(self.order(state, moves))
-        if (priority := game.priority) and len(moves) > 1:
-            moves.sort(key=lambda move: -_rank(rules.ask("priority", priority, state, move), state))
+            return list(self.order(state, rules.listed(self.game.moves, "moves", state, self.watch)))
+        moves = rules.ordered_moves(self.game, state, self.proving, self.watch)
         if line:
             moves.sort(key=lambda move: move != line[0])
         return moves
@@ -211,7 +208,3 @@ def moves_of(line: Line) -> tuple[Any, ...]:
         move, line = line
         moves.append(move)
     return tuple(moves)
-
-
-def _rank(priority: Any, state: Any) -> Any:
-    return priority if isinstance(priority, int) else rules.number("priority", priority, state)

@@ -1,9 +1,11 @@
 """Checks of the arguments that several verbs take."""
 
+import sys
 from math import inf
 from numbers import Integral
 
 from fminimax.errors import InputError
+from fminimax.scores import as_value
 
 
 def check_options(engine: str = "auto", progress: object = None, **counts: int | None) -> None:
@@ -15,6 +17,14 @@ def check_options(engine: str = "auto", progress: object = None, **counts: int |
     for name, count in counts.items():
         if count is not None and (isinstance(count, bool) or not isinstance(count, int) or count < 1):
             raise InputError(f"`{name}` must be a whole number of at least 1, not {count!r}.")
+
+
+def time_limit(seconds: object) -> float | None:
+    """A caller's `seconds`. None means no limit."""
+    value = as_value(seconds)
+    if seconds is not None and (value is None or value < 0):
+        raise InputError(f"`seconds` must be a number, 0 or more, not {seconds!r}.")
+    return None if value is None else float(min(value, sys.float_info.max))
 
 
 def check_functions(**functions: object) -> None:

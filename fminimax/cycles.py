@@ -18,8 +18,9 @@ def solve_into(
     table: MutableMapping[State, Score], game: Game[State, Any], roots: Sequence[State], watch: Watch
 ) -> None:
     """Add to `table` all that is reachable from `roots` and not yet in it."""
+    watch.remedies -= {"prove", "workdir"}  # neither helps where positions repeat
     states, graph = _explore(table, game, roots, watch)
-    watch.reserve(8 * len(graph.target) + 150 * graph.nodes, graph.nodes)
+    watch.reserve(8 * len(graph.target) + 150 * graph.nodes)
     culprit = analyse(graph)
     if culprit >= 0:
         node = bisect_right(graph.first, culprit) - 1
@@ -53,13 +54,12 @@ def _explore(
     numbers = {state: node for node, state in enumerate(states)}
     first, target = array("q", [0]), array("q")
     rewards, values, plies = [], [], []
-    positions = len(table)
+    positions, expand = len(table) + sum(state not in table for state in states), rules.expander(game, watch)
     for node, state in enumerate(states):
-        positions += state not in table
         watch.tick(positions)
         try:
             value, haste = table[state] if state in table else (rules.outcome(game, state), 0)
-            edges = rules.edges(game, state, canonical=True) if value is None else []
+            edges = expand(state) if value is None else []
         except RuleError as error:
             trail = [state]
             while (node := parents[node]) >= 0:
@@ -71,6 +71,7 @@ def _explore(
             if after == len(states):
                 states.append(edge.after)
                 parents.append(node)
+                positions += edge.after not in table
             target.append(2 * after + edge.again)
             if game.reward:
                 rewards.append(edge.reward)

@@ -37,8 +37,9 @@ def fold(game: Game[State, Any], leaf: Leaf[R], branch: Branch[R], state: State 
     """
     check_functions(leaf=leaf, branch=branch)
     table: dict[State, R] = {}
+    watch = Watch(remedies=["board"] if game.canonical else ["board", "canonical"])
     try:
-        fold_into(table, game, leaf, branch, rules.start(game, state), Watch())
+        fold_into(table, game, leaf, branch, rules.start(game, state), watch)
     except Circular as repeated:
         position = position_text(game, repeated.args[0])
         raise CycleError(f"{position} can repeat, so a fold over it has no end. `solve` takes such games.") from None
@@ -59,7 +60,7 @@ def fold_into(
             results.append((edge, (yield edge.after)))  # `yield` is the recursive call
         return branch(results)
 
-    edges, trail = rules.expander(game), list[State]()
+    edges, trail = rules.expander(game, watch), list[State]()
     with rules.explained(game, root, trail):
         memoized(result, rules.representative(game, root), table, trail, watch.tick)
 

@@ -46,7 +46,7 @@ class Glance(Generic[State, Move]):
     def best_moves(self, state: State) -> Iterator[Move]:
         """The moves that keep the score, in order. Each is settled only when it is asked for."""
         score = self._score(state)
-        for edge in rules.legal_edges(self._game, state):
+        for edge in rules.legal_edges(self._game, state, watch=self._watch):
             for span in self._deepening(edge.after):
                 low, high = self._worth(edge, span)
                 if low == score:
@@ -70,12 +70,12 @@ class Glance(Generic[State, Move]):
         known = self._spans.get(state) or self._at_first_sight(state)
         if known.depth < depth and known.low < known.high:
             low, high = known.low, WORST
-            for move in rules.listed(self._game.moves, "moves", state):
+            for move in rules.listed(self._game.moves, "moves", state, self._watch):
                 if self.positions >= self._budget:
                     raise Unsure
                 self.positions += 1
-                self._watch.tick(self.positions)
                 edge = rules.edge(self._game, state, move)
+                self._watch.tick(self.positions)
                 least, most = self._worth(edge, self._span(edge.after, depth - 1, trail))
                 low, high = max(low, least), max(high, most)
                 if low >= known.high:

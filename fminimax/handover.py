@@ -1,9 +1,11 @@
 """How `engine="auto"` passes a job from one engine to the other."""
 
 from collections.abc import Callable
+from types import ModuleType
 from typing import Generic, TypeVar
 
 from fminimax.errors import EngineError
+from fminimax.extras import compiled_engine
 from fminimax.watch import Outgrown, Watch
 
 S = TypeVar("S")
@@ -11,6 +13,12 @@ T = TypeVar("T")
 
 TRIAL_POSITIONS, TRIAL_SECONDS = 20_000, 1.0  # what Python is given before the rules are compiled
 SMALL_JOB = "The job was too small to be worth compiling."
+
+
+def compiled_for(watch: Watch) -> ModuleType:
+    """The compiled engine, or EngineError. The time and the memory that it takes to load are not the job's."""
+    with watch.compiling(), watch.memory.paused():
+        return compiled_engine()
 
 
 class Handover(Generic[S]):

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from fminimax import rules
 from fminimax.alphabeta import Found
+from fminimax.errors import RuleError
 from fminimax.game import Game
 from fminimax.notation import State
 from fminimax.results import Stats
@@ -34,7 +35,7 @@ class Meter:
     """Puts a searcher under `watch`, and measures its work from now on."""
 
     def __init__(self, searcher: Searcher, watch: Watch) -> None:
-        searcher.watch, searcher.deepest = watch, 0
+        searcher.watch, searcher.deepest, watch.earlier = watch, 0, searcher.positions
         self.searcher, self._watch = searcher, watch
         self._before = searcher.positions, searcher.cutoffs, searcher.table_hits
 
@@ -70,7 +71,25 @@ def first_best(
     searcher: Searcher, game: Game[State, Any], state: State, score: Score, timed: bool, depth: float = inf
 ) -> tuple[Edge, Score]:
     """The first move of `state` that is worth its `score`, and the score after it."""
-    for edge in rules.edges(game, state):
+    moves = rules.listed(game.moves, "moves", state, searcher.watch)
+    if found := first_keeping(searcher, game, state, moves, score, timed, depth):
+        return found
+    raise no_best_move(state)
+
+
+def no_best_move(state: Any) -> RuleError:
+    """The error for a position whose score none of its moves is worth."""
+    return rules.broken(
+        "No move keeps this position's value: a claim is false or a rule is impure. Run `check`.", state
+    )
+
+
+def first_keeping(
+    searcher: Searcher, game: Game[State, Any], state: State, moves: list[Any], score: Score, timed: bool, depth: float
+) -> tuple[Edge, Score] | None:
+    """The first of `moves` that is worth `score`, and the score after it."""
+    for move in moves:
+        edge = rules.edge(game, state, move)
         terms = edge.again, edge.reward, timed
         after = handed_down(score, *terms)
         if edge.reward and (depth < inf or isinstance(after[0], float)):  # a sum may have rounded, so search around it
@@ -83,7 +102,7 @@ def first_best(
             keeps = at_least(searcher, edge.after, (after[0], after[1] + 1), depth - 1) <= after
         if keeps:
             return edge, after
-    raise rules.broken("No move keeps this position's value: a claim is false or a rule is impure. Run `check`.", state)
+    return None
 
 
 def _goal_in_value(low: Any, high: Any, stride: int) -> Score:

@@ -2,23 +2,25 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from threading import RLock
 from typing import Generic, TypeAlias, TypeVar
 
-from fminimax import glancing, narrowing, rules
+from fminimax import auditing, glancing, narrowing, rules
 from fminimax.alphabeta import AlphaBeta, claimed
-from fminimax.arguments import check_options
+from fminimax.arguments import check_options, time_limit
+from fminimax.errors import LimitError
 from fminimax.game import INITIAL, Game
 from fminimax.glancing import Glance, Unsure
-from fminimax.handover import SMALL_JOB, TRIAL_POSITIONS, TRIAL_SECONDS, Handover
+from fminimax.handover import SMALL_JOB, TRIAL_POSITIONS, TRIAL_SECONDS, Handover, compiled_for
 from fminimax.narrowing import Searcher
 from fminimax.notation import Move, State
 from fminimax.recursion import Circular
 from fminimax.results import Engine, Progress, Proof, Stats, Verdict
 from fminimax.scores import Score, backed_up, score_of, verdict_of
 from fminimax.solution import Solution
-from fminimax.solving import solve
-from fminimax.watch import Watch
+from fminimax.solving import solve_within
+from fminimax.watch import Remedy, TimeUp, Watch
 
 T = TypeVar("T")
 _Verdicts: TypeAlias = Solution[State, Move] | Glance[State, Move]
@@ -26,6 +28,7 @@ _Verdicts: TypeAlias = Solution[State, Move] | Glance[State, Move]
 _TABLE_BYTES = 512 << 20
 _PYTHON_ENTRY_BYTES = 500
 _MOST_GLANCED = 50_000  # positions between two solves: past this, one solution is cheaper than more glances
+_LEAST_AUDIT_SECONDS = 0.02
 
 
 def prove(
@@ -37,6 +40,8 @@ def prove(
     threads: int | None = None,
     progress: Callable[[Progress], object] | None = None,
     table_bytes: int | None = None,
+    seconds: float | None = None,
+    limit: int | None = None,
 ) -> Proof[Move]:
     """The verdict of `state` for the player to move, and its first best move, by alpha-beta. See Prover for options.
 
@@ -46,7 +51,16 @@ def prove(
     >>> proof.verdict, proof.move
     (Verdict(value=1, plies=5), 3)
     """
-    prover = Prover(game, plies=plies, engine=engine, threads=threads, progress=progress, table_bytes=table_bytes)
+    prover = Prover(
+        game,
+        plies=plies,
+        engine=engine,
+        threads=threads,
+        progress=progress,
+        table_bytes=table_bytes,
+        seconds=seconds,
+        limit=limit,
+    )
     return prover.prove(state)
 
 
@@ -54,10 +68,14 @@ class Prover(Generic[State, Move]):
     """Proves many positions of one game with one table. No verdict depends on what was asked before.
 
     Where a position can repeat, it looks a few plies ahead for a forced end. Failing that it solves all that is
-    reachable, and keeps that solution too.
+    reachable, and keeps that solution too. The game's claims are first tested on a few endings, and a false one raises
+    RuleError.
 
     plies:       False asks for the value alone, which is quicker. The move then keeps the value, but may not hurry.
     table_bytes: the most that the table may take; 512 MiB by default. A small table costs time, never truth.
+    seconds:     raise LimitError rather than spend longer on one question. Compiling counts, unless `engine` is
+                 "compiled". What the table has learnt by then is kept.
+    limit:       raise LimitError rather than visit more positions than this for one question.
     `engine`, `threads` and `progress` are as for `solve`.
 
     >>> from fminimax.games import nim
@@ -75,8 +93,11 @@ class Prover(Generic[State, Move]):
         threads: int | None = None,
         progress: Callable[[Progress], object] | None = None,
         table_bytes: int | None = None,
+        seconds: float | None = None,
+        limit: int | None = None,
     ) -> None:
-        check_options(engine, progress, threads=threads, table_bytes=table_bytes)
+        check_options(engine, progress, threads=threads, table_bytes=table_bytes, limit=limit)
+        self._seconds, self._limit = time_limit(seconds), limit
         rules.start(game)
         self._game, self._engine, self._threads, self._progress = game, engine, threads, progress
         self._timed = plies and game.reward is None
@@ -84,6 +105,9 @@ class Prover(Generic[State, Move]):
         self._handover = Handover[Searcher](engine, SMALL_JOB)
         self._solution: Solution[State, Move] | None = None
         self._python_seconds, self._glanced = 0.0, 0
+        self._claims_untested = bool(game.canonical or game.bounds or game.candidates)
+        self._audit_seconds = 0.0  # the time that checking lines has earned, and not yet spent
+        self._proved: tuple[State, Score] | None = None
         self._lock = RLock()
 
     def prove(self, state: State = INITIAL) -> Proof[Move]:
@@ -127,42 +151,78 @@ class Prover(Generic[State, Move]):
         outcome = rules.outcome(self._game, state)
         if outcome is not None:
             return outcome, 0
-        return narrowing.narrowed(searcher, state, *claimed(self._game, state, self._timed), self._timed)
+        score = narrowing.narrowed(searcher, state, *claimed(self._game, state, self._timed), self._timed)
+        self._proved = state, score
+        return score
 
     def _answer(
         self, state: State, searched: Callable[[Searcher], T], looked_up: Callable[[_Verdicts[State, Move]], T]
     ) -> tuple[T, Stats]:
         """Answer from the solution in hand, or else by the first that can of a search, a glance and a new solution."""
         with self._lock:
-            watch = Watch(progress=self._progress)
-            watch.activity = "proving"
+            watch = self._new_watch()
             if self._solution is not None and state in self._solution:
                 held = self._solution.stats
                 return looked_up(self._solution), Stats(held.engine, 0, watch.seconds, reason=held.reason)
-            with suppress(Circular):
-                return self._search(state, searched, watch)
-            if self._game.reward is None:  # only a solution shows a reward on a cycle, and the way off one
-                with suppress(Unsure):
-                    return self._glance(looked_up, watch)
-            solution, stats = self._solve(state, watch)
-            return looked_up(solution), stats
+            try:
+                self._test_claims(state, watch)
+                with suppress(Circular):
+                    return self._search(state, searched, watch)
+                watch.remedies.discard("value alone")
+                if self._game.reward is None:  # only a solution shows a reward on a cycle, and the way off one
+                    with suppress(Unsure):
+                        return self._glance(looked_up, watch)
+                solution, stats = self._solve(state, watch)
+                return looked_up(solution), stats
+            except TimeUp:
+                raise LimitError(
+                    f"The proof needs more than {self._seconds:g} s. Allow more. {watch.advice()}"
+                ) from None
+
+    def _new_watch(self) -> Watch:
+        remedies: list[Remedy] = ["search"]
+        remedies += [] if self._game.canonical else ["canonical"]
+        remedies += ["compiled"] if self._engine == "python" else []
+        remedies += ["value alone"] if self._timed else []
+        limits = self._limit, None, self._progress
+        wall_clock = self._engine != "compiled"
+        return Watch(*limits, seconds=self._seconds, wall_clock=wall_clock, activity="proving", remedies=remedies)
+
+    def _test_claims(self, state: State, watch: Watch) -> None:
+        if self._claims_untested and rules.outcome(self._game, state) is None:
+            from fminimax.checking import endings
+
+            endings.check_claims(self._game, state, min(endings.SECONDS, watch.seconds_left / 2))
+            self._claims_untested = False
 
     def _search(self, state: State, searched: Callable[[Searcher], T], watch: Watch) -> tuple[T, Stats]:
         def work(searcher: Searcher) -> tuple[T, Stats]:
+            started, self._proved = watch.seconds, None
             if self._handover.reason == SMALL_JOB:
-                watch.trial = TRIAL_POSITIONS, TRIAL_SECONDS - self._python_seconds
+                watch.trial = TRIAL_POSITIONS, started + TRIAL_SECONDS - self._python_seconds
             meter = narrowing.Meter(searcher, watch)
             answer = searched(searcher)
-            self._python_seconds += watch.seconds
-            return answer, meter.stats(self._handover.reason)
+            self._python_seconds += watch.seconds - started
+            stats = meter.stats(self._handover.reason)
+            if searcher.engine == "compiled":
+                self._audit(searcher, watch)
+            return answer, replace(stats, seconds=watch.seconds)
 
         try:
             return self._handover.run(lambda: self._new_searcher(state, watch), work, watch)
         except MemoryError:
-            raise watch.out_of_memory(watch.positions) from None
+            raise watch.out_of_memory() from None
+
+    def _audit(self, searcher: Searcher, watch: Watch) -> None:
+        """Check the line of the last position proved. A long run of quick proofs has time for only some of theirs."""
+        started = watch.seconds
+        if self._proved and self._audit_seconds >= 0:
+            seconds = min(max(_LEAST_AUDIT_SECONDS, auditing.SHARE * started), watch.seconds_left)
+            auditing.audit_line(searcher, self._game, *self._proved, self._timed, seconds)
+        self._audit_seconds = min(0, self._audit_seconds + auditing.SHARE * started - (watch.seconds - started))
 
     def _glance(self, looked_up: Callable[[_Verdicts[State, Move]], T], watch: Watch) -> tuple[T, Stats]:
-        watch.trial = None
+        watch.trial, watch.earlier = None, 0
         glance = Glance(self._game, watch, min(glancing.MOST_POSITIONS, _MOST_GLANCED - self._glanced))
         answer = looked_up(glance)
         self._glanced += glance.positions
@@ -171,18 +231,15 @@ class Prover(Generic[State, Move]):
 
     def _solve(self, state: State, watch: Watch) -> tuple[Solution[State, Move], Stats]:
         self._handover.searcher, self._glanced = None, 0  # the table's memory goes to the solution
-        known, seconds = self._solution, watch.seconds
-        self._solution = solve(
-            self._game, state, known=known, engine=self._engine, threads=self._threads, progress=self._progress
-        )
-        own = self._solution.stats
-        added, compiling = own.positions - len(known or ()), watch.compile_seconds + own.compile_seconds
-        return self._solution, Stats(own.engine, added, seconds + own.seconds, compiling, reason=own.reason)
+        watch.activity, watch.trial, watch.earlier = "solving", None, len(self._solution or ())
+        self._solution = solve_within(watch, self._game, (state,), self._solution, self._engine, self._threads)
+        return self._solution, replace(self._solution.stats, positions=len(self._solution) - watch.earlier)
 
     def _new_searcher(self, state: State, watch: Watch) -> Searcher:
         if not self._handover.compiles:
             capacity = max(2, self._table_bytes // _PYTHON_ENTRY_BYTES)
             return AlphaBeta(self._game, self._timed, proving=True, capacity=capacity)
-        from fminimax import compiled
-
-        return compiled.prover(self._game, state, self._timed, self._table_bytes, self._threads, watch)
+        searcher: Searcher = compiled_for(watch).prover(
+            self._game, state, self._timed, self._table_bytes, self._threads, watch
+        )
+        return searcher

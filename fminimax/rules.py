@@ -4,8 +4,11 @@ import os
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from math import inf
 from numbers import Real
+from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 
 from fminimax.errors import FminimaxError, RuleError
@@ -13,10 +16,12 @@ from fminimax.game import INITIAL, Game, Value
 from fminimax.naming import brief, line_text, position_text, shortened
 from fminimax.notation import Move, State
 from fminimax.scores import as_value
+from fminimax.watch import Watch
 
 T = TypeVar("T")
 
 _ADAPTERS = os.path.join(os.path.dirname(__file__), "adapters")
+_BATCH = 256  # moves
 
 
 class Edge(NamedTuple):
@@ -45,17 +50,25 @@ def outcome(game: Game[State, Any], state: State) -> Value | None:
     return result if result is None or type(result) is int else number("outcome", result, state)
 
 
-def legal_moves(game: Game[State, Move], state: State) -> list[Move]:
+def legal_moves(game: Game[State, Move], state: State, watch: Watch | None = None) -> list[Move]:
     """The moves of a state: none once the game is over."""
-    return [] if outcome(game, state) is not None else listed(game.moves, "moves", state)
+    return [] if outcome(game, state) is not None else listed(game.moves, "moves", state, watch)
 
 
-def listed(rule: Callable[[State], Iterable[Move]], name: str, state: State) -> list[Move]:
-    """What `moves` or `candidates` gives for an unfinished state."""
+def listed(rule: Callable[[State], Iterable[Move]], name: str, state: State, watch: Watch | None = None) -> list[Move]:
+    """What `moves` or `candidates` gives for an unfinished state. It is read in batches, since it may never end."""
     try:
-        moves = list(rule(state))
+        given = rule(state)
+        if type(given) is list and given:
+            return given.copy()
+        given = iter(given)
+        moves = list(islice(given, _BATCH))
     except Exception as error:
         raise _raised(name, error, state) from error
+    while len(moves) >= _BATCH and (more := ask(name, lambda _: list(islice(given, _BATCH)), state)):
+        moves += more
+        watch = watch or Watch()
+        watch.check_moves(len(moves))
     if moves:
         return moves
     if name == "candidates":
@@ -65,6 +78,26 @@ def listed(rule: Callable[[State], Iterable[Move]], name: str, state: State) -> 
         state,
         "stuck",
     )
+
+
+def first_moves(game: Game[State, Move], state: State, count: int) -> list[Move]:
+    """Up to `count` moves of an unfinished state, without asking for the others."""
+    return listed(lambda state: islice(game.moves(state), count), "moves", state)
+
+
+def ordered_moves(game: Game[State, Move], state: State, claims: bool, watch: Watch | None) -> list[Move]:
+    """The moves to search, by `priority` and then as the game lists them. With `claims`, only its `candidates`."""
+
+    def rank(move: Move) -> Value:
+        assert game.priority
+        if watch and perf_counter() >= watch.due:
+            watch.check()
+        priority = ask("priority", game.priority, state, move)
+        return priority if isinstance(priority, int) else number("priority", priority, state)
+
+    rule, name = (game.candidates, "candidates") if claims and game.candidates else (game.moves, "moves")
+    moves = listed(rule, name, state, watch)
+    return sorted(moves, key=rank, reverse=True) if game.priority and len(moves) > 1 else moves
 
 
 def edge(game: Game[State, Move], state: State, move: Move, canonical: bool = False) -> Edge:
@@ -92,14 +125,24 @@ def edge(game: Game[State, Move], state: State, move: Move, canonical: bool = Fa
     return tuple.__new__(Edge, (move, after, again, reward))  # twice as fast as Edge(...)
 
 
-def edges(game: Game[State, Any], state: State, canonical: bool = False) -> list[Edge]:
+def edges(game: Game[State, Any], state: State, canonical: bool = False, watch: Watch | None = None) -> list[Edge]:
     """Every move of an unfinished state, played."""
-    return [edge(game, state, move, canonical) for move in listed(game.moves, "moves", state)]
+    moves = listed(game.moves, "moves", state, watch)
+    if watch is None and len(moves) <= _BATCH:
+        return [edge(game, state, move, canonical) for move in moves]
+    watch, found = watch or Watch(), list[Edge]()
+    for move in moves:
+        found.append(edge(game, state, move, canonical))
+        if perf_counter() >= watch.due:
+            watch.check_move(state, found[-1].after, len(found))
+    return found
 
 
-def legal_edges(game: Game[State, Any], state: State, canonical: bool = False) -> list[Edge]:
+def legal_edges(
+    game: Game[State, Any], state: State, canonical: bool = False, watch: Watch | None = None
+) -> list[Edge]:
     """Every move of any state, played: none once the game is over."""
-    return [] if outcome(game, state) is not None else edges(game, state, canonical)
+    return [] if outcome(game, state) is not None else edges(game, state, canonical, watch)
 
 
 def by_move(game: Game[State, Move], state: State) -> dict[Move, Edge]:
@@ -114,24 +157,33 @@ def by_move(game: Game[State, Move], state: State) -> dict[Move, Edge]:
     return found
 
 
-def expander(game: Game[State, Any]) -> Callable[[State], list[Edge]]:
+def expander(game: Game[State, Any], watch: Watch) -> Callable[[State], list[Edge]]:
     """`edges` to representatives, made quick for a game of plain turns. `explained` covers unhashable states."""
-    if game.again or game.reward:
-        return lambda state: edges(game, state, canonical=True)
     moves, play, symmetric, new = game.moves, game.play, game.canonical is not None, tuple.__new__
 
     def expand(state: State) -> list[Edge]:
         found: list[Edge] = []
-        try:
-            for move in moves(state):
-                after = play(state, move)
-                found.append(new(Edge, (move, representative(game, after, state) if symmetric else after, False, 0)))
-        except Exception:
-            edges(game, state, canonical=True)  # fails again, and says in which rule
-            raise
-        return found or edges(game, state)
+        for move in listed(moves, "moves", state, watch):
+            try:
+                after = representative(game, play(state, move), state) if symmetric else play(state, move)
+            except Exception:
+                edge(game, state, move, canonical=True)  # fails again, and says in which rule
+                raise
+            found.append(new(Edge, (move, after, False, 0)))
+            if perf_counter() >= watch.due:
+                watch.check_move(state, after, len(found))
+        return found
 
-    return expand
+    quickest = partial(edges, game, canonical=True, watch=watch) if game.again or game.reward else expand
+
+    def within_limit(state: State) -> list[Edge]:
+        """One position's moves may pass the limit by themselves."""
+        found = quickest(state)
+        if watch.limit is not None and len(found) > watch.limit < len({each.after for each in found}) - watch.earlier:
+            raise watch.too_many()
+        return found
+
+    return quickest if watch.limit is None else within_limit
 
 
 def representative(game: Game[State, Any], state: State, parent: State = INITIAL) -> State:

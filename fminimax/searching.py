@@ -1,8 +1,8 @@
 """`search` and `deepen`: minimax to a depth, for games too big to prove."""
 
 import sys
-import time
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count
 from typing import Generic
 
@@ -10,14 +10,14 @@ from toolz import last
 
 from fminimax import narrowing, rules
 from fminimax.alphabeta import AlphaBeta, Found, estimate
-from fminimax.arguments import check_options, depth_limit
-from fminimax.errors import InputError
+from fminimax.arguments import check_options, depth_limit, time_limit
+from fminimax.extras import compiled_engine
 from fminimax.game import INITIAL, Game
-from fminimax.handover import SMALL_JOB, TRIAL_POSITIONS, TRIAL_SECONDS, Handover
+from fminimax.handover import SMALL_JOB, TRIAL_POSITIONS, TRIAL_SECONDS, Handover, compiled_for
 from fminimax.narrowing import Searcher
 from fminimax.notation import Move, State
 from fminimax.results import Engine, Estimate, Stats
-from fminimax.scores import BEST, WORST, as_value
+from fminimax.scores import BEST, WORST
 from fminimax.watch import TimeUp, Watch
 
 _PYTHON_ENTRIES = 200_000
@@ -76,17 +76,13 @@ class _Search(Generic[State, Move]):
         self, game: Game[State, Move], state: State, depth: int | None, seconds: float | None, engine: Engine
     ) -> None:
         check_options(engine)
-        self.depth, self.seconds = depth_limit(depth), as_value(seconds)
-        if seconds is not None and (self.seconds is None or self.seconds < 0):
-            raise InputError(f"`seconds` must be a number, 0 or more, not {seconds!r}.")
+        self.depth, self.seconds = depth_limit(depth), time_limit(seconds)
         self.game, self.state, self.timed = game, rules.start(game, state), game.reward is None
         self.watch = Watch()
         self.handover = Handover[narrowing.Meter](engine, SMALL_JOB if seconds is None else _NO_TIME)
 
     def rounds(self) -> Iterator[Estimate[Move]]:
-        self.watch = Watch()
-        if self.seconds is not None:
-            self.watch.deadline = time.perf_counter() + 0.99 * self.seconds  # the rest is for freeing the table
+        self.watch = Watch(seconds=self.seconds and 0.99 * self.seconds)  # the rest is for freeing the table
         for depth in count(1 if self.depth != 0 else 0):
             try:
                 found = self.round(depth)
@@ -101,7 +97,7 @@ class _Search(Generic[State, Move]):
     def round(self, depth: int) -> Estimate[Move]:
         outcome = rules.outcome(self.game, self.state)
         if outcome is not None or depth == 0:
-            line = tuple(rules.legal_moves(self.game, self.state)[:1])
+            line = tuple(rules.first_moves(self.game, self.state, 1)) if outcome is None else ()
             value = estimate(self.game, self.state) if outcome is None else outcome
             stats = Stats("python", 1, self.watch.seconds, self.watch.compile_seconds)
             return Estimate(value, line[0] if line else None, line, 0, outcome is not None, stats)
@@ -128,14 +124,20 @@ class _Search(Generic[State, Move]):
         low, high = rules.numbers("bounds", bounds, self.state, 2) if bounds else (WORST[0], BEST[0])
         at_least = found.score[0] if found.sure_low else low
         at_most = found.score[0] if found.sure_high else high
-        return bool(at_least == found.score[0] == at_most and (found.sure_low or found.sure_high))
+        exact = bool(at_least == found.score[0] == at_most and (found.sure_low or found.sure_high))
+        if exact and not (found.sure_low and found.sure_high):
+            from fminimax.checking import endings
+
+            only_bounds = replace(self.game, canonical=None, pace=None, candidates=None)
+            endings.check_claims(only_bounds, self.state, min(endings.SECONDS, self.watch.seconds_left))
+        return exact
 
     def _new_searcher(self) -> Searcher:
         may_reuse = self.handover.reason == _NO_TIME and "fminimax.compiled" in sys.modules
         if may_reuse or self.handover.compiles:
-            from fminimax import compiled
-
-            if searcher := compiled.searcher(self.game, self.state, self.watch, may_compile=not may_reuse):
+            compiled = compiled_engine() if may_reuse else compiled_for(self.watch)
+            searcher: Searcher | None = compiled.searcher(self.game, self.state, self.watch, not may_reuse)
+            if searcher:
                 self.handover.reason = None
                 return searcher
         if self.handover.reason == SMALL_JOB:

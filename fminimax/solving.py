@@ -2,22 +2,27 @@
 
 import os
 from collections.abc import Callable, Mapping, MutableMapping, Sequence
+from time import perf_counter
 from typing import Any
 
 from fminimax import cycles, rules
 from fminimax.arguments import check_options
-from fminimax.errors import EngineError, InputError
+from fminimax.auditing import audit_table
+from fminimax.errors import EngineError, InputError, RuleError
+from fminimax.extras import compiled_engine
 from fminimax.folding import fold_into, negamax
 from fminimax.game import INITIAL, Game
-from fminimax.handover import SMALL_JOB, TRIAL_POSITIONS, TRIAL_SECONDS
-from fminimax.naming import brief
+from fminimax.handover import SMALL_JOB, TRIAL_POSITIONS, TRIAL_SECONDS, compiled_for
+from fminimax.naming import brief, move_text
 from fminimax.notation import Move, State
 from fminimax.positions import Extended
 from fminimax.recursion import Circular
 from fminimax.results import Engine, Progress, Stats, Verdict
 from fminimax.scores import Score, as_value, score_of
 from fminimax.solution import Solution
-from fminimax.watch import Outgrown, Watch
+from fminimax.watch import Outgrown, Remedy, Watch
+
+_PLIES_COMPARED = 16
 
 
 def solve(
@@ -53,14 +58,33 @@ def solve(
     if workdir is not None or client is not None:
         _check_on_disk(game, known, engine, workdir, client)
     if workdir is not None:
+        compiled_engine()
         from fminimax import layers
 
+        _check_equality(game, roots[0], {}, Watch())
         return layers.solve(game, roots, workdir, client, limit, threads, memory, progress)
-    watch = Watch(limit, memory, progress)
+    remedies: list[Remedy] = ["board", "prove", "search"]
+    remedies += [] if game.canonical else ["canonical"]
+    remedies += ["compiled"] if engine == "python" else []
+    remedies += ["workdir"] if game.stage and known is None else []
+    return solve_within(Watch(limit, memory, progress, remedies=remedies), game, roots, known, engine, threads)
+
+
+def solve_within(
+    watch: Watch,
+    game: Game[State, Move],
+    roots: Sequence[State],
+    known: Mapping[State, Verdict] | None,
+    engine: Engine,
+    threads: int | None,
+) -> Solution[State, Move]:
+    """`solve` in memory, as a part of the job that `watch` belongs to."""
+    trusted = _trusted(game, known)
+    _check_equality(game, roots[0], trusted, watch)
     try:
-        scores, used, reason = _scores(game, roots, _trusted(game, known), engine, threads, watch)
+        scores, used, reason = _scores(game, roots, trusted, engine, threads, watch)
     except MemoryError:
-        raise watch.out_of_memory(watch.positions) from None
+        raise watch.out_of_memory() from None
     stats = Stats(used, len(scores), watch.seconds, watch.compile_seconds, reason=reason)
     return Solution(game, roots, stats, scores, known is not None)
 
@@ -85,6 +109,29 @@ def _check_on_disk(game: Game[Any, Any], known: object, engine: Engine, workdir:
         )
 
 
+def _check_equality(game: Game[State, Any], state: State, known: Mapping[State, Score], watch: Watch) -> None:
+    """Refuse states that compare by identity, which no table can merge or find again. It follows one line of play."""
+    for _ in range(_PLIES_COMPARED):
+        try:
+            if rules.representative(game, state) in known or rules.outcome(game, state) is not None:
+                return
+            (move,) = rules.first_moves(game, state, 1)
+            after, twin = (rules.edge(game, state, move, canonical=True).after for _ in range(2))
+        except RuleError:  # the job itself will meet it, and know the moves that reach it
+            return
+        if after not in {twin}:
+            raise rules.broken(
+                f"Playing {move_text(game, state, move)} twice gives two states that differ by == or by hash, so no "
+                "position could be found again. Use tuples or a frozen dataclass, or define __eq__ and __hash__ over "
+                "the same fields. If the states do differ, `play` is not pure.",
+                state,
+                "equality",
+            )
+        if perf_counter() >= watch.due:
+            watch.check_move(state, after)
+        state = after
+
+
 def _scores(
     game: Game[State, Any],
     roots: Sequence[State],
@@ -97,19 +144,20 @@ def _scores(
     reason = None
     if engine == "auto":
         try:
-            watch.trial = len(known) + TRIAL_POSITIONS, TRIAL_SECONDS
+            watch.trial = len(known) + TRIAL_POSITIONS, watch.seconds + TRIAL_SECONDS
             return _in_python(game, roots, known, watch), "python", SMALL_JOB
         except Outgrown:
             watch.trial = None
     if engine != "python":
-        from fminimax import compiled
-
         try:
-            return compiled.solve(game, roots, known, threads, watch), "compiled", None
+            table = compiled_for(watch).solve(game, roots, known, threads, watch)
+            audit_table(game, table, roots[0], known, watch.seconds)
+            return table, "compiled", None
         except EngineError as error:
             if engine == "compiled":
                 raise
             reason = str(error)
+            watch.remedies.discard("workdir")
     return _in_python(game, roots, known, watch), "python", reason
 
 

@@ -1,17 +1,15 @@
 """`prove`, `search` and `deepen` in the Python engine: the work they do, and what an interruption leaves."""
 
-import sys
 from dataclasses import replace
 from functools import cache
 from itertools import count
-from types import SimpleNamespace
 
 import numpy as np
 import oracle
 import pytest
 from graphs import graph_game
 
-from fminimax import Game, InputError, Prover, deepen, prove, proving, search, watch
+from fminimax import Game, InputError, Prover, alphabeta, deepen, prove, proving, rules, search, watch
 from fminimax.alphabeta import AlphaBeta
 from fminimax.games import chess_endgame, connect_four, dots_and_boxes, kalah, nim, three_mens_morris, tic_tac_toe
 
@@ -52,9 +50,8 @@ def uniform_tree(branching, depth, read):
 def slow_clock(monkeypatch):
     """A clock that gains a millisecond each time it is read, so that a budget ends at the same place in every run."""
     ticks = count()
-    clock = SimpleNamespace(perf_counter=lambda: next(ticks) / 1000)
-    monkeypatch.setattr(watch, "time", clock)
-    monkeypatch.setattr(sys.modules["fminimax.searching"], "time", clock)
+    for module in watch, rules, alphabeta:
+        monkeypatch.setattr(module, "perf_counter", lambda: next(ticks) / 1000)
 
 
 @pytest.mark.parametrize(("branching", "depth", "leaves"), [(3, 3, 11), (5, 5, 149), (2, 8, 31), (4, 4, 31)])
@@ -82,7 +79,7 @@ def test_the_root_passes_its_window_from_move_to_move():
 
 @pytest.mark.parametrize("name", GAMES)
 def test_an_interrupted_proof_leaves_nothing_false(name, slow_clock, monkeypatch):
-    monkeypatch.setattr(watch, "_SECONDS_BETWEEN_LOOKS", 0)
+    monkeypatch.setattr(watch, "_SECONDS_BETWEEN_REPORTS", 0)
     reports_left = 0
 
     def progress(report):
@@ -186,8 +183,13 @@ def test_a_repetition_is_not_taken_for_a_draw():
 @pytest.fixture
 def solves(monkeypatch):
     """The positions that provers have handed to `solve`."""
-    roots, solve = [], proving.solve
-    monkeypatch.setattr(proving, "solve", lambda game, root, **how: roots.append(root) or solve(game, root, **how))
+    roots, solve = [], proving.solve_within
+
+    def recorded(budget, game, starts, *rest):
+        roots.extend(starts)
+        return solve(budget, game, starts, *rest)
+
+    monkeypatch.setattr(proving, "solve_within", recorded)
     return roots
 
 

@@ -13,7 +13,8 @@ from fminimax.checking.graph import Finding, Graph, Node, Unsound, explanation
 from fminimax.checking.ranges import Range, proved_ranges
 from fminimax.checking.report import Problem, Report
 from fminimax.checking.texts import notation_fault
-from fminimax.errors import InputError, RuleError
+from fminimax.errors import EngineError, InputError, RuleError
+from fminimax.extras import compiled_engine
 from fminimax.game import Game
 
 __all__ = ["Problem", "Report", "check"]
@@ -63,8 +64,10 @@ def check(game: Game[Any, Any], *, playouts: int = 200, seed: int = 0) -> Report
         notes = ["The check stopped early: states came to nest too deeply for Python to hash or compare them."]
     problems = graph.problems()
 
-    from fminimax import compiled
-
+    try:
+        reason = compiled_engine().refusal(game)
+    except EngineError as error:
+        reason = str(error)
     return Report(
         problems=problems,
         notes=tuple(notes),
@@ -72,7 +75,7 @@ def check(game: Game[Any, Any], *, playouts: int = 200, seed: int = 0) -> Report
         playouts=len(explorer.playouts),
         positions=len(graph.nodes),
         solved=solved,
-        reason=compiled.refusal(game),
+        reason=reason,
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
+from time import perf_counter
 from typing import Any, NamedTuple, NoReturn
 
 from pyrsistent import PMap, PSet
@@ -15,6 +16,7 @@ from fminimax.checking.report import Problem
 from fminimax.errors import RuleError
 from fminimax.game import Game, Value
 from fminimax.snapshots import overrides, snapshot
+from fminimax.watch import Watch
 
 MOST_MOVES = 1_000_000
 _SNAPSHOT_PARTS = 300
@@ -74,7 +76,7 @@ class Graph:
 
     def __init__(self, game: Game[Any, Any]) -> None:
         self.game = game
-        self.root = Node(game.initial, 0)
+        self.root, self._watch = Node(game.initial, 0), Watch()
         self.nodes: dict[Any, Node] = {}
         self.findings: list[Finding] = []
         self.twins: list[tuple[Any, Node, Step]] = []  # a state equal to a known one, and the step that made it
@@ -212,6 +214,8 @@ class Graph:
 
     def _played(self, node: Node, move: Any) -> rules.Edge:
         edge = rules.edge(self.game, node.state, move)
+        if perf_counter() >= self._watch.due:
+            self._watch.check_move(node.state, edge.after)
         self.unchanged(node, "`play`", suspect=edge.after is node.state)
         second = rules.edge(self.game, node.state, move)
         try:

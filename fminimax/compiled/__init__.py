@@ -12,7 +12,7 @@ from fminimax.compiled.program import Program, Stale
 from fminimax.compiled.proving import CompiledProver as prover
 from fminimax.compiled.searching import searcher
 from fminimax.compiled.solving import solve
-from fminimax.errors import EngineError, RuleError
+from fminimax.errors import EngineError, LimitError, RuleError
 from fminimax.game import Game
 from fminimax.watch import Watch
 
@@ -22,12 +22,10 @@ __all__ = ["prover", "refusal", "searcher", "solve"]
 def refusal(game: Game[Any, Any]) -> str | None:
     """Why the rules do not compile, or do not run compiled on a sample of positions; None if they do."""
     try:
-        program = Program(
-            game, entries.expand, [rules.representative(game, game.initial)], True, lambda *bits: 0, Watch()
-        )
+        program = Program(game, entries.expand, [rules.representative(game, game.initial)], True, lambda *_: 0, Watch())
         while True:
             with suppress(Stale):
                 program.rehearse()
                 return None
-    except (EngineError, RuleError) as error:
+    except (EngineError, LimitError, RuleError) as error:
         return str(error)

@@ -35,9 +35,10 @@ class _Graph:
 
 def solve_into(table: Table, program: Program, crew: Crew, starts: dict[Any, Any]) -> None:
     """Add to `table` all that is reachable from `starts` and not yet in it."""
+    program.watch.remedies -= {"prove", "workdir"}  # neither helps where positions repeat
     graph = _explore(table, program, crew, starts)
     nodes, edges, step, watch = len(graph.keys), len(graph.target), table.scoring.step, program.watch
-    watch.reserve(4 * edges + 56 * nodes, nodes)
+    watch.reserve(4 * edges + 56 * nodes)
     value = (graph.scores + step // 2) // step
     plies = np.abs(graph.scores - value * step).astype(np.int32)
     stop = np.zeros(1, np.int64)
@@ -46,7 +47,7 @@ def solve_into(table: Table, program: Program, crew: Crew, starts: dict[Any, Any
         *(stop, zeros(nodes + 2), zeros(edges, np.int32), *(zeros(nodes, np.int32) for _ in range(5))),
     )
     try:
-        culprit = interruptible(analyse, lambda: watch.tick(watch.positions))
+        culprit = interruptible(analyse, watch.check)
     finally:
         stop[0] = 1
     del analyse
@@ -89,8 +90,9 @@ def _explore(table: Table, program: Program, crew: Crew, starts: dict[Any, Any])
             _recover(program, status, graph, int(counts[HEAD]), starts)
         elif status == NO_ROOM and most_nodes - nodes < len(out):
             if (most_nodes := 2 * most_nodes) > _MOST_NODES:
-                raise watch.out_of_memory(nodes)
-            watch.reserve(numbers.nbytes, nodes)
+                raise watch.out_of_memory()
+            watch.reserve(numbers.nbytes)
+            watch.hold(keys.nbytes + first.nbytes + scores.nbytes)
             keys, first, scores = (
                 enlarged(keys, most_nodes * words),
                 enlarged(first, most_nodes + 1),
@@ -99,8 +101,10 @@ def _explore(table: Table, program: Program, crew: Crew, starts: dict[Any, Any])
             numbers, counts[NUMBERED] = zeros(3 * most_nodes // 2 * words), 0
         elif status == NO_ROOM and most_edges - edges < len(out):
             most_edges *= 2
+            watch.hold(target.nbytes + reward.nbytes)
             target, reward = enlarged(target, most_edges), enlarged(reward, most_edges * rewarded)
         elif status == NO_ROOM:
+            watch.reserve(out.nbytes)
             out = zeros(2 * len(out))
 
 

@@ -1,7 +1,6 @@
 """One game's rules as native code, and what to do when that code gives a position back."""
 
 import linecache
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -16,7 +15,7 @@ from fminimax.compiled.lowering import entries
 from fminimax.compiled.lowering.core.context import Cause, Place, Refusal, TooNarrow
 from fminimax.compiled.lowering.module import Lowered, Plan, lower, sizes_text
 from fminimax.compiled.protocol import FIRST_TRAP
-from fminimax.compiled.sampling import sample
+from fminimax.compiled.sampling import Sample, sample
 from fminimax.errors import EngineError, RuleError
 from fminimax.game import Game
 from fminimax.naming import position_text
@@ -56,8 +55,8 @@ class Program:
         self.width, self._widenings, self.may_compile = 64, 0, True
         self._lowered: Lowered | None = None
         self._kernels: dict[tuple[str, str], Kernel] = {}
+        self.sample = self._sample(roots)
         with self._compiling():
-            self.sample = sample(game, roots, self._symmetric)
             states = [*roots, *self.sample.states]
             self.layout = widen(layout, states) if layout else learn(states)
         self.scale = _FINE_SCALE if any(isinstance(value, float) for value in self.sample.values) else 1
@@ -87,7 +86,7 @@ class Program:
         while self._lowered is None:
             with self._compiling():
                 try:
-                    self._lowered = interruptible(lambda: lower(self.game, self.entry, self.plan))
+                    self._lowered = interruptible(lambda: lower(self.game, self.entry, self.plan), self.watch.check)
                 except TooNarrow:
                     self._widen_ints(Place("", "", 0))
         return self._lowered
@@ -97,7 +96,7 @@ class Program:
         key = name, (lowered or self.lowered).text
         if key not in self._kernels:
             with self._compiling():
-                self._kernels[key] = interruptible(lambda: link(*key))
+                self._kernels[key] = interruptible(lambda: link(*key), self.watch.check)
         return self._kernels[key]
 
     def rehearse(self) -> None:
@@ -117,8 +116,8 @@ class Program:
     def cover(self, states: Sequence[Any]) -> None:
         """Make sure that `states` have keys. Raises Stale if that takes a new layout."""
         if misfits := [state for state in states if not fits(self.layout, state)]:
+            more = self._sample(misfits).states
             with self._compiling():
-                more = sample(self.game, misfits, self._symmetric).states
                 self.layout = widen(self.layout, [*misfits, *more], (1 << self._widenings) - 1)
             self._widenings += 1
             self._start_again()
@@ -151,16 +150,26 @@ class Program:
     def _symmetric(self) -> bool:
         return self.entry is not entries.glance
 
+    def _sample(self, roots: Sequence[Any]) -> Sample:
+        """Its time is the compiler's, but its memory is the job's, since it is the rules that take it."""
+        self._check_may_compile()
+        with self.watch.compiling():
+            return sample(self.game, roots, self._symmetric, self.watch)
+
+    def _check_may_compile(self) -> None:
+        if not self.may_compile:
+            raise EngineError("The search met positions that need new code, and compiling would eat its time budget.")
+
     def _replay(self, state: Any) -> list[Any]:
         """Call each rule that the entry point calls, and return the children."""
         game = self.game
         if rules.outcome(game, state) is not None:
             return []
-        edges = rules.edges(game, state, self._symmetric)
+        edges = rules.edges(game, state, self._symmetric, self.watch)
         if self.entry is entries.examine:
             alphabeta.claimed(game, state, self.timed)
             if game.candidates:
-                moves = rules.listed(game.candidates, "candidates", state)
+                moves = rules.listed(game.candidates, "candidates", state, self.watch)
                 edges += [rules.edge(game, state, move, canonical=True) for move in moves]
         if self.entry is entries.glance:
             alphabeta.estimate(game, state)
@@ -182,29 +191,15 @@ class Program:
 
     @contextmanager
     def _compiling(self) -> Iterator[None]:
-        """Time spent here is compile time, and a refusal becomes an EngineError."""
-        if not self.may_compile:
-            raise EngineError("The search met positions that need new code, and compiling would eat its time budget.")
-        watch, started, before = self.watch, time.perf_counter(), self.watch.compile_seconds
-        activity, watch.activity = watch.activity, "compiling"
+        """The time and the memory taken here are the compiler's, and a refusal becomes an EngineError."""
+        self._check_may_compile()
         try:
-            watch.report(watch.positions)
-            yield
+            with self.watch.compiling(), self.watch.memory.paused():
+                yield
         except Refusal as refusal:
             raise refused(refusal.place, refusal.problem) from refusal.__cause__
         except Unpackable as error:
             raise EngineError(f"The states do not compile: {error}.") from None
-        finally:
-            watch.activity = activity
-            watch.compile_seconds = before + time.perf_counter() - started
-
-
-def disagreement(game: Game[Any, Any], state: Any) -> EngineError:
-    """The error for a position that Python does not see as the compiled rules did."""
-    return EngineError(
-        f"The compiled rules and the Python rules disagree at {position_text(game, state)}. "
-        "A rule is probably not pure: run `check`."
-    )
 
 
 def refused(place: Place, problem: str) -> EngineError:

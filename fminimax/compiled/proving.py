@@ -135,6 +135,7 @@ class CompiledProver(Counting):
         if 8 * words * wanted > self._program.watch.room():
             self._most_capacity = capacity
             return
+        self._program.watch.hold(8 * words * (wanted - capacity))
         old, self._table, control[CAPACITY] = self._table, zeros(wanted * words), wanted
         self._bind()
         self._kernel(control, self._table, 0, 0, 0, old, capacity)

@@ -1,5 +1,6 @@
 """Run kernels in short rounds, so that Python is back in charge many times a second."""
 
+import os
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -40,7 +41,8 @@ class Crew:
         self.threads, self._seconds = threads, seconds
         self.control: Ints = np.zeros(CONTROL, np.int64)
         self._budget = 16
-        self._pool = ThreadPoolExecutor(threads - 1) if threads > 1 else None
+        self._pool: ThreadPoolExecutor | None = None
+        self._process = 0
 
     def round(self, calls: Sequence[Callable[[], int]], most: int | None = None) -> list[int]:
         """Make the calls at once, the first on this thread. Each sets STOP when it returns, and heeds it."""
@@ -53,8 +55,10 @@ class Crew:
         return statuses
 
     def together(self, calls: Sequence[Callable[[], int]]) -> list[int]:
-        if self._pool is None or len(calls) == 1:
+        if self.threads == 1 or len(calls) == 1:
             return [call() for call in calls]
+        if self._pool is None or self._process != os.getpid():  # a pool's threads do not survive a fork
+            self._pool, self._process = ThreadPoolExecutor(self.threads - 1), os.getpid()
         futures = [self._pool.submit(call) for call in calls[1:]]
         try:
             return [calls[0](), *(future.result() for future in futures)]
@@ -70,7 +74,7 @@ def new_stack() -> Ints:
 
 def deeper(stack: Ints, program: Program) -> Ints:
     """The same stack with twice the room."""
-    program.watch.reserve(stack.nbytes, program.watch.positions)
+    program.watch.reserve(stack.nbytes)
     stack = enlarged(stack, 2 * len(stack))
     stack[SIZE] = len(stack)
     return stack

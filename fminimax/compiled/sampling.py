@@ -10,6 +10,7 @@ from typing import Any
 from fminimax import rules
 from fminimax.errors import RuleError
 from fminimax.game import Game
+from fminimax.watch import Watch
 
 _MOST_STATES, _MOST_PLAYOUTS, _MOST_PLIES, _MOST_SECONDS = 2500, 150, 300, 1.0
 
@@ -23,18 +24,20 @@ class Sample:
     plies: int = 0
 
 
-def sample(game: Game[Any, Any], roots: Sequence[Any], symmetric: bool) -> Sample:
+def sample(game: Game[Any, Any], roots: Sequence[Any], symmetric: bool, watch: Watch) -> Sample:
     """Play at random from `roots`. With `symmetric`, the states are representatives."""
-    found, chooser, started = Sample(), random.Random(0), time.perf_counter()
+    found, chooser, deadline = Sample(), random.Random(0), time.perf_counter() + _MOST_SECONDS
     for _ in range(_MOST_PLAYOUTS):
-        if len(found.states) > _MOST_STATES or time.perf_counter() - started > _MOST_SECONDS:
+        if len(found.states) > _MOST_STATES or time.perf_counter() > deadline:
             break
         with suppress(RuleError):  # the job itself will meet it, if it matters, and know the moves that reach it
-            _play_out(game, chooser.choice(roots), symmetric, chooser, found)
+            _play_out(game, chooser.choice(roots), symmetric, chooser, found, watch)
     return found
 
 
-def _play_out(game: Game[Any, Any], state: Any, symmetric: bool, chooser: random.Random, found: Sample) -> None:
+def _play_out(
+    game: Game[Any, Any], state: Any, symmetric: bool, chooser: random.Random, found: Sample, watch: Watch
+) -> None:
     total: Any = 0
     for ply in range(_MOST_PLIES):
         found.states[state] = None
@@ -43,6 +46,8 @@ def _play_out(game: Game[Any, Any], state: Any, symmetric: bool, chooser: random
         if outcome is not None:
             found.values.append(abs(outcome) + total)
             return
-        edge = rules.edge(game, state, chooser.choice(rules.listed(game.moves, "moves", state)), symmetric)
+        edge = rules.edge(game, state, chooser.choice(rules.listed(game.moves, "moves", state, watch)), symmetric)
+        if time.perf_counter() >= watch.due:
+            watch.check_move(state, edge.after)
         state, total = edge.after, total + abs(edge.reward)
     found.values.append(total)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,11 +11,10 @@ from fminimax.compiled import cycles
 from fminimax.compiled.frames import CAPACITY, DEPTH, POSITIONS, QUOTA, STATUS, STEP, TIMED, TOP
 from fminimax.compiled.linking import prepare
 from fminimax.compiled.lowering import entries
-from fminimax.compiled.program import Program, Stale, disagreement
+from fminimax.compiled.program import Program, Stale
 from fminimax.compiled.protocol import CYCLE, EXTRA, FINISHED, NO_ROOM, PAUSED, TOO_WIDE
 from fminimax.compiled.running import Crew, deeper, new_stack, plant, recover
 from fminimax.compiled.tables import Table
-from fminimax.folding import negamax
 from fminimax.game import Game
 from fminimax.packing.tables import HashedScores, PackedScores
 from fminimax.positions import Extended
@@ -25,7 +23,6 @@ from fminimax.watch import Watch
 
 _WALKERS = 8  # to a thread
 _ROUND_SECONDS = 0.05
-_SPOT_CHECKS = 40
 
 
 def solve(
@@ -45,9 +42,7 @@ def solve(
             if not _fold(program, crew, table, starts):
                 cycles.solve_into(table, program, crew, starts)
             watch.tick(table.count)
-            scores = table.frozen()
-            _spot_check(program, scores, known)
-            return scores
+            return table.frozen()
 
 
 def _payload(value_bits: int, plies_bits: int) -> int:
@@ -86,19 +81,3 @@ def _fold(program: Program, crew: Crew, table: Table, starts: dict[Any, Any]) ->
         if stacks[0][STATUS] == NO_ROOM:
             stacks[0] = deeper(stacks[0], program)
             stacks[0][STATUS] = PAUSED
-
-
-def _spot_check(program: Program, scores: HashedScores, known: Mapping[Any, Score]) -> None:
-    """Hold some positions to the definition, in Python. This catches rules that are not pure."""
-    game, states = program.game, program.sample.states
-    leaf, branch = negamax(game)
-    for state in islice(states, 0, None, len(states) // _SPOT_CHECKS + 1):
-        if known and (state in known or state not in scores):
-            continue
-        with suppress(KeyError):
-            outcome = rules.outcome(game, state)
-            edges = rules.edges(game, state, canonical=True) if outcome is None else []
-            expected = leaf(outcome) if outcome is not None else branch([(edge, scores[edge.after]) for edge in edges])
-            if expected[: 1 + program.timed] == scores[state][: 1 + program.timed]:
-                continue
-        raise disagreement(game, state)

@@ -53,13 +53,14 @@ class Table:
         if capacity > _PIECE:  # at the last, take what memory there is
             capacity = min(capacity, self.capacity + watch.room() // (8 * words))
             if capacity * _MOST_LOAD < 1.1 * (self.count + entries):
-                raise watch.out_of_memory(self.count)
+                raise watch.out_of_memory()
+        watch.hold(8 * words * (capacity - self.capacity))
         old, size = self.words, _PIECE * words
         self.words, self.capacity = zeros(capacity * words), capacity
         for starts in partition_all(self._crew.threads, range(0, len(old), size)):
             self._crew.together([partial(self._put, old[start : start + size]) for start in starts])
             give_back(old, starts[0], min(len(old), starts[-1] + size))
-            watch.tick(watch.positions)
+            watch.check()
 
     def add(self, keys: Words, scores: Ints) -> None:
         """Put in keys with their scores, as numbers. Widens the program if one does not fit."""

@@ -1,7 +1,7 @@
 """The whole tree under a position, with the branches that a search may go on to prune."""
 
 from dataclasses import dataclass
-from itertools import count, islice, product
+from itertools import count, product
 from math import inf
 from string import ascii_uppercase
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -132,7 +132,7 @@ def fewest_leaves(nodes: tuple[Node, ...], value: Value) -> int:
 def _edges(game: Game[Any, Any], state: Any, level: int, room: int, limit: int) -> list[Edge]:
     if level == MOST_LEVELS:
         raise LimitError(f"A line of play runs past {MOST_LEVELS} plies, and may never end. Give a smaller depth.")
-    moves = rules.listed(lambda state: islice(game.moves(state), room + 1), "moves", state)
+    moves = rules.first_moves(game, state, room + 1)
     if len(moves) > room:
         raise LimitError(
             f"The tree has more than {limit:,} nodes, which is too many to explain. "

@@ -12,8 +12,9 @@ from typing import Any, NoReturn
 import numpy as np
 
 from fminimax import rules
+from fminimax.auditing import audit_table, disagreement
 from fminimax.compiled.lowering import entries
-from fminimax.compiled.program import Program, Stale, disagreement
+from fminimax.compiled.program import Program, Stale
 from fminimax.compiled.protocol import CYCLE
 from fminimax.compiled.staging import Native, Trapped
 from fminimax.errors import EngineError, LimitError, RuleError, StorageError
@@ -54,13 +55,20 @@ def solve(
     folder, meter = Path(workdir).resolve(), Meter(limit, progress)
     with Journal(folder) as journal:
         _check_plan(journal, game, roots)
-        if not (folder / SOLUTION).exists():
+        if is_new := not (folder / SOLUTION).exists():
             try:
                 _run(journal, game, roots, meter, lambda job: Crew(job, threads, budget, client))
             except MemoryError:
                 raise LimitError(f"Memory ran out. Give a lower `memory`, or fewer threads. {RESUME}") from None
         stored = _opened(folder, game, roots)
-        journal.finish()
+        try:
+            if is_new:
+                audit_table(game, stored.scores, roots[0], {}, meter.seconds)
+        except (EngineError, RuleError):
+            (folder / SOLUTION).unlink()
+            raise
+        finally:
+            journal.finish()
     meter.positions = len(stored.scores)
     meter.check_limit()
     return Solution(game, roots, _stats(meter), stored.scores)

@@ -131,8 +131,7 @@ class Analysis:
         """Show the quick wins and losses before any move waits for a proof, or for the rules to compile."""
         for name, edge in self.walk.edges.items():
             self.job.check()
-            watch = Watch()
-            watch.deadline = time.perf_counter() + _GLANCE_SECONDS / len(self.walk.edges)
+            watch = Watch(seconds=_GLANCE_SECONDS / len(self.walk.edges))
             with suppress(Unsure, TimeUp):
                 self._note(name, edge, Glance(self.game, watch)[edge.after])
         self._tell_verdicts()

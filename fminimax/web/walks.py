@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any, NamedTuple
 
 from fminimax import Game, InputError, LimitError, Verdict, naming, rules
@@ -95,7 +94,7 @@ def walk(entry: Entry, position: str | None, moves: Sequence[str]) -> Walk:
 def _legal(game: Game[Any, Any], state: Any) -> list[Any]:
     if rules.outcome(game, state) is not None:
         return []
-    moves = rules.listed(lambda state: islice(game.moves(state), MOST_MOVES + 1), "moves", state)
+    moves = rules.first_moves(game, state, MOST_MOVES + 1)
     if len(moves) > MOST_MOVES:
         raise LimitError(f"This position has more than {MOST_MOVES:,} moves to show. Ask `fminimax value` instead.")
     return moves
