@@ -10,16 +10,7 @@ import pytest
 from fminimax import EngineError
 from fminimax.compiled import numba_process
 
-START = """
-import os, sys, time, psutil
-from fminimax.compiled import linking
-
-def started():
-    linking.prepare("table")
-    while not (children := psutil.Process().children()):
-        time.sleep(0.01)
-    return children[0].pid
-"""
+START = "import os, sys, time\nfrom fminimax.compiled import linking\n"
 
 
 @pytest.fixture
@@ -30,7 +21,8 @@ def python(tmp_path):
         (tmp_path / "sitecustomize.py").write_text(hook)
         path = os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
         env = os.environ | {"FMINIMAX_CACHE": str(tmp_path / "cache"), "PYTHONPATH": path}
-        done = subprocess.run([sys.executable, "-c", START + script], env=env, capture_output=True, timeout=200)
+        command = [sys.executable, "-c", START + script]
+        done = subprocess.run(command, env=env, cwd=tmp_path, capture_output=True, timeout=200)
         assert done.returncode == status, done.stderr.decode()
         return done.stdout.decode()
 
@@ -55,8 +47,10 @@ def test_a_process_that_gives_no_answer_is_an_error(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(("ending", "status"), [("os._exit(130)", 130), ("sys.exit(3)", 3)])
 def test_numba_ends_with_its_parent(ending, status, python, tmp_path):
-    (tmp_path / "numba.py").write_text("import time; time.sleep(100)")
-    pid = int(python(f"print(started(), flush=True); {ending}", status=status))
+    (tmp_path / "numba.py").write_text("import os, time; os.mkdir(f'pid {os.getpid()}'); time.sleep(100)")
+    wait = "while not glob.glob('pid *'): time.sleep(0.01)"
+    python(f"import glob; linking.prepare('table')\n{wait}\n{ending}", status=status)
+    pid = int(next(tmp_path.glob("pid *")).name.split()[1])
     try:
         child = psutil.Process(pid)
         for _ in range(300):
@@ -78,7 +72,7 @@ def hold():
         holding.set()
         time.sleep(0.3)
 
-started()
+linking.prepare("table")
 holding = threading.Event()
 threading.Thread(target=hold).start()
 holding.wait()
