@@ -3,7 +3,6 @@
 import errno
 import os
 import random
-import signal
 import subprocess
 import sys
 from dataclasses import replace
@@ -160,24 +159,23 @@ def test_a_resume_under_another_budget_repeats_no_finished_partition(task, tmp_p
     assert len(before) == 9 and after and not set(before) & set(after)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
 def test_a_run_that_is_killed_in_each_pass_resumes(tmp_path):
     script = """
-import os, signal, sys
+import os, sys
 from fminimax import solve
 from fminimax.games import tic_tac_toe
 
 rename = os.replace
 def dying(draft, target):
     if os.path.basename(target) == sys.argv[2]:
-        os.kill(os.getpid(), signal.SIGKILL)
+        os._exit(9)
     rename(draft, target)
 os.replace = dying
 solve(tic_tac_toe(), workdir=sys.argv[1], memory=50_000, threads=2)
 """
     for last in "nodes_5_1", "sorted_5_1":
         done = subprocess.run([sys.executable, "-c", script, tmp_path, last], timeout=120)
-        assert done.returncode == -signal.SIGKILL
+        assert done.returncode == 9
         assert list(tmp_path.rglob(f"{last}.*.part")) and not (tmp_path / "solution.fmx").exists()
     assert list(tmp_path.glob("solution.fmx.*.part"))
     assert_right(solve(tic_tac_toe(), workdir=tmp_path), tic_tac_toe())

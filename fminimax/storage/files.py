@@ -82,8 +82,16 @@ def memory_map(file: IO[bytes]) -> mmap.mmap:
         return mmap.mmap(held.fileno(), 0, access=mmap.ACCESS_READ)
 
 
+def delete(path: Path) -> None:
+    """Delete a file that may be mapped. On Windows it goes when its last reader does, under a draft's name."""
+    if sys.platform == "win32":
+        os.close(os.open(path.rename(_draft(path)), os.O_RDONLY | os.O_TEMPORARY))
+    else:
+        path.unlink()
+
+
 def _replace(draft: Path, target: Path) -> None:
-    """Windows cannot replace a file that is open, but can rename it, and delete it when its last reader has gone."""
+    """Windows cannot replace a file that is open, but can rename it."""
     try:
         os.replace(draft, target)
     except PermissionError:
@@ -96,12 +104,14 @@ def _replace(draft: Path, target: Path) -> None:
             old.rename(target)
             raise
         with suppress(OSError):
-            os.close(os.open(old, os.O_RDONLY | os.O_TEMPORARY))  # type: ignore[attr-defined, unused-ignore]
+            delete(old)
 
 
 def _target(path: AnyPath) -> Path:
     """The file itself, and not a link to it."""
     target = Path(os.path.realpath(path))
+    with suppress(FileNotFoundError, NotADirectoryError):
+        target.stat()  # raises if the name is not allowed, which the questions below would hide
     if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
         raise StorageError(f"Cannot write {os.fspath(path)!r}: it is a folder. Name a file in it.")
     if os.path.exists(path) and not target.is_file():
