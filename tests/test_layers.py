@@ -3,9 +3,11 @@
 import errno
 import os
 import random
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import oracle
@@ -13,7 +15,7 @@ import pytest
 from graphs import graph_game
 
 from fminimax import Game, InputError, LimitError, RuleError, StorageError, load, solve
-from fminimax.games import dots_and_boxes, kalah, tic_tac_toe
+from fminimax.games import dots_and_boxes, kalah, nim, tic_tac_toe
 from fminimax.layers import parts, passes, tasks
 
 TINY = {"memory": 50_000, "threads": 2}  # about 300 keys to a partition
@@ -180,6 +182,17 @@ solve(tic_tac_toe(), workdir=sys.argv[1], memory=50_000, threads=2)
     assert list(tmp_path.glob("solution.fmx.*.part"))
     assert_right(solve(tic_tac_toe(), workdir=tmp_path), tic_tac_toe())
     assert names(tmp_path) == ["solution.fmx"]
+
+
+def test_a_folder_that_the_last_release_left_unfinished_starts_again(tmp_path):
+    shutil.unpack_archive(Path(__file__).parent / "fixtures" / "release-0.1.0" / "nim.unfinished.zip", tmp_path)
+    before, game = names(tmp_path), nim((2, 3, 4))
+    with pytest.raises(StorageError, match="Nothing in it was changed"):
+        solve(tic_tac_toe(), workdir=tmp_path)
+    assert names(tmp_path) == before
+    with pytest.warns(UserWarning, match="another version of fminimax, so it starts again") as caught:
+        assert_right(solve(game, workdir=tmp_path), game)
+    assert caught[0].filename == __file__ and names(tmp_path) == ["solution.fmx"]
 
 
 def test_a_finished_folder_is_opened_without_work(tmp_path, monkeypatch):

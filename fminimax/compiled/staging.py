@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fminimax.compiled.arrays import rule_memory, zeros
-from fminimax.compiled.kernels.batching import BLOCK, MOST_TARGETS, MOVES, NODE, TARGETS
+from fminimax.compiled.kernels.batching import MOST_TARGETS, MOVES, NODE, TARGETS
 from fminimax.compiled.linking import link, prepare
 from fminimax.compiled.program import Program
 from fminimax.compiled.protocol import FINISHED, NO_ROOM, PAUSED
@@ -51,12 +51,12 @@ class Native:
     @classmethod
     def of(cls, program: Program) -> Self:
         """Compile all that a solve needs, on the program's clock."""
-        prepare("staging", "squeezing")
+        prepare("staging")
         lowered, sizes = program.lowered, program.sizes
         program.kernel("staging.expand")
         for name in "staging.number", "staging.scatter":
             program.kernel(name, sizes)
-        for name in "staging.back_up", "staging.checksums", "squeezing.squeeze", "squeezing.restore":
+        for name in "staging.back_up", "staging.checksums":
             program.kernel(name, program.NO_RULES)
         return cls(lowered.text, sizes.text, lowered.constants, program.width, program.entries.words, program.timed)
 
@@ -111,21 +111,10 @@ class Native:
 
 
 def checksums(data: NDArray[Any], ends: Ints, seeds: Ints) -> Ints:
-    """A checksum for each section of some 64-bit words. `ends` rise, and count in words."""
+    """A checksum for each section of some 64-bit words. `ends` rise, and count in words.
+
+    A game with many stages has millions of tiny sections, and calling a library's checksum for each is too slow.
+    """
     sums = np.array(seeds, np.int64)
     link("staging.checksums", "")(data, np.ascontiguousarray(ends), len(sums), sums)
     return sums
-
-
-def squeezed(numbers: NDArray[Any]) -> Ints:
-    """Ints of 32 or 64 bits, in as few words as their differences allow."""
-    flat = np.ascontiguousarray(numbers).reshape(-1)
-    words = np.empty(len(flat) + len(flat) // BLOCK + 5, np.int64)
-    return words[: link("squeezing.squeeze", "")(len(flat), flat.itemsize == 8, flat, flat, words)]
-
-
-def restored(words: NDArray[Any], dtype: Any) -> NDArray[Any]:
-    """The ints that `squeezed` made these words of, flat."""
-    numbers = np.empty(int(words[0]), dtype)
-    link("squeezing.restore", "")(numbers.itemsize == 8, numbers, numbers, words)
-    return numbers

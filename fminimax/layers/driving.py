@@ -1,6 +1,7 @@
 """A solve in a folder, from whatever the folder holds to the stored solution."""
 
 import re
+import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -22,7 +23,7 @@ from fminimax.game import Game
 from fminimax.layers.crews import Crew
 from fminimax.layers.journal import Journal
 from fminimax.layers.meter import Meter
-from fminimax.layers.parts import RESUME
+from fminimax.layers.parts import RESUME, VERSION
 from fminimax.layers.passes import Passes
 from fminimax.layers.tasks import Job
 from fminimax.naming import brief, move_text
@@ -110,7 +111,7 @@ def _run(
     if plan := journal.plan:
         program.layout, program.width, program.scale = forms.json_layout(plan["layout"]), plan["width"], plan["scale"]
         _remove_drafts(journal.folder)
-    is_new = not plan
+    is_new = not plan or _must_restart(plan, journal.folder)
     while True:
         native = Native.of(program)
         if is_new:
@@ -133,6 +134,14 @@ def _run(
         except (RuleError, EngineError):  # these rules can never finish the run, and mended ones are another game
             journal.finish()
             raise
+
+
+def _must_restart(plan: dict[str, Any], folder: Path) -> bool:
+    """Whether a run's working files are in a layout that this version does not read. If so, warn the caller."""
+    if outdated := plan.get("version") != VERSION:
+        message = f"The unfinished solve in {folder} was begun by another version of fminimax, so it starts again."
+        warnings.warn(message, stacklevel=5)
+    return bool(outdated)
 
 
 def _recover(program: Program, status: int, keys: list[Words], roots: dict[Any, Any]) -> None:

@@ -16,11 +16,11 @@ from zlib import crc32
 from filelock import lock_descriptor
 
 from fminimax.errors import StorageError
-from fminimax.layers.parts import RESUME, Parts
+from fminimax.layers.parts import RESUME, VERSION, Parts
 
 NAME = "fminimax.journal"
 
-_HEADING = b"fminimax journal 2\n"  # the number is also that of the form of the working files
+_HEADING = b"fminimax journal 2\n"
 _RUN = re.compile(r"parts-[0-9a-f]{12}")
 
 
@@ -64,7 +64,7 @@ class Journal:
 
     def start(self, plan: dict[str, Any]) -> None:
         """Begin a new run."""
-        self.record("plan", plan | {"run": f"parts-{os.urandom(6).hex()}"})
+        self.record("plan", plan | {"version": VERSION, "run": f"parts-{os.urandom(6).hex()}"})
 
     def prepare(self) -> Parts:
         """Clear away earlier runs and unfinished files, and make the latest run's folder."""

@@ -2,8 +2,8 @@
 
     | label, start, bytes, checksum | x sections        | a section, padded to whole words | x sections
 
-All are 64-bit words, and `start` counts in them. A checksum depends on the run, the file's name, the label and the
-size. Files are not flushed to the device: what a power cut loses fails its check.
+All are 64-bit words, and `start` counts in them. A checksum depends on VERSION, the run, the file's name, the
+label and the size. Files are not flushed to the device: what a power cut loses fails its check.
 """
 
 import os
@@ -18,17 +18,20 @@ from typing import Any
 from zlib import crc32
 
 import numpy as np
+from numcodecs import Blosc
 from numpy.typing import NDArray
 
-from fminimax.compiled.staging import checksums, restored, squeezed
+from fminimax.compiled.staging import checksums
 from fminimax.errors import StorageError
 from fminimax.packing.entries import Ints, Words
 
 LABEL, START, BYTES, CHECKSUM = range(4)
+VERSION = 2  # of the layout of these files
 RESUME = "What is finished is kept, and the same call resumes from it."
 
 _ROW = 4
-_SQUEEZED_BYTES = 4  # `write` squeezes ints of this size or more
+_COMPRESSED_BYTES = 4  # `write` compresses ints of this size or more
+_CODEC = Blosc("lz4", clevel=1, shuffle=Blosc.BITSHUFFLE)
 _MOST_BYTES = 1 << 36  # in a file
 _OURS = re.compile(r"(moves|links|nodes|answers|sorted)(_-?\d+)+(\.[0-9a-f]{8}\.part)?")
 
@@ -46,7 +49,7 @@ class Parts:
 
     def write(self, name: str, arrays: Sequence[NDArray[Any]]) -> int:
         """Write each array as a section, labelled by its place. Returns the size of the file."""
-        arrays = [squeezed(array) if array.size and array.itemsize >= _SQUEEZED_BYTES else array for array in arrays]
+        arrays = [_compressed(each) if each.size and each.itemsize >= _COMPRESSED_BYTES else each for each in arrays]
         labels, sizes = np.arange(len(arrays)), np.array([array.nbytes for array in arrays], np.int64)
         blocks = [_in_words(array) for array in arrays]
         seeds = _seeds(self._salt(name), labels, sizes)[:, None]
@@ -59,7 +62,7 @@ class Parts:
         return self._write(name, labels, 8 * lengths, sums, [words])
 
     def read(self, name: str, label: int, dtype: Any) -> NDArray[Any]:
-        """One array of those that `write` was given, flat."""
+        """One array of those that `write` was given, flat. It may be read-only."""
         return self.read_each([(name, label)], dtype)[0]
 
     def read_each(self, places: Sequence[tuple[str, int]], dtype: Any) -> list[NDArray[Any]]:
@@ -70,8 +73,8 @@ class Parts:
             found, _, size, _ = rows[0].tolist()
             if found != label:
                 raise self.damaged(name)
-            section, is_squeezed = data[start : start + size], size and np.dtype(dtype).itemsize >= _SQUEEZED_BYTES
-            arrays.append(restored(section.view(np.int64), dtype) if is_squeezed else section.view(dtype))
+            section, is_compressed = data[start : start + size], size and np.dtype(dtype).itemsize >= _COMPRESSED_BYTES
+            arrays.append(np.frombuffer(_CODEC.decode(section) if is_compressed else section, dtype))
             start += size + -size % 8
         return arrays
 
@@ -144,7 +147,7 @@ class Parts:
             return 0
 
     def _salt(self, name: str) -> int:
-        return crc32(f"{self.path.name}/{name}".encode())
+        return crc32(f"{VERSION}/{self.path.name}/{name}".encode())
 
     def _write(self, name: str, labels: Ints, sizes: Ints, sums: Ints, blocks: Sequence[NDArray[Any]]) -> int:
         lengths = sizes + 7 >> 3
@@ -173,6 +176,10 @@ class Parts:
             ) from error
         if left:
             raise self.damaged(name)
+
+
+def _compressed(numbers: NDArray[Any]) -> NDArray[np.uint8]:
+    return np.frombuffer(_CODEC.encode(np.ascontiguousarray(numbers)), np.uint8)
 
 
 def _seeds(salts: Ints | int, labels: Ints, sizes: Ints) -> Ints:

@@ -27,6 +27,7 @@ MOST_STAGES = 100_000
 _LEAST_BUCKETS = 1024
 _BUCKETS_TO_A_PARTITION = 16  # a stage may need so many times the partitions of one that leads to it
 _LEAST_SHARE, _MOST_SHARE = 16, 1 << 24  # the keys that a budget allows in one partition
+_MOST_SHARE_BYTES = 1 << 29  # in those keys: a partition may hold twice its share, and Blosc takes under 2 GiB
 _WORTH_SHARING = 1 << 16  # keys
 _TASKS_TO_A_THREAD = 2
 _FAST_SHARE, _CHEAP_PARTITIONS = 1 << 20, 32  # small partitions suit the cache, but reads grow as their number squared
@@ -157,7 +158,7 @@ class Passes:
         native, arrivals = self._job.native, sum(source.moves for source in sources)
         move_bytes = 16 * native.words + (12 if native.timed else 20)
         share = self._crew.allowance // (16 * native.words + 8 + 2 * move_bytes)
-        share = max(_LEAST_SHARE, min(share, _MOST_SHARE))
+        share = max(_LEAST_SHARE, min(share, _MOST_SHARE, _MOST_SHARE_BYTES // (8 * native.words)))
         shared = min(_TASKS_TO_A_THREAD * self._crew.width, arrivals // _WORTH_SHARING)
         wanted = max(-(-arrivals // share), shared, min(_CHEAP_PARTITIONS, arrivals // _FAST_SHARE))
         partitions = min(1 << (wanted - 1).bit_length(), *(source.buckets for source in sources))

@@ -2,4 +2,3 @@
 
 NODE, CHILD, MOVES, TARGETS = range(4)  # the cursor
 MOST_TARGETS = 128  # the stages that one batch of moves may lead to
-BLOCK = 64  # ints that are squeezed to one size
