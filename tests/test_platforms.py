@@ -9,6 +9,7 @@ import pytest
 from fminimax import Game, Notation, export, load, machine, solve
 from fminimax.compiled import arrays
 from fminimax.games import connect_four, nim
+from fminimax.storage import files
 
 
 def test_saving_over_an_open_solution_leaves_it_whole_and_no_other_file(tmp_path):
@@ -23,6 +24,15 @@ def test_saving_over_an_open_solution_leaves_it_whole_and_no_other_file(tmp_path
     assert load(path, nim()).verdict == solve(nim()).verdict
     del opened, again
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_solution_can_be_deleted_while_it_is_open(tmp_path):
+    solve(nim(), engine="compiled").save(tmp_path / "game.fmx")
+    opened = load(tmp_path / "game.fmx", nim())
+    files.delete(tmp_path / "game.fmx")
+    assert not (tmp_path / "game.fmx").exists() and dict(opened) == dict(solve(nim()))
+    del opened
+    assert not list(tmp_path.iterdir())
 
 
 def test_compiled_rules_use_the_c_library_that_python_uses():

@@ -30,7 +30,7 @@ from fminimax.naming import brief, move_text
 from fminimax.packing.entries import Words
 from fminimax.results import Progress, Stats
 from fminimax.solution import Solution
-from fminimax.storage.files import AnyPath
+from fminimax.storage.files import AnyPath, delete
 from fminimax.storage.forms import Forms
 from fminimax.storage.identity import identity
 from fminimax.storage.reading import Stored, read
@@ -66,7 +66,7 @@ def solve(
             if is_new:
                 audit_table(game, stored.scores, roots[0], {}, meter.seconds)
         except (EngineError, RuleError):
-            (folder / SOLUTION).unlink()
+            delete(folder / SOLUTION)
             raise
         finally:
             journal.finish()
