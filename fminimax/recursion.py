@@ -10,7 +10,7 @@ Call: TypeAlias = Generator["Call[R]", R, R]
 
 _MISSING: Any = object()
 _RUNNING: Any = object()
-_CALLS_BETWEEN_TICKS = 8
+_CALLS_BETWEEN_TICKS = 32
 
 
 class Circular(Exception):

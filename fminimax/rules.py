@@ -22,6 +22,8 @@ T = TypeVar("T")
 
 _ADAPTERS = os.path.join(os.path.dirname(__file__), "adapters")
 _BATCH = 256  # moves
+_SUSPICIOUS = 100_000  # moves: past this, see whether `moves` ends before playing any more
+_FINITE = list, tuple
 
 
 class Edge(NamedTuple):
@@ -59,8 +61,8 @@ def listed(rule: Callable[[State], Iterable[Move]], name: str, state: State, wat
     """What `moves` or `candidates` gives for an unfinished state. It is read in batches, since it may never end."""
     try:
         given = rule(state)
-        if type(given) is list and given:
-            return given.copy()
+        if type(given) in _FINITE and given:
+            return list(given)
         given = iter(given)
         moves = list(islice(given, _BATCH))
     except Exception as error:
@@ -163,16 +165,22 @@ def expander(game: Game[State, Any], watch: Watch) -> Callable[[State], list[Edg
 
     def expand(state: State) -> list[Edge]:
         found: list[Edge] = []
-        for move in listed(moves, "moves", state, watch):
-            try:
+        in_rules = True
+        try:
+            for move in moves(state):
                 after = representative(game, play(state, move), state) if symmetric else play(state, move)
-            except Exception:
-                edge(game, state, move, canonical=True)  # fails again, and says in which rule
-                raise
-            found.append(new(Edge, (move, after, False, 0)))
-            if perf_counter() >= watch.due:
-                watch.check_move(state, after, len(found))
-        return found
+                found.append(new(Edge, (move, after, False, 0)))
+                if perf_counter() >= watch.due:
+                    in_rules = False
+                    if len(found) > _SUSPICIOUS:
+                        return edges(game, state, True, watch)
+                    watch.check_move(state, after, len(found))
+                    in_rules = True
+        except Exception:
+            if in_rules:
+                edges(game, state, True, watch)  # fails again, and says in which rule
+            raise
+        return found or edges(game, state)
 
     quickest = partial(edges, game, canonical=True, watch=watch) if game.again or game.reward else expand
 

@@ -18,7 +18,7 @@ MOST_STATE_BYTES = 100_000_000
 _SECONDS_BETWEEN_REPORTS = 0.1
 _LEAST_SECONDS_BETWEEN_CHECKS = 0.001
 _ENTRY_BYTES = 150  # what Python takes to keep a position or an edge, besides the state
-_LONG_LINE = 1000  # plies
+_LONG_LINE, _MANY_MOVES, _LARGE_STATE = 1000, 10_000, 1_000_000  # plies, moves and bytes
 
 Remedy: TypeAlias = Literal["board", "canonical", "compiled", "value alone", "prove", "search", "workdir"]
 
@@ -32,6 +32,7 @@ _REMEDIES: dict[Remedy, str] = {
     "workdir": "`workdir` to solve it on disk",
 }
 _UNBOUNDED = "If a counter or a history grows without end, take it out of the state."
+_ENDLESS_MOVES = "If `moves` never stops, make it give the legal moves only."
 
 
 class Outgrown(Exception):
@@ -105,6 +106,8 @@ class Watch:
             raise TimeUp
         if self.trial and self.seconds > self.trial[1]:
             raise Outgrown
+        if self._fan_out > MOST_MOVES:
+            raise LimitError(f"One position has over {MOST_MOVES:,} moves. {_ENDLESS_MOVES}")
         self._deepest = max(self._deepest, self._depth)
         if (room := self.room() - 2 * self._position_bytes) < 0:  # the next state may be twice the size of the last
             raise self.out_of_memory()
@@ -122,14 +125,9 @@ class Watch:
         self.check()
 
     def check_moves(self, listed: int) -> None:
-        """`check`, while the moves of one position are being listed."""
-        endless = "If it never stops, make it list the legal moves only."
-        if listed > MOST_MOVES:
-            raise LimitError(f"`moves` gave over {MOST_MOVES:,} moves in one position. {endless}")
-        if perf_counter() >= self.due:
+        """`check` if it is due, while the moves of one position are being listed."""
+        if listed > MOST_MOVES or perf_counter() >= self.due:
             self._position_bytes, self._fan_out = max(self._position_bytes, _ENTRY_BYTES), listed
-            if self.room() < 0:
-                raise self.out_of_memory(f"`moves` had given {listed:,} moves in one position. {endless}")
             self.check()
 
     def report(self, positions: int) -> None:
@@ -172,16 +170,16 @@ class Watch:
         self.remedies -= {"compiled", "workdir"}  # they hold the same positions
         return LimitError(f"The job needs more than {self.limit:,} positions. Raise the limit. {self.advice()}")
 
-    def out_of_memory(self, advice: str | None = None) -> LimitError:
+    def out_of_memory(self) -> LimitError:
         """The error for a job that does not fit."""
         most = f"the {in_bytes(self.memory.most)} of memory that it may use" if self.memory.most else "memory"
-        return LimitError(
-            f"After {self.positions:,} positions the job does not fit in {most}. {advice or self.advice()}"
-        )
+        return LimitError(f"After {self.positions:,} positions the job does not fit in {most}. {self.advice()}")
 
     def advice(self) -> str:
-        """What may help this job. Long lines of play and large states are the signs of a game that never ends."""
+        """What may help this job, with any sign that its game never ends."""
         *others, last = [text for remedy, text in _REMEDIES.items() if remedy in self.remedies]
         options = f"{', '.join(others)}{',' * (len(others) > 1)} or {last}" if others else last
+        if self._fan_out > _MANY_MOVES:
+            return f"Try {options}. One position has over {_MANY_MOVES:,} moves. {_ENDLESS_MOVES}"
         deep = max(self._deepest, self._depth) > min(_LONG_LINE, self.positions // 2)
-        return f"Try {options}." + (f" {_UNBOUNDED}" if deep or self._position_bytes > MOST_STATE_BYTES // 100 else "")
+        return f"Try {options}." + (f" {_UNBOUNDED}" if deep or self._position_bytes > _LARGE_STATE else "")
