@@ -15,6 +15,8 @@ def load(path: AnyPath, game: Game[State, Move], *, trust: bool = False) -> Solu
     other rules raise StorageError, here or at the look-up that meets the damage. A file that was solved without
     `canonical` gives a solution without it.
 
+    If the rules' code is the same but their data is not, as when they have filled a memo, every position is checked.
+
     trust: accept rules that are worded differently, on your word that they mean the same. A few dozen positions are
            still checked against them.
 

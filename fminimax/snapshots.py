@@ -1,6 +1,8 @@
 """What a mutable object holds, as a value that can be hashed and compared."""
 
+from collections import OrderedDict
 from collections.abc import Collection, Hashable, Iterable
+from itertools import chain
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
@@ -18,11 +20,11 @@ def overrides(item: object, method: str) -> bool:
     return getattr(type(item), method) is not getattr(object, method)
 
 
-def snapshot(item: object, most: int, ignored: Collection[int] = ()) -> Hashable | None:
+def snapshot(item: object, most: int, ignored: Collection[int] = (), ordered: bool = True) -> Hashable | None:
     """Equal for objects of the same types and contents. None if `item` has over `most` parts, or hides them.
 
     Instances are read as `copy` reads them. One that holds nothing is a marker, and equals only itself. Parts whose
-    `id` is in `ignored` are left out.
+    `id` is in `ignored` are left out. Unless `ordered`, the order of a dict counts only if it is an OrderedDict.
 
     >>> snapshot([1, {2}], 10) == snapshot([1, {2}], 10) != snapshot([1, {3}], 10)
     True
@@ -37,6 +39,12 @@ def snapshot(item: object, most: int, ignored: Collection[int] = ()) -> Hashable
             raise _Opaque
         return tuple([part if type(part) in _ATOMS else frozen(part, depth + 1) for part in parts])
 
+    def entries(mapping: Any, items: Iterable[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
+        """They are sorted before they are read, since instances are numbered in the order in which they are met."""
+        if ordered or isinstance(mapping, OrderedDict) or not isinstance(mapping, dict):
+            return list(items)
+        return sorted(items, key=lambda item: repr(item[0]))
+
     def frozen(part: Any, depth: int) -> Any:
         kind = type(part)
         if kind in (bool, float, complex):
@@ -48,7 +56,7 @@ def snapshot(item: object, most: int, ignored: Collection[int] = ()) -> Hashable
         if kind in (set, frozenset):
             return kind, frozenset(each(part, depth))
         if kind is dict:
-            return kind, each(part, depth), each(part.values(), depth)
+            return kind, each(chain.from_iterable(entries(part, part.items())), depth)
         if isinstance(part, _CONSTANTS):
             return part
         if id(part) in instances:
@@ -62,7 +70,8 @@ def snapshot(item: object, most: int, ignored: Collection[int] = ()) -> Hashable
             return kind, recipe
         if depth > 1 and not overrides(part, "__eq__") and recipe[1:] == ((kind,), None, None, None):
             return kind, part
-        return kind, each([*recipe[1:3], *(list(items or ()) for items in recipe[3:5])], depth)
+        listed, items = (*recipe, None, None, None)[3:5]
+        return kind, each([*recipe[1:3], list(listed or ()), entries(part, items or ())], depth)
 
     try:
         return each([item], 0)

@@ -16,6 +16,7 @@ from typing import NamedTuple, TypeAlias
 
 from fminimax import LOSS, WIN, Game, Notation
 from fminimax.games._boards import DIAGONAL, bit_mover, cells_of, ray, read_argument, symmetries
+from fminimax.games._identity import declared
 
 Route: TypeAlias = tuple[int, ...]  # a move: the square that a piece leaves, and each that it lands on
 
@@ -131,7 +132,7 @@ def checkers(fen: str = "B:W21-32:B1-12") -> Game[Position, Route]:
     def name(position: Position, route: Route) -> str:
         return ("x" if jumped[route[0]][route[1]] else "-").join(str(square + 1) for square in route)
 
-    return Game(
+    game = Game(
         initial=read_argument("fen", fen, _read),
         moves=moves,
         play=play,
@@ -142,6 +143,7 @@ def checkers(fen: str = "B:W21-32:B1-12") -> Game[Position, Route]:
         heuristic=heuristic,
         notation=Notation(read=_read, write=_write, move=name, draw=_draw, player=lambda state: COLOURS[state.turn]),
     )
+    return declared(game, "checkers")
 
 
 def _read(text: str) -> Position:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from fminimax import DRAW, LOSS, WIN, Game, Notation
 from fminimax.games._boards import COMPASS, DIAGONAL, STRAIGHT, ray, read_argument, symmetries
+from fminimax.games._identity import declared
 
 WHITE, BLACK = 0, 1
 NOTHING, PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = range(7)
@@ -160,7 +161,7 @@ def chess_endgame(fen: str = "8/8/8/8/8/2k5/1R6/K7 w") -> Game[Position, Move]:
             raise ValueError(f"{COLOURS[1 - turn]} is in check, but it is {COLOURS[turn]}'s move.")
         return position
 
-    return Game(
+    game = Game(
         initial=read_argument("fen", fen, read),
         moves=moves,
         play=_play,
@@ -170,6 +171,7 @@ def chess_endgame(fen: str = "8/8/8/8/8/2k5/1R6/K7 w") -> Game[Position, Move]:
         heuristic=_heuristic,
         notation=Notation(read=read, write=_write, move=name, draw=_draw, player=lambda state: COLOURS[state.turn]),
     )
+    return declared(game, "chess-endgame")
 
 
 def _piece_at(position: Position, square: int) -> Piece:

@@ -16,6 +16,7 @@ from collections.abc import Iterator
 
 from fminimax import DRAW, LOSS, WIN, Game, Notation
 from fminimax.games._boards import require, whole_numbers
+from fminimax.games._identity import declared
 
 
 def connect_four(width: int = 7, height: int = 6) -> Game[int, int]:
@@ -177,7 +178,7 @@ def connect_four(width: int = 7, height: int = 6) -> Game[int, int]:
         rows.append([str(column + 1) for column in range(width)])
         return "\n".join(" ".join(mark.rjust(len(str(width))) for mark in row) for row in rows)
 
-    return Game(
+    game = Game(
         initial=spare << height,
         moves=moves,
         play=play,
@@ -191,3 +192,4 @@ def connect_four(width: int = 7, height: int = 6) -> Game[int, int]:
         heuristic=heuristic,
         notation=Notation(read=read, write=write, move=lambda state, column: str(column + 1), draw=draw, player=player),
     )
+    return declared(game, "connect-four", width, height)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from fminimax import Game, Notation
 from fminimax.games._boards import bit_mover, cell_name, require, symmetries
+from fminimax.games._identity import declared
 
 
 def dots_and_boxes(width: int = 2, height: int = 2) -> Game[int, int]:
@@ -71,7 +72,7 @@ def dots_and_boxes(width: int = 2, height: int = 2) -> Game[int, int]:
             rows += [f"{left // across + 1} " + "".join(tops), "  " + "".join(sides)]
         return "\n".join(row.rstrip() for row in rows[:-1])
 
-    return Game(
+    game = Game(
         initial=0,
         moves=moves,
         play=lambda drawn, line: drawn | 1 << line,
@@ -89,3 +90,4 @@ def dots_and_boxes(width: int = 2, height: int = 2) -> Game[int, int]:
             draw=draw,
         ),
     )
+    return declared(game, "dots-and-boxes", width, height)

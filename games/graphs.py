@@ -8,11 +8,13 @@ from itertools import accumulate
 from typing import Any, NamedTuple, TypeAlias
 
 from fminimax import Game, InputError, Notation
+from fminimax.games._identity import declared
 from fminimax.games._text import MOST_NODES, as_value, mistake, read_number, within_limit
 
 Place: TypeAlias = tuple[Any, ...]  # the keys that lead to a part of the graph
 
 _MOST_LEVELS = 100
+_MOST_BRACKETS = 4 * MOST_NODES  # a node needs two, and each takes about 70 bytes once it is parsed
 _TOKEN = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[\[\]{}]')
 _NODE = 'Write {"player": "max", "moves": {"a": "NODE"}}, or {"value": 1} where the game ends.'
 
@@ -77,7 +79,7 @@ def graph(mapping: Mapping[str, Any] | str, /) -> Game[int, int]:
         ways = zip(nodes[node].moves, nodes[node].targets, strict=True)
         return "\n".join([names[node], *(f"  {move} -> {names[target]}" for move, target in ways)])
 
-    return Game(
+    game = Game(
         initial=root,
         moves=lambda node: range(firsts[node + 1] - firsts[node]),
         play=lambda node, move: targets[firsts[node] + move],
@@ -91,6 +93,7 @@ def graph(mapping: Mapping[str, Any] | str, /) -> Game[int, int]:
             player=lambda node: "MIN" if minimizes[node] else "MAX",
         ),
     )
+    return declared(game, "graph", firsts, targets, outcomes, minimizes)
 
 
 def _checked(whole: object) -> tuple[int, dict[str, int], list[_Node]]:
@@ -165,6 +168,8 @@ def _parsed(text: str) -> object:
             raise KeyError
         return members
 
+    if text.count("{") + text.count("[") > _MOST_BRACKETS:
+        raise InputError(f"A graph may have at most {_MOST_BRACKETS:,} brackets. Write the game as rules in Python.")
     try:
         return json.loads(text, object_pairs_hook=without_twins, parse_int=number, parse_float=number)
     except json.JSONDecodeError as error:

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from fminimax import Game, Notation
 from fminimax.games._boards import require, whole_numbers
+from fminimax.games._identity import declared
 
 # The mover's holes in sowing order, then the opponent's. Stored seeds are rewards, so they are not in the state,
 # and a position is the same whichever player has it.
@@ -74,7 +75,7 @@ def kalah(holes: int = 6, seeds: int = 4) -> Game[Holes, int]:
         rows = {"opponent": state[: holes - 1 : -1], "mover": state[:holes], "hole": range(1, holes + 1)}
         return "\n".join(f"{name:<9}" + "".join(f"{count:>3}" for count in row) for name, row in rows.items())
 
-    return Game(
+    game = Game(
         initial=(seeds,) * 2 * holes,
         moves=moves,
         play=play,
@@ -87,3 +88,4 @@ def kalah(holes: int = 6, seeds: int = 4) -> Game[Holes, int]:
         heuristic=lambda state: lead(state) / 4,
         notation=Notation(read=read, write=write, move=lambda state, hole: str(hole + 1), draw=draw),
     )
+    return declared(game, "kalah", holes)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from fminimax import LOSS, WIN, Game, Notation
 from fminimax.games._boards import Sides, cells_of, least_sides, marks_of, read_sides, write_sides
+from fminimax.games._identity import declared
 
 RING, CENTRE, PIECES = 8, 8, 4  # points 0 to 7 go clockwise round the centre
 
@@ -50,7 +51,7 @@ def mu_torere() -> Game[Sides, int]:
     def name(sides: Sides, point: int) -> str:
         return "-".join("12345678c"[end] for end in (point, gap(sides).bit_length() - 1))
 
-    return Game(
+    game = Game(
         initial=Sides(0b00001111, 0b11110000, 0),
         moves=moves,
         play=play,
@@ -65,3 +66,4 @@ def mu_torere() -> Game[Sides, int]:
             player=lambda sides: "XO"[sides.turn],
         ),
     )
+    return declared(game, "mu-torere")

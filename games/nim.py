@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from fminimax import LOSS, WIN, Game, InputError, Notation
 from fminimax.games._boards import require, whole_numbers
+from fminimax.games._identity import declared
 
 Heaps: TypeAlias = tuple[int, ...]
 Take: TypeAlias = tuple[int, int]  # which heap, and how many
@@ -32,7 +33,7 @@ def nim(heaps: Iterable[int] | int = (3, 4, 5), *, misere: bool = False) -> Game
             return None
         return WIN if misere else LOSS
 
-    return Game(
+    game = Game(
         initial=_checked(tuple(heaps) if isinstance(heaps, Iterable) else (heaps,)),
         moves=moves,
         play=play,
@@ -47,6 +48,7 @@ def nim(heaps: Iterable[int] | int = (3, 4, 5), *, misere: bool = False) -> Game
             draw=lambda heaps: "\n".join(_drawn(heap, size) for heap, size in enumerate(heaps)),
         ),
     )
+    return declared(game, "nim", misere)
 
 
 def _checked(heaps: Heaps) -> Heaps:

@@ -17,6 +17,7 @@ from fminimax.games._boards import (
     symmetries,
     write_sides,
 )
+from fminimax.games._identity import declared
 
 PASS = -1
 
@@ -132,7 +133,7 @@ def othello(width: int = 8, height: int = 8, *, empties_to_winner: bool = False)
             sides = play(sides, legal[played])
         return sides
 
-    return Game(
+    game = Game(
         initial=initial,
         moves=moves,
         play=play,
@@ -150,3 +151,4 @@ def othello(width: int = 8, height: int = 8, *, empties_to_winner: bool = False)
             player=lambda sides: "XO"[sides.turn],
         ),
     )
+    return declared(game, "othello", width, height, empties_to_winner)

@@ -15,6 +15,7 @@ from fminimax.games._boards import (
     symmetries,
     write_sides,
 )
+from fminimax.games._identity import declared
 
 POINTS, MEN = 9, 3
 HAND = POINTS  # where a man that is placed comes from
@@ -66,7 +67,7 @@ def three_mens_morris() -> Game[Sides, tuple[int, int]]:
     def name(sides: Sides, move: tuple[int, int]) -> str:
         return "-".join(cell_name(point, 3) for point in move if point != HAND)
 
-    return Game(
+    game = Game(
         initial=Sides(0, 0, 0),
         moves=moves,
         play=play,
@@ -81,3 +82,4 @@ def three_mens_morris() -> Game[Sides, tuple[int, int]]:
             player=lambda sides: "XO"[sides.turn],
         ),
     )
+    return declared(game, "three-mens-morris")

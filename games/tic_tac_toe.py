@@ -9,6 +9,7 @@ from pyrsistent.typing import PVector
 
 from fminimax import DRAW, LOSS, WIN, Game, Notation
 from fminimax.games._boards import cell_name, drawn, require, symmetries
+from fminimax.games._identity import declared
 
 Board: TypeAlias = PVector[int]
 
@@ -93,7 +94,7 @@ def tic_tac_toe(width: int = 3, height: int = 3, k: int = 3) -> Game[Board, int]
             raise ValueError("a move was made after the game had been won.")
         return board
 
-    return Game(
+    game = Game(
         initial=pvector([EMPTY] * cells),
         moves=moves,
         play=play,
@@ -111,3 +112,4 @@ def tic_tac_toe(width: int = 3, height: int = 3, k: int = 3) -> Game[Board, int]
             player=lambda board: MARKS[mover(board)].upper(),
         ),
     )
+    return declared(game, "tic-tac-toe", width, height, k)

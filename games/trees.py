@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 from fminimax import Game, InputError, Notation
 from fminimax.games._boards import whole_numbers
+from fminimax.games._identity import declared
 from fminimax.games._text import MOST_NODES, as_value, mistake, read_number, within_limit
 
 Leaf: TypeAlias = int | float | Fraction
@@ -72,7 +73,7 @@ def tree(nested: Leaf | Sequence[Any] | str, /) -> Game[int, int]:
             pending += ["]", *children[:0:-1], "["]
         return text + " ..." * bool(pending)
 
-    return Game(
+    game = Game(
         initial=0,
         moves=moves,
         play=lambda node, child: firsts[node] + child,
@@ -86,6 +87,7 @@ def tree(nested: Leaf | Sequence[Any] | str, /) -> Game[int, int]:
             player=lambda node: "MIN" if levels[node] % 2 else "MAX",
         ),
     )
+    return declared(game, "tree", firsts, outcomes)
 
 
 def read_tree(text: str) -> Tree:

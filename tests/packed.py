@@ -26,6 +26,9 @@ class Packed(PackedScores):
     def chunks(self):
         return (chunk_of(self.layout, self.scores, states) for states in partition_all(700, self.scores))
 
+    def scattered(self, count):
+        return self.chunks()
+
     def __getitem__(self, state):
         return self.scores[state]
 

@@ -3,10 +3,14 @@
 import subprocess
 import sys
 import threading
+from collections import Counter as Tally
+from collections import OrderedDict, defaultdict
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 
 import pytest
+from fixtures.own_games import Cells
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -155,6 +159,23 @@ def test_a_state_that_hides_its_contents_is_known_by_its_moves():
     locked, plain = solve(from_state(Locked(*start)), engine="python"), solve(from_state(Noughts(*start)))
     assert (locked.options(), locked.line()) == (plain.options(), plain.line())
     assert len(locked) > len(plain)
+
+
+@pytest.mark.parametrize(
+    ("kind", "positions"), [(dict, 35), (Tally, 35), (partial(defaultdict, int), 35), (OrderedDict, 65)]
+)
+def test_equal_dicts_are_one_position_whatever_their_order(kind, positions):
+    class Owned(Cells):
+        def make_move(self, cell):
+            return Owned(kind({**self.owner, cell: len(self.owner) % 2}))
+
+    assert len(solve(from_state(Owned(kind())))) == positions
+
+
+def test_sorting_a_dict_does_not_confuse_the_objects_that_it_shares():
+    first, second = Cells(1), Cells(2)
+    states = [{"a": first, "b": second}, first], [{"b": second, "a": first}, second]
+    assert snapshot(states[0], 100, ordered=False) != snapshot(states[1], 100, ordered=False)
 
 
 def test_snapshots_keep_apart_what_may_behave_differently():

@@ -3,21 +3,24 @@ import linecache
 import os
 import subprocess
 import sys
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import wraps
 from itertools import count
 from pathlib import Path
 from types import ModuleType
 
-import pyspiel
+import chess.variant
 import pytest
-from fixtures import towers
+from easyAI.games import GameOfBones
+from fixtures import own_games, released, towers
 from toolz import compose
 
-from fminimax import InputError, StorageError, load, solve
-from fminimax.adapters import from_openspiel
+from fminimax import Game, InputError, StorageError, games, load, solve
+from fminimax.adapters import from_chess, from_easyai, from_openspiel, from_state
 from fminimax.fingerprints import fingerprint
 from fminimax.games import connect_four, kalah, nim, tic_tac_toe, tree
 from fminimax.games._bundled import BUNDLED
+from fminimax.storage import identity as identities
 from fminimax.storage.identity import identity
 
 TESTS = Path(__file__).parent
@@ -124,11 +127,16 @@ def written(tmp_path, monkeypatch):
         ("take + 5", "take + 6"),
         ('"|"', '"*"'),
         ("'idle'", "'busy'"),
-        ('{"few": [1, 2], "many": [3]}', "dict(many=[3], few=[1, 2])"),
+        ('{"few": [1, 2], "many": [3]}', "dict(few=[1, 2], many=[3])"),
     ],
 )
 def test_what_decides_no_verdict_does_not_count(written, old, new):
-    assert fingerprint(written(old, new, name="__rules__")) == fingerprint(written())
+    assert fingerprint(written(old, new, name="__rules__")).source == fingerprint(written()).source
+
+
+@pytest.mark.parametrize("name", ["chess", "code", "numpy_rules"])
+def test_a_module_that_is_named_like_a_library_is_the_users_own(written, name):
+    assert fingerprint(written(name=name)).source == fingerprint(written()).source
 
 
 @pytest.mark.parametrize("has_source", [True, False])
@@ -151,14 +159,22 @@ def test_what_decides_no_verdict_does_not_count(written, old, new):
         ("Judge(1)", "Judge(-1)"),
         ("Judge(1)", "Judge(1.0)"),
         ("-self.prize", "self.prize"),
+        ('{"few": [1, 2], "many": [3]}', '{"many": [3], "few": [1, 2]}'),
+        ("MEMO = {}", "MEMO = {1: 2}"),
+        ("calls = 0", "calls = 1"),
+        ("memo={}", "memo={1: 2}"),
+        ("prize, {}", "prize, {1: 2}"),
+        ("defaultdict(int)", "defaultdict(int, {1: 0})"),
     ],
 )
 def test_every_rule_helper_constant_and_argument_counts(written, old, new, has_source):
-    assert fingerprint(written(old, new, has_source=has_source)) != fingerprint(written(has_source=has_source))
+    edited, plain = fingerprint(written(old, new, has_source=has_source)), fingerprint(written(has_source=has_source))
+    assert edited.source.whole != plain.source.whole
+    assert edited.bytecode.whole != plain.bytecode.whole
 
 
 @pytest.mark.parametrize("has_source", [True, False])
-def test_caches_and_counters_do_not_count(written, tmp_path, has_source):
+def test_rules_that_fill_a_memo_open_their_own_file(written, tmp_path, has_source):
     solution = solve(written(has_source=has_source), engine="python")
     solution.save(tmp_path / "pile.fmx")
     loaded = load(tmp_path / "pile.fmx", written(has_source=has_source))
@@ -229,37 +245,180 @@ def test_known_verdicts_must_come_from_the_same_rules():
     assert solve(kalah(2, 2), known=known, engine="python").verdict == solve(kalah(2, 2), engine="python").verdict
     with pytest.raises(InputError, match="other rules"):
         solve(kalah(3, 1), known=known)
-    games = connect_four(4, 4), connect_four(4, 5), tic_tac_toe(), tic_tac_toe(k=2), tree([1, 2]), tree([1, 3])
-    assert len(set(map(fingerprint, games))) == len(games)
 
 
 def test_the_options_of_an_adapted_game_count():
+    pyspiel = pytest.importorskip("pyspiel")
+
     def game(misere):
         return from_openspiel(pyspiel.load_game("nim", {"pile_sizes": "1;2", "is_misere": misere}))
 
     assert fingerprint(game(True)) == fingerprint(game(True)) != fingerprint(game(False))
+    keys = None, lambda state: str(state), lambda state: 0
+    assert len({fingerprint(from_openspiel("nim", key=key)).source.code for key in keys}) == len(keys)
 
 
-def test_a_reworded_function_can_keep_its_old_fingerprint():
-    def outcome(heaps):
-        return None if sum(heaps) else -1
+def test_a_changed_rule_voids_a_declared_identity():
+    game = nim()
 
-    assert fingerprint(replace(nim(), outcome=outcome)) != fingerprint(nim())
-    outcome.worded_as = nim().outcome
-    assert fingerprint(replace(nim(), outcome=outcome)) == fingerprint(nim())
+    @wraps(game.outcome)
+    def wrapper(heaps):
+        return game.outcome(heaps) and 1
 
-
-def bundled_digests():
-    games = {name: make() for name, make in BUNDLED.items()}
-    parts = {name: identity(game, game.stage is not None) for name, game in games.items()}
-    return {name: {part: source for part, (source, _) in digests.items()} for name, digests in parts.items()}
+    changes = {"outcome": wrapper}, {"moves": game.play}, {"outcome": nim(misere=True).outcome}, {"again": game.stage}
+    codes = {fingerprint(each).source.code for each in (game, *(replace(game, **change) for change in changes))}
+    assert len(codes) == len(changes) + 1
+    assert fingerprint(replace(game, initial=(9, 9), bounds=None, notation=None)) == fingerprint(game)
 
 
-def test_files_of_the_bundled_games_still_open():
-    """If this fails, users' files of that game are refused. See `worded_as` in fminimax/fingerprints."""
-    now = bundled_digests()
-    for name, released in json.loads((TESTS / "fixtures" / "bundled-digests.json").read_text()).items():
-        assert released.items() <= now[name].items(), name
+def test_every_argument_that_changes_a_bundled_or_adapted_game_counts():
+    def graph(**changes):
+        return games.graph(
+            {"root": "a", "nodes": {"a": {"player": "max", "moves": {"m": "b"}}, "b": {"value": 1}} | changes}
+        )
+
+    class Prizes(own_games.Sticks):
+        def evaluate(self):
+            return -2 * self.sign
+
+    Prizes.__name__ = "Sticks"
+    bones, board = GameOfBones(), chess.Board()
+    different = [
+        *(make() for make in BUNDLED.values()),
+        *(connect_four(6, 6), connect_four(7, 5), tic_tac_toe(4), tic_tac_toe(3, 4), tic_tac_toe(k=2), kalah(5)),
+        *(games.othello(6, 4), games.othello(4, 6), games.othello(4, 6, empties_to_winner=True), nim(misere=True)),
+        *(games.dots_and_boxes(1, 3), games.dots_and_boxes(3, 1), tree([1, [2]]), tree([[1], 2]), tree([1, [3]])),
+        *(graph(), graph(b={"value": 2}), graph(b={"value": -1, "player": "min"})),
+        *(from_chess(board), from_chess(history=False), from_chess(chess.variant.AtomicBoard())),
+        *(from_easyai(bones), from_easyai(bones, win_score=5), from_easyai(bones, lambda game: 1)),
+        *(from_easyai(bones, lambda game: 2), from_state(own_games.Sticks(3)), from_state(Prizes(3))),
+    ]
+    assert len({fingerprint(game).source.code for game in different}) == len(different)
+
+
+PINNED = {name: make for name, (make, _) in released.SOLVED.items()} | {"towers": towers.game}
+
+
+def digests(game):
+    parts = identity(game, game.stage is not None, game.notation is not None)
+    return " ".join(digest[:6] for part in parts.values() for digest in part.source)
+
+
+@pytest.mark.parametrize("name", PINNED)
+def test_digests_stay_as_they_are_in_every_version_of_python(name):
+    """If this fails, users' files are refused. Only a new `revision` of a bundled game is a reason to change one."""
+    assert digests(released.made(PINNED[name])) == json.loads((TESTS / "fixtures" / "digests.json").read_text())[name]
+
+
+def prize_game(prizes):
+    def outcome(state, prizes=prizes):
+        prizes = list(prizes)
+        prizes.append(0)
+        return None if state < 0 else prizes[state]
+
+    return Game(initial=-1, moves=lambda state: range(len(prizes)), play=lambda state, move: move, outcome=outcome)
+
+
+def test_one_changed_entry_of_a_table_is_found(tmp_path, monkeypatch):
+    monkeypatch.setattr(identities, "MANY", 10)
+    prizes = [1] * 500
+    solution = solve(prize_game(prizes), engine="python")
+    solution.save(tmp_path / "prizes.fmx")
+    for place in 0, 123, 499:
+        changed = prize_game([*prizes[:place], 5, *prizes[place + 1 :]])
+        with pytest.raises(StorageError, match=f"verdict of {place} does not follow"):
+            load(tmp_path / "prizes.fmx", changed)
+        with pytest.raises(InputError, match=f"verdict of {place} does not follow"):
+            solve(changed, known=solution)
+
+
+def test_a_table_that_changed_under_a_solution_is_found(tmp_path):
+    prizes = [1] * 500
+    solution = solve(game := prize_game(prizes), engine="python")
+    prizes[123] = 5
+    with pytest.raises(InputError, match="other rules"):
+        solve(game, known=solution)
+    with pytest.raises(StorageError, match="changed since"):
+        solution.save(tmp_path / "prizes.fmx")
+
+
+def test_options_that_look_like_a_cache_count():
+    def take_away(**options):
+        def moves(left):
+            return range(1, min(left, options.setdefault("most", 3)) + 1)
+
+        return Game(initial=12, moves=moves, play=lambda left, n: left - n, outcome=lambda left: None if left else -1)
+
+    known = solve(take_away(most=3))
+    assert solve(take_away(), 13, known=known).verdict == (1, 7)
+    with pytest.raises(InputError, match="other rules"):
+        solve(take_away(most=4), known=known)
+
+
+def test_options_that_a_state_carries_but_is_not_compared_by_count():
+    @dataclass(frozen=True)
+    class Pile:
+        left: int
+        most: int = field(compare=False)
+
+    def game(*start):
+        return Game(
+            initial=Pile(*start),
+            moves=lambda pile: range(1, min(pile.left, pile.most) + 1),
+            play=lambda pile, take: Pile(pile.left - take, pile.most),
+            outcome=lambda pile: None if pile.left else -1,
+        )
+
+    known = solve(game(8, 3))
+    assert solve(game(9, 3), known=known).verdict == (1, 5)
+    with pytest.raises(InputError, match="other rules"):
+        solve(game(8, 4), known=known)
+    with pytest.raises(InputError, match="other rules"):
+        solve(from_state(Carrier(8, 4)), known=solve(from_state(Carrier(8, 3))))
+    assert solve(from_state(Carrier(9, 3)), known=solve(from_state(Carrier(8, 3)))).verdict == (1, 5)
+
+
+@dataclass(frozen=True)
+class Carrier:
+    left: int
+    most: int = field(compare=False)
+    sign: int = 1
+
+    def get_legal_moves(self):
+        return range(1, min(self.left, self.most) + 1)
+
+    def make_move(self, take):
+        return Carrier(self.left - take, self.most, -self.sign)
+
+    def is_terminal(self):
+        return not self.left
+
+    def evaluate(self):
+        return -self.sign
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return getattr(Box, 'pri' + 'ze')",
+        "return globals()['PRI' + 'ZE']",
+        "return int('{0.prize}'.format(Box))",
+        "match Box():\n        case Box(prize=prize): return prize",
+        "return Box().secret()",
+        "return [PRIZE for PRIZE in [0]][0] + PRIZE",
+    ],
+)
+def test_indirect_ways_of_reading_count(tmp_path, body):
+    def whole(prize):
+        text = (
+            f"PRIZE = {prize}\nclass Box:\n    prize = __hidden = {prize}\n    def secret(self): return self.__hidden\n"
+        )
+        (path := tmp_path / f"rules{prize}.py").write_text(f"{text}def outcome(state):\n    {body}\n")
+        exec(compile(path.read_text(), str(path), "exec"), scope := {})
+        assert scope["outcome"](0) == prize
+        return fingerprint(replace(nim(), outcome=scope["outcome"])).source.whole
+
+    assert whole(1) == whole(1) != whole(2)
 
 
 _ROUND_TRIP = """

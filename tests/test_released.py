@@ -1,13 +1,18 @@
 """Whatever users stored with a release opens in every later one."""
 
+import json
 import pickle
+import zipfile
+from dataclasses import replace
 
 import pytest
-from fixtures import released
-from fixtures.released import FOLDER, SOLVED
+from fixtures import own_games, released
+from fixtures.released import FOLDER, SOLVED, made
 
-from fminimax import load, solve
+from fminimax import StorageError, ZobristBoard, adapters, games, load, solve
+from fminimax.fingerprints import RULES, version1
 from fminimax.games import nim
+from fminimax.storage import identity
 
 FILES = [(name, way) for name, (_, ways) in SOLVED.items() for way in ways]
 
@@ -16,12 +21,66 @@ def answers(solution):
     return {state: (verdict, solution.best_moves(state)) for state, verdict in solution.items()}
 
 
+@pytest.fixture(autouse=True)
+def reworded(monkeypatch):
+    """No digest matches, as after any change to the source or the place of the bundled games and the adapters."""
+    monkeypatch.setattr(version1, "matches", lambda *arguments: False)
+
+
 @pytest.mark.parametrize(("name", "way"), FILES)
 def test_every_stored_position_agrees_with_a_fresh_solve(name, way):
     make, _ = SOLVED[name]
-    loaded, fresh = load(FOLDER / f"{name}.{way}.fmx", make()), solve(make(), engine="python")
+    loaded, fresh = load(FOLDER / f"{name}.{way}.fmx", made(make)), solve(make(), engine="python")
     assert answers(loaded) == answers(fresh)
     assert (len(loaded), loaded.roots, loaded.verdict) == (len(fresh), fresh.roots, fresh.verdict)
+
+
+@pytest.mark.parametrize(
+    ("file", "make"),
+    [
+        ("nim.compiled", lambda: nim(misere=True)),
+        ("nim-misere.python", nim),
+        ("nim-known", lambda: nim(misere=True)),
+        ("nim.disk", lambda: replace(nim(), stage=lambda heaps: 1 - sum(heaps))),
+        ("connect-four.compiled", lambda: games.connect_four(5, 2)),
+        ("connect-four.disk", lambda: games.connect_four(4, 3)),
+        ("connect-four.python", lambda: games.connect_four(2, 4)),
+        ("tic-tac-toe.compiled", lambda: games.tic_tac_toe(k=2)),
+        ("othello.compiled", lambda: games.othello(4, 4, empties_to_winner=True)),
+        ("dots-and-boxes.python", lambda: games.dots_and_boxes(1, 2)),
+        ("kalah.python", lambda: games.kalah(3, 2)),
+        ("mu-torere.python", games.three_mens_morris),
+        ("tree.compiled", lambda: games.tree([[3, 5.5], [2, [9, -2]]])),
+        ("from-openspiel.python", lambda: adapters.from_openspiel("nim(pile_sizes=1;2;2,is_misere=false)")),
+        ("from-state-by-attributes.python", lambda: adapters.from_state(own_games.Cells({}), False)),
+        ("own-nim-for-stakes.compiled", lambda: own_games.nim_for_stakes(3)),
+        ("own-nim-for-stakes.python", nim),
+    ],
+)
+def test_other_rules_are_refused(file, make):
+    with pytest.raises(StorageError):
+        load(FOLDER / f"{file}.fmx", made(make))
+
+
+@pytest.mark.parametrize("place", range(4))
+def test_a_table_is_checked_at_every_position_and_not_at_a_sample(monkeypatch, tmp_path, place):
+    monkeypatch.setattr(identity, "MANY", 0)
+    with zipfile.ZipFile(FOLDER / "tree.python.fmx") as old, zipfile.ZipFile(tmp_path / "tree.fmx", "w") as new:
+        new.writestr("listed.jsonl", old.read("listed.jsonl"))
+        new.writestr("manifest.json", json.dumps(json.loads(old.read("manifest.json")) | {"probes": []}))
+    a, b, c, d = (leaf + (index == place) for index, leaf in enumerate([3, 5.5, 9, -1]))
+    with pytest.raises(StorageError, match="does not follow"):
+        load(tmp_path / "tree.fmx", games.tree([[a, b], [2, [c, d]]]))
+
+
+@pytest.mark.parametrize(
+    ("path", "make"),
+    [(FOLDER / "own-race.disk.fmx", own_games.race), (FOLDER / "own-zobrist.python.fmx", own_games.pairs)],
+)
+def test_the_digests_of_users_own_rules_still_match(path, make):
+    """Otherwise their large files would open only after a check of every position."""
+    with zipfile.ZipFile(path) as archive:
+        assert json.loads(archive.read("manifest.json"))["identity"]["rules"][0] == version1.digest_of(make(), RULES)
 
 
 def test_a_file_with_known_verdicts_opens():
@@ -35,6 +94,11 @@ def test_pickles_of_the_public_types_open():
 
     values = pickle.loads((FOLDER / "values.pickle").read_bytes())
     assert list(map(contents, values)) == list(map(contents, released.public_values()))
+
+
+def test_a_pickled_zobrist_board_opens():
+    pytest.importorskip("pvectorc", reason="pyrsistent's pickles name its C extension")
+    assert pickle.loads((FOLDER / "zobrist.pickle").read_bytes()) == ZobristBoard("x.o", seed=3)
 
 
 def test_a_pickled_solution_opens(tmp_path):

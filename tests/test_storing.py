@@ -5,6 +5,7 @@ import os
 import random
 import subprocess
 import sys
+import tracemalloc
 import zipfile
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -326,12 +327,67 @@ def test_a_loaded_solution_shows_itself_in_a_notebook(path):
 
 def test_a_newer_format_and_other_files_are_refused(path):
     solved(nim(2)).save(path)
-    rewritten(path, version=2)
-    with pytest.raises(StorageError, match=r"version 2 .* Upgrade"):
+    rewritten(path, version=3)
+    with pytest.raises(StorageError, match=r"version 3 .* Upgrade"):
         load(path, nim(2))
     for other in path.parent, path.parent / "absent", __file__:
         with pytest.raises(StorageError, match=r"Cannot read|not a stored solution"):
             load(other, nim(2))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no pipes or devices in its folders")
+def test_a_pipe_and_an_endless_device_are_refused(path):
+    os.mkfifo(path)
+    for other in path, "/dev/zero":
+        with pytest.raises(StorageError, match="not an ordinary file"):
+            load(other, nim(2))
+
+
+@pytest.mark.parametrize(
+    ("name", "method"),
+    [
+        ("manifest.json", zipfile.ZIP_DEFLATED),
+        ("listed.jsonl", zipfile.ZIP_DEFLATED),
+        ("manifest.json", zipfile.ZIP_BZIP2),
+    ],
+)
+def test_a_huge_member_is_refused_in_little_memory(path, name, method):
+    solved(nim(2)).save(path)
+    with zipfile.ZipFile(path) as archive:
+        members = {each: archive.read(each) for each in archive.namelist()}
+    huge = b'["fminimax solution",' + (b"[]," * 10**7 if method == zipfile.ZIP_DEFLATED else b"") + b"0]"
+    with zipfile.ZipFile(path, "w", method) as archive:
+        for each, content in (members | {name: huge}).items():
+            archive.writestr(each, content)
+    tracemalloc.start()
+    try:
+        with pytest.raises(StorageError, match=r"unpacks to|another method"):
+            load(path, nim(2))
+        assert tracemalloc.get_traced_memory()[1] < 20e6
+    finally:
+        tracemalloc.stop()
+
+
+def test_large_and_repetitive_states_are_written_so_that_they_open(path, monkeypatch):
+    for module in reading, writing:
+        monkeypatch.setattr(module, "SMALL_JSON", 5000)
+    states = [(step, *[0] * 2000) for step in range(40)]
+    solution = solved(chain(states), *states)
+    solution.save(path)
+    assert dict(load(path, chain(states))) == dict(solution)
+
+
+def test_trust_on_the_command_line(cli, tmp_path):
+    solved(replace(nim((1, 2)), outcome=lambda heaps: None if sum(heaps) else -1)).save(tmp_path / "nim.fmx")
+    (tmp_path / "moves.csv").write_text('position,move\n"1,2",b1\n')
+    assert "--trust" in cli("value", "nim", "1,2", "--from", "nim.fmx", status=2).stderr
+    for command, argument, expected in (
+        ("value", "1,2", "in 3"),
+        ("export", "n.csv", "5 pos"),
+        ("grade", "moves.csv", "100"),
+    ):
+        assert expected in cli(command, "nim", argument, "--from", "nim.fmx", "--trust").stdout
+    assert "does not follow" in cli("serve", "nim:misere", "--from", "nim.fmx", "--trust", status=2).stderr
 
 
 @pytest.mark.parametrize("save", [save_listed, save_packed])

@@ -10,8 +10,10 @@ from typing import Any
 from fminimax.adapters.wrapping import NO_MOVES, Position, by_contents, hashable_move, native_move, with_notation
 from fminimax.errors import InputError
 from fminimax.game import DRAW, LOSS, WIN, Game
+from fminimax.games._identity import declared
 
 _NEEDED = "possible_moves", "make_move", "is_over", "switch_player", "current_player"
+_CALLED = "possible_moves make_move is_over switch_player current_player opponent_index scoring win lose"
 
 
 def from_easyai(
@@ -79,7 +81,8 @@ def from_easyai(
         bounds=None if most is None else lambda position: (-most, most),
         heuristic=None if score is _won_or_lost else lambda position: score(position.native),
     )
-    return with_notation(adapted, ("Player 1", "Player 2"), draw)
+    adapted = with_notation(adapted, ("Player 1", "Player 2"), draw)
+    return declared(adapted, "from_easyai", type(game), _CALLED, scoring, win_score, start=adapted.initial.native)
 
 
 def _own_scoring(game: Any) -> Callable[[Any], Any]:

@@ -9,6 +9,7 @@ from fminimax import extras
 from fminimax.adapters.wrapping import NO_MOVES, Position, with_notation
 from fminimax.errors import InputError
 from fminimax.game import Game
+from fminimax.games._identity import declared
 from fminimax.wording import counted
 
 # OpenSpiel offers no key for a position. In these games the printed state and the player to move decide all that
@@ -76,8 +77,10 @@ def from_openspiel(game: Any, *, key: Callable[[Any], Hashable] | None = None) -
         again=lambda position, action, after: after.seat == position.seat,
         bounds=lambda position: bounds,
     )
-    players = "Player 0", "Player 1"
-    return with_notation(adapted, players, _drawn, ",", re.compile(r"[^\s,;()\[\]]+").findall)
+    adapted = with_notation(adapted, ("Player 0", "Player 1"), _drawn, ",", re.compile(r"[^\s,;()\[\]]+").findall)
+    classes = type(game), type(adapted.initial.native)  # a game of OpenSpiel may be written in Python
+    own = [cls for cls in classes if cls.__module__.partition(".")[0] != "pyspiel"]
+    return declared(adapted, "from_openspiel", str(game), key, *own, start=game if own else None)
 
 
 def _loaded(pyspiel: Any, name: str) -> Any:

@@ -7,6 +7,7 @@ from fminimax import extras
 from fminimax.adapters.wrapping import Position
 from fminimax.errors import InputError
 from fminimax.game import DRAW, LOSS, WIN, Game
+from fminimax.games._identity import declared
 from fminimax.notation import Notation
 
 _PAWNS = 0, 1, 3, 3, 5, 9, 0  # the worth of each piece type, as python-chess numbers them
@@ -84,7 +85,7 @@ def from_chess(board: Any = None, *, history: bool = True) -> Game[ChessPosition
     except ValueError as error:
         raise InputError(f"That is not a FEN: {error}") from error
     standard = model.uci_variant == "chess"
-    return Game(
+    game = Game(
         initial=initial,
         moves=lambda position: list(position.native.legal_moves),
         play=play,
@@ -100,6 +101,7 @@ def from_chess(board: Any = None, *, history: bool = True) -> Game[ChessPosition
             player=lambda position: ("White", "Black")[position.seat],
         ),
     )
+    return declared(game, "from_chess", type(model), model.chess960, bool(history))
 
 
 def _placement(board: Any) -> Any:

@@ -12,10 +12,12 @@ from fminimax.alphabeta import AlphaBeta
 from fminimax.arguments import depth_limit
 from fminimax.errors import InputError
 from fminimax.game import Game
+from fminimax.games._identity import declared
 from fminimax.scores import as_value
 from fminimax.snapshots import overrides
 
 _MAX, _MIN = 0, 1
+_CALLED = "get_legal_moves make_move is_terminal evaluate"
 
 
 class GameState(ABC):
@@ -81,7 +83,7 @@ def from_state(state: GameState, maximizing_player: bool = True) -> Game[Positio
     """The game that starts at `state`. Its values are for the player to move, so the minimizer's are negated.
 
     States count as one position if they are equal by their own `__eq__` and `__hash__` or, without both, if their
-    attributes are. `native` is the GameState of a position.
+    attributes are. The order of a dict does not count. `native` is the GameState of a position.
 
     >>> from fminimax import solve
     >>> class Sticks(GameState):
@@ -101,7 +103,8 @@ def from_state(state: GameState, maximizing_player: bool = True) -> Game[Positio
 
     game = _game(state, maximizing_player, _position)
     game = replace(game, moves=lambda position: [hashable_move(move) for move in _moves(position)])
-    return with_notation(game, ("MAX", "MIN"), draw)
+    game = with_notation(game, ("MAX", "MIN"), draw)
+    return declared(game, "from_state", type(state), _CALLED, start=(state, bool(maximizing_player)))
 
 
 def _game(state: GameState, maximizing: bool, wrap: Callable[[Any, int, Any], Position]) -> Game[Position, Any]:
@@ -132,7 +135,7 @@ def _position(native: Any, seat: int, trail: Any) -> Position:
             return Position(native, seat, native, trail)
         except TypeError:
             pass
-    return by_contents(native, seat, trail)
+    return by_contents(native, seat, trail, ordered=False)
 
 
 def _moves(position: Position) -> list[Any]:

@@ -49,9 +49,9 @@ def native_move(move: Any) -> Any:
     return list(map(native_move, move)) if type(move) is _WasList else move
 
 
-def by_contents(native: Any, seat: int, trail: Any, ignored: Collection[int] = ()) -> Position:
+def by_contents(native: Any, seat: int, trail: Any, ignored: Collection[int] = (), ordered: bool = True) -> Position:
     """A position known by all that `native` holds or, where that cannot be read, by the moves that led to it."""
-    return Position(snapshot(native, _MOST_PARTS, ignored) or ("after", trail), seat, native, trail)
+    return Position(snapshot(native, _MOST_PARTS, ignored, ordered) or ("after", trail), seat, native, trail)
 
 
 def with_notation(

@@ -17,6 +17,7 @@ from fminimax.wording import counted
 @options.game
 @click.argument("out", metavar="OUT.csv|.jsonl|.parquet")
 @click.option("--from", "stored", metavar="FILE", help="Export a saved solution instead of solving.")
+@options.trust
 @click.option("--no-symmetry", is_flag=True, help="Write a row for each symmetric image.")
 @options.engine
 @options.threads
@@ -25,6 +26,7 @@ def command(
     specification: str,
     out: str,
     stored: str | None,
+    trust: bool,
     no_symmetry: bool,
     engine: Engine,
     threads: int | None,
@@ -43,7 +45,7 @@ def command(
         else:
             from fminimax.loading import load
 
-            solution = load(stored, game)
+            solution = load(stored, game, trust=trust)
             if no_symmetry and solution.game.canonical:
                 raise InputError(
                     f"{stored} was solved up to symmetry, so it holds one position of each class. For every image, "

@@ -31,6 +31,7 @@ _FIGURES = (
 @options.game
 @click.argument("path", metavar="DECISIONS.csv")
 @click.option("--from", "stored", metavar="FILE", help="Read the verdicts from a saved solution.")
+@options.trust
 @click.option("--plies", is_flag=True, help="An optimal move must also win fastest, or lose slowest.")
 @click.option("--worst", type=click.IntRange(min=0), default=10, metavar="N", help="Blunders to show; 10 by default.")
 @options.engine
@@ -40,6 +41,7 @@ def command(
     specification: str,
     path: str,
     stored: str | None,
+    trust: bool,
     plies: bool,
     worst: int,
     engine: Engine,
@@ -60,7 +62,7 @@ def command(
         else:
             from fminimax.loading import load
 
-            options_of = load(stored, game).options
+            options_of = load(stored, game, trust=trust).options
         report = graded(game, _decisions(rows, lru_cache(_REMEMBERED)(options_of), path, stored), plies, worst)
     blunders = [_in_notation(game, blunder, rows[blunder.index]) for blunder in report.blunders]
     if as_json:

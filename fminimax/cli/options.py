@@ -68,4 +68,7 @@ engine = click.option(
 table = click.option(
     "--table", type=Bytes(), metavar="BYTES", help="The most memory for the table of proofs; 512MiB by default."
 )
+trust = click.option(
+    "--trust", is_flag=True, help="With --from, take it on trust that the rules mean what they did when it was saved."
+)
 threads = click.option("--threads", type=click.IntRange(min=1), help="Threads to use; one for each core by default.")

@@ -34,6 +34,7 @@ _Source: TypeAlias = Prover[Any, Any] | Solution[Any, Any]
 @options.moves
 @click.option("--file", "path", metavar="POSITIONS", help="Answer one position a line. A dash reads standard input.")
 @click.option("--from", "stored", metavar="FILE", help="Read the verdicts from a saved solution.")
+@options.trust
 @options.table
 @options.engine
 @options.threads
@@ -44,6 +45,7 @@ def command(
     moves: str | None,
     path: str | None,
     stored: str | None,
+    trust: bool,
     table: int | None,
     engine: Engine,
     threads: int | None,
@@ -59,7 +61,7 @@ def command(
     else:
         from fminimax.loading import load
 
-        source = load(stored, game)
+        source = load(stored, game, trust=trust)
     if path is None:
         _answer_one(game, source, load_state(game, position, moves), None if moves else position, progress, as_json)
     else:

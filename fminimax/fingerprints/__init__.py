@@ -1,243 +1,99 @@
-"""A digest of what a game's rules say: their code, and every helper, constant and method that it reaches.
+"""Digests that tell one set of rules from another, in any process and any version of Python.
 
-Of a class, a module or an object, only the attributes that this code names count, so a state's `draw` method does not.
+    spelling     what one function says, and which names it uses
+    describing   text for any value
+    reach        all that some functions can reach, line by line
+    version1     the digests in files of format 1
+
 Stored solutions hold these digests, so for given rules they may never change.
 """
 
 import dataclasses
-import re
-from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Set
-from contextlib import suppress
-from enum import Enum
-from importlib import import_module
-from operator import attrgetter, methodcaller
-from types import FunctionType, ModuleType
-from typing import Any
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
+from typing import Any, NamedTuple
 
-from pyrsistent import PBag, PClass, PDeque, PList, PRecord, PVector
-
-from fminimax.fingerprints.describing import Describer, attributes_of, closure_of, digest, is_library
-from fminimax.fingerprints.spelling import changes, spelling
+from fminimax.fingerprints.describing import digest, is_library
+from fminimax.fingerprints.reach import RULES, Reach, declaration, is_own, parts_of, pyrsistent_fields
 from fminimax.game import Game
-from fminimax.packing.kinds import declared_fields
 
-RULES = ("moves", "play", "outcome", "again", "reward")
-
-_ANY_ATTRIBUTE = frozenset({"getattr", "vars", "attrgetter", "methodcaller", "__dict__"})
-_PRINTING = {"__repr__": {"repr", "str", "format"}, "__str__": {"str", "format"}, "__format__": {"format"}}
-_DESCRIPTORS = ("member_descriptor", "getset_descriptor", "_tuplegetter")
-_MUTABLE = dict, list, set, deque, bytearray
-_COLLECTIONS = tuple, list, Set, PVector, PList, PDeque, PBag
+__all__ = ["RULES", "Digests", "Fingerprint", "classes_of", "fingerprint", "has_only_sizes"]
 
 
-def fingerprint(game: Game[Any, Any]) -> str:
-    """Equal for games that give every state the same verdict and the same representative, in the same words.
+class Digests(NamedTuple):
+    """`whole` covers all that the rules can read. `code` leaves out the data in variables, attributes and containers.
+
+    Rules that fill a memo keep their `code` while their `whole` changes. So do rules with another table of prizes.
+    """
+
+    whole: str
+    code: str
+
+
+class Fingerprint(NamedTuple):
+    """The digests from the source, and those from the bytecode, which serve when the source is missing or stale."""
+
+    source: Digests
+    bytecode: Digests
+
+
+def fingerprint(game: Game[Any, Any], fields: Iterable[str] = (*RULES, "canonical")) -> Fingerprint:
+    """The digests of some of a game's functions.
 
     >>> from fminimax.games import nim
     >>> fingerprint(nim((1, 2))) == fingerprint(nim((3, 4, 5))), fingerprint(nim()) == fingerprint(nim(misere=True))
     (True, False)
     """
-    return digest_of(game, (*RULES, "canonical"))
+    functions = tuple(attrgetter(field)(game) for field in fields)
+    parts = list(parts_of(game.initial))
+    classes = [cls for cls in _classes(parts) if not is_library(cls)]
+    hidden = tuple(value for part in parts for value in _uncompared(part))
+
+    def digests(from_source: bool) -> tuple[Digests, bool]:
+        whole = Reach((functions, hidden), classes, from_source, with_data=True)
+        code = Reach((functions, hidden), classes, from_source, with_data=False)
+        # A stored state keeps its own hidden values, so checking its verdict cannot show that they have changed.
+        carried = Reach(hidden, [], from_source, with_data=True)
+        return Digests(digest(whole.lines), digest(code.lines + carried.lines)), whole.has_code
+
+    source, has_code = digests(from_source=True)
+    return Fingerprint(source, digests(from_source=False)[0] if has_code else source)
 
 
-def digest_of(game: Game[Any, Any], fields: Iterable[str], from_source: bool = True) -> str:
-    """The digest of some of a game's functions. Without `from_source` it holds in one version of Python only."""
-    functions = [attrgetter(field)(game) for field in fields]
-    reach = _Reach(game, functions, from_source, frozenset())
-    if reach.scratch:  # it may have been described before the function that fills it was met
-        reach = _Reach(game, functions, from_source, frozenset(reach.scratch))
-    return digest("\n".join(reach.lines))
+def has_only_sizes(game: Game[Any, Any]) -> bool:
+    """Whether the rules are those of one bundled game, whose arguments are only sizes and switches."""
+    declared = {field: declaration(rule) for field in (*RULES, "canonical") if (rule := getattr(game, field))}
+    games = [each.game for field, each in declared.items() if each and each.field == field]
+    is_one = len(games) == len(declared) and games.count(games[0]) == len(games)
+    return is_one and all(isinstance(argument, int) for argument in games[0][1:])
 
 
 def classes_of(game: Game[Any, Any]) -> list[type]:
     """The classes that a game's first state, rules and notation use, and those declared for their pyrsistent fields."""
-    functions = [getattr(game, field) for field in (*RULES, "canonical")]
-    reach = _Reach(game, [*functions, game.notation and game.notation.read], False, frozenset())
-    classes = list(
-        dict.fromkeys([*_classes_in(game.initial), *(item for item in reach.found if isinstance(item, type))])
-    )
+    functions = (*attrgetter(*RULES, "canonical")(game), game.notation and game.notation.read)
+    classes = _classes(parts_of(game.initial))
+    reach = Reach(functions, [cls for cls in classes if not is_library(cls)], from_source=False, with_data=True)
+    classes = list(dict.fromkeys([*classes, *reach.classes]))
     for cls in classes:
-        declared = {kind for field in _pyrsistent_fields(cls).values() for kind in field.type}
+        declared = {kind for field in pyrsistent_fields(cls).values() for kind in field.type}
         classes += [kind for kind in declared if isinstance(kind, type) and kind not in classes]
     return classes
 
 
-class _Reach:
-    """One line for each thing that some functions reach. Things refer to each other by the order they were found in.
-
-    `scratch` holds the caches and counters: the ids of containers, and keys for variables and attributes.
-    """
-
-    def __init__(self, game: Game[Any, Any], functions: list[Any], from_source: bool, scratch: frozenset[Any]) -> None:
-        self._from_source, self._blanked = from_source, scratch
-        self._numbers: dict[int, int] = {}
-        self._named: set[str] = set()
-        self._attributes: set[str] = set()
-        self._describe = Describer(self._refer, self._is_scratch)
-        self.scratch: set[Any] = set()
-        self.found: list[Any] = []
-        self.lines = [self._describe(functions)]
-        for name, wrapped in _wrapped(game.initial):
-            self.lines.append(f"{name} {self._describe(wrapped)}")
-        for function in functions:
-            if isinstance(function, attrgetter | methodcaller):
-                self._attributes.update(re.findall(r"\w+", repr(function)))
-        state_classes = [cls for cls in _classes_in(game.initial) if not is_library(cls)]
-        for cls in state_classes:
-            if issubclass(cls, Enum):
-                self._refer(cls)
-        self._follow(state_classes)
-
-    def _follow(self, state_classes: list[type]) -> None:
-        """Each line may name more attributes, and each attribute may bring more lines."""
-        opened, count, words = 0, 0, 0
-        done: set[tuple[int, str]] = set()
-        while count < len(self.lines):
-            count, scanned = len(self.lines), opened
-            while opened < len(self.found):
-                self.lines.append(f"{opened} {self._heading(self.found[opened])}")
-                opened += 1
-            if words < len(self._attributes) + len(self._named):
-                words, scanned = len(self._attributes) + len(self._named), 0
-            for owner in [*self.found[scanned:], *state_classes]:
-                for name, member in self._members(owner):
-                    if (id(owner), name) not in done:
-                        done.add((id(owner), name))
-                        label = self._numbers.get(id(owner), getattr(owner, "__name__", ""))
-                        self.lines.append(f"{label}.{name} {self._describe(member)}")
-
-    def _refer(self, item: Any) -> str:
-        # A bundled game's rule that is reworded after its release names the old function as its `worded_as`, so that
-        # users' files still open. The old one is read here and never run, so a test must hold the two to each other.
-        if isinstance(item, FunctionType) and "worded_as" in vars(item) and not hasattr(item, "__wrapped__"):
-            return self._describe(vars(item)["worded_as"])
-        if id(item) not in self._numbers:
-            self._numbers[id(item)] = len(self.found)
-            self.found.append(item)
-        return f"@{self._numbers[id(item)]}"
-
-    def _is_scratch(self, attribute: str, value: Any) -> bool:
-        filled = ("filled", attribute) in self._blanked and isinstance(value, dict | set)
-        return filled or id(value) in self._blanked or ("counter", attribute) in self._blanked
-
-    def _heading(self, item: Any) -> str:
-        if isinstance(item, FunctionType):
-            return self._function(item)
-        if isinstance(item, type):
-            bases = [base for base in item.__mro__[1:] if not is_library(base) or base.__module__ == "builtins"]
-            return self._describe([item.__name__, bases, _declared(item)])
-        return "module" if isinstance(item, ModuleType) else self._describe(type(item))
-
-    def _function(self, function: FunctionType) -> str:
-        text, names, attributes, imports = spelling(function, self._from_source)
-        self._named |= names
-        self._attributes |= attributes
-        code, closure = function.__code__, closure_of(function)
-        cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
-        places = {name: (id(cells.get(name, function.__globals__)), name) for name in (*names, *cells, *code.co_names)}
-        defaults = dict(
-            zip(code.co_varnames[: code.co_argcount][::-1], (function.__defaults__ or ())[::-1], strict=False)
-        )
-        defaults |= function.__kwdefaults__ or {}
-        scopes = {name: closure if name in cells else function.__globals__ for name in names}
-        values = {name: scope[name] for name, scope in scopes.items() if name in scope}
-
-        changed = changes(function)
-        self.scratch |= {places[name] for name in changed.assigned if name in places}
-        self.scratch |= {("filled", name) for name in changed.filled_attributes}
-        self.scratch |= {("counter", name) for name in changed.counters}
-        for name, value in (values | defaults).items():
-            if name in changed.filled and isinstance(value, _MUTABLE):
-                self.scratch.add(id(value))
-
-        kept = {name: value for name, value in values.items() if places[name] not in self._blanked}
-        return self._describe([text, kept, defaults, list(_imported(function, imports))])
-
-    def _members(self, owner: Any) -> Iterator[tuple[str, Any]]:
-        """The attributes of a class, module or object that the code so far may use."""
-        if isinstance(owner, FunctionType):
-            members = {name: member for name, member in vars(owner).items() if not name.startswith("__")}
-        else:
-            members = dict(vars(owner)) if isinstance(owner, type | ModuleType) else attributes_of(owner)
-        declared = _declared(owner) if isinstance(owner, type) else {}
-        if isinstance(owner, Game):
-            wanted = self._attributes | {*RULES, "canonical"}
-        elif _ANY_ATTRIBUTE.isdisjoint(self._named) and _ANY_ATTRIBUTE.isdisjoint(self._attributes):
-            wanted = self._attributes
-        else:
-            wanted = self._attributes | {name for name in members if not name.startswith("_") or _is_own(members[name])}
-        for name, member in sorted(members.items()):
-            if name.startswith("__") and name.endswith("__"):
-                asked = name not in _PRINTING or not self._named.isdisjoint(_PRINTING[name])
-                if asked and isinstance(owner, type) and _is_own(member) and name[2:10] != "annotate":
-                    yield name, member
-            elif name in wanted and name not in declared and not self._is_scratch(name, member):
-                inherited = isinstance(owner, type) and re.fullmatch("_(replace|asdict|make|fields|.*_)", name)
-                if not inherited and type(member).__name__ not in _DESCRIPTORS:
-                    yield name, member
-
-
-def _is_own(member: Any) -> bool:
-    """Whether a method was written by the user, and not made by a library as a dataclass's __eq__ is."""
-    function = getattr(member, "__func__", member)
-    if not isinstance(function, FunctionType) or is_library(function):
-        return False
-    code = function.__code__
-    return code.co_filename != "<string>" or not code.co_qualname.startswith(("__create_fn__", "<lambda>"))
-
-
-def _declared(cls: Any) -> dict[str, Any]:
-    """The members of an enum, or the fields of a record, each with its place and what it does by default."""
-    declared: dict[str, Any] = {}
-    if issubclass(cls, Enum):
-        declared = {name: member.value for name, member in cls.__members__.items()}
-    elif dataclasses.is_dataclass(cls):
-        for field in dataclasses.fields(cls):
-            defaults = [each for each in (field.default, field.default_factory) if each is not dataclasses.MISSING]
-            declared[field.name] = [field.compare, *defaults]
-    elif issubclass(cls, tuple) and hasattr(cls, "_fields"):
-        declared = {name: getattr(cls, "_field_defaults", {}).get(name) for name in cls._fields}
-    else:
-        for name, field in _pyrsistent_fields(cls).items():
-            declared[name] = [field.initial, *filter(_is_own, (field._factory, field.invariant))]
-    return {name: (place, what) for place, (name, what) in enumerate(declared.items())}
-
-
-def _pyrsistent_fields(cls: type) -> dict[str, Any]:
-    return declared_fields(cls) if issubclass(cls, PClass | PRecord) else {}
-
-
-def _imported(function: FunctionType, names: Iterable[str]) -> Iterator[ModuleType]:
-    """The modules that a function imports when it runs."""
-    for name in names:
-        with suppress(ImportError, TypeError):
-            yield import_module(name, function.__globals__.get("__package__"))
-
-
-def _wrapped(state: Any) -> Iterator[tuple[str, Any]]:
-    """The objects that a state carries but is not compared by. An adapted library keeps its game's options in them."""
-    for field in dataclasses.fields(state) if dataclasses.is_dataclass(state) else ():
-        value = getattr(state, field.name, None)
-        hashing: Any = type(value).__hash__
-        foreign = hashing in (None, object.__hash__) and not isinstance(value, (type(None), *_MUTABLE))
-        if foreign and not field.compare:
-            yield field.name, value
-
-
-def _classes_in(state: Any) -> list[type]:
-    """The classes of a state and of all that it holds, with their bases, by name."""
-    pending, seen = [state], {}
-    while pending:
-        item = pending.pop()
-        if id(item) in seen or isinstance(item, type | FunctionType | ModuleType | Game):
-            continue
-        seen[id(item)] = item
-        if isinstance(item, Mapping):
-            pending += [*item, *item.values()]
-        elif isinstance(item, _COLLECTIONS):
-            pending += item
-        if not is_library(type(item)) and not isinstance(item, Enum | Mapping):
-            pending += attributes_of(item).values()
-    classes = {cls for kind in set(map(type, seen.values())) for cls in kind.__mro__}
+def _classes(parts: Iterable[Any]) -> list[type]:
+    """The classes of some objects, with their bases, in the order of their names."""
+    classes = {cls for kind in set(map(type, parts)) for cls in kind.__mro__}
     return sorted(classes, key=attrgetter("__name__", "__qualname__"))
+
+
+def _uncompared(part: Any) -> Iterator[Any]:
+    """What an object of the user's may carry without being compared by it, such as a game's options."""
+    if is_library(type(part)):
+        return
+    has_own_equality = is_own(type(part).__eq__)
+    if dataclasses.is_dataclass(part):
+        for field in dataclasses.fields(part):
+            if field.init and (has_own_equality or not field.compare):
+                yield getattr(part, field.name)
+    elif has_own_equality:
+        yield part

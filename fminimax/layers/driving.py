@@ -32,7 +32,7 @@ from fminimax.results import Progress, Stats
 from fminimax.solution import Solution
 from fminimax.storage.files import AnyPath, delete
 from fminimax.storage.forms import Forms
-from fminimax.storage.identity import identity
+from fminimax.storage.identity import identity, is_identical
 from fminimax.storage.reading import Stored, read
 from fminimax.storage.writing import write_segments
 
@@ -78,8 +78,7 @@ def solve(
 def _check_plan(journal: Journal, game: Game[Any, Any], roots: Sequence[Any]) -> None:
     if journal.plan is None:
         return
-    ours, theirs = identity(game, staged=True), journal.plan["identity"]
-    if ours.keys() != theirs.keys() or not all(set(ours[part]) & set(theirs[part]) for part in ours):
+    if not is_identical(journal.plan["identity"], game):
         raise StorageError(
             f"{journal.folder} holds the unfinished solve of another game: other rules, arguments, `canonical` or "
             f"`stage`. {_ELSEWHERE}"
@@ -105,6 +104,7 @@ def _opened(folder: Path, game: Game[Any, Any], roots: Sequence[Any]) -> Stored:
 def _run(
     journal: Journal, game: Game[Any, Any], roots: Sequence[Any], meter: Meter, hire: Callable[[Job], Crew]
 ) -> None:
+    digests = identity(game, staged=True)  # as a new process will find the rules, before they have filled any memo
     starts, forms = [rules.representative(game, root) for root in roots], Forms(game)
     stages = [_stage(game, start) for start in starts]
     program = Program(game, entries.expand_with_stages, starts, game.reward is None, lambda *bits: 0, meter)
@@ -116,7 +116,7 @@ def _run(
         native = Native.of(program)
         if is_new:
             form = {"layout": forms.layout_json(program.layout), "width": program.width, "scale": program.scale}
-            journal.start(form | {"identity": identity(game, staged=True), "roots": list(map(forms.state_json, roots))})
+            journal.start(form | {"identity": digests, "roots": list(map(forms.state_json, roots))})
         job = Job(journal.prepare(), native, program.layout.bits)
         meter.positions, meter.written, meter.freed = 0, job.parts.size(), 0
         try:

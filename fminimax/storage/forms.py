@@ -17,7 +17,7 @@ import pyrsistent as pyr
 from toolz import groupby
 
 from fminimax.errors import StorageError
-from fminimax.fingerprints import classes_of
+from fminimax.fingerprints import classes_of, version1
 from fminimax.game import Game, Value
 from fminimax.naming import position_text, read_position
 from fminimax.packing.kinds import Kind, class_kind
@@ -80,8 +80,8 @@ class Forms:
     ((1, frozenset({'a'})), Number(low=0, high=7))
     """
 
-    def __init__(self, game: Game[Any, Any]) -> None:
-        self._game = game
+    def __init__(self, game: Game[Any, Any], is_version1: bool = False) -> None:
+        self._game, self._classes_of = game, version1.classes_of if is_version1 else classes_of
         self.used_notation = False
 
     def state_json(self, state: Any) -> Any:
@@ -234,7 +234,7 @@ class Forms:
 
     @cached_property
     def _classes(self) -> dict[str, list[type]]:
-        named: dict[str, list[type]] = groupby(attrgetter("__name__"), classes_of(self._game))
+        named: dict[str, list[type]] = groupby(attrgetter("__name__"), self._classes_of(self._game))
         return named
 
     def _class(self, name: str) -> type:

@@ -1,21 +1,30 @@
-"""Whether a file belongs to a game: by digests of its rules, and by the equation that defines every value."""
+"""Whether a solution belongs to a game: by digests of its rules, and by the equation that defines every value.
 
-from collections.abc import Iterable, Iterator, Mapping
+    the same code and data     a few positions are checked, for what no digest can see
+    the same code, other data  every position is checked, since that may be a memo or another table of prizes
+    other code                 refused
+
+The digests of format 1 prove less, so such a file is checked at more positions, and at all if they do not match.
+"""
+
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from enum import IntEnum
+from itertools import chain
 from typing import Any
 
 from fminimax import rules
-from fminimax.errors import RuleError, StorageError
-from fminimax.fingerprints import RULES, digest_of
+from fminimax.equation import drawn, violations
+from fminimax.errors import InputError, StorageError
+from fminimax.fingerprints import RULES, Digests, Fingerprint, fingerprint, has_only_sizes, version1
 from fminimax.game import Game
-from fminimax.scores import Score, backed_up
+from fminimax.scores import Score
 
-_MOST_EDGES = 2000  # to play when a file is opened
+FEW, MANY = 48, 4096  # positions to check
+
+_SLOW = 200_000  # positions: a warning comes before so many are checked
 _PARTS = {"rules": RULES, "canonical": ("canonical",), "stage": ("stage",), "notation": ("notation.read",)}
-_TRUST = (
-    "Give the game that it was solved with, or solve again. If only the wording changed, renew the file in Python: "
-    "fminimax.load(path, game, trust=True).save(path)"
-)
 _NEEDED = {"canonical": "solved up to symmetry", "stage": "solved stage by stage", "notation": "saved as text"}
 _CHANGED = {
     "rules": "was solved with other rules: another game, other arguments, or code that has changed since",
@@ -23,43 +32,107 @@ _CHANGED = {
     "stage": "was solved with another `stage`, by which its positions are filed",
     "notation": "was solved with another notation or start, by which its positions are written",
 }
+_RENEW = "fminimax.load(path, game, trust=True).save(path)"
+_SOLVE_AGAIN = "Give the game that it was solved with, or solve again."
 
 
-def identity(game: Game[Any, Any], staged: bool, notation: bool = False) -> dict[str, list[str]]:
-    """For each part of the game that a file depends on, the digests of its source and of its bytecode."""
+class Doubt(IntEnum):
+    """How much the digests leave open, and so how many positions must be checked."""
+
+    LITTLE = 0  # the few that the file names
+    SOME = 1  # MANY
+    MUCH = 2  # all
+
+
+def identity(game: Game[Any, Any], staged: bool, notation: bool = False) -> dict[str, Fingerprint]:
+    """The fingerprint of each part of the game that a file depends on."""
     parts = ["rules", *["canonical"] * (game.canonical is not None), *["stage"] * staged, *["notation"] * notation]
-    return {part: [digest_of(game, _PARTS[part], from_source) for from_source in (True, False)] for part in parts}
+    return {part: fingerprint(game, _PARTS[part]) for part in parts}
 
 
-def matched(name: str, stored: Mapping[str, list[str]], game: Game[Any, Any], trust: bool) -> Game[Any, Any]:
-    """The game to read a file with, which has no `canonical` if the file has none, or StorageError.
+def is_identical(stored: Mapping[str, Any], game: Game[Any, Any]) -> bool:
+    """Whether an unfinished solve, whose verdicts cannot be checked yet, is of exactly this game."""
+    ours = identity(game, staged=True)
+    if ours.keys() != stored.keys():
+        return False
+    if isinstance(stored["rules"][0], str):
+        return all(version1.matches(stored[part], game, _PARTS[part]) for part in stored)
+    return all(_doubt(stored[part], ours[part]) is Doubt.LITTLE for part in stored)
 
-    Bytecode decides where one side had no source, as when a file is edited while its rules are in use.
-    """
-    for part, fields in _PARTS.items():
-        if part not in stored:
-            continue
+
+def matched(
+    name: str, version: int, stored: Mapping[str, Any], game: Game[Any, Any], trust: bool
+) -> tuple[Game[Any, Any], Doubt]:
+    """The game to read a file with, which has no `canonical` if the file has none, or StorageError."""
+    if "canonical" not in stored and game.canonical is not None:
+        game = replace(game, canonical=None)
+    most = Doubt.LITTLE
+    for part in filter(stored.__contains__, _PARTS):
         if part in _NEEDED and getattr(game, part) is None:
             raise StorageError(f"{name} was {_NEEDED[part]}, so it opens only with a game that has its `{part}`.")
-        source, bytecode = stored[part]
-        if not trust and digest_of(game, fields) != source and digest_of(game, fields, False) != bytecode:
-            raise StorageError(f"{name} {_CHANGED[part]}. {_TRUST}")
-    return game if "canonical" in stored or game.canonical is None else replace(game, canonical=None)
+        if trust:
+            continue
+        if version == 1:  # another size or switch changes verdicts all over the table, so a sample shows it
+            is_likely = has_only_sizes(game) or version1.matches(stored[part], game, _PARTS[part])
+            most = max(most, Doubt.SOME if is_likely else Doubt.MUCH)
+        elif (doubt := _doubt(stored[part], fingerprint(game, _PARTS[part]))) is not None:
+            most = max(most, doubt)
+        else:
+            raise StorageError(
+                f"{name} {_CHANGED[part]}. {_SOLVE_AGAIN} If only the wording changed, add --trust, or renew the "
+                f"file in Python: {_RENEW}"
+            )
+    return game, most
 
 
-def checked(game: Game[Any, Any], scores: Mapping[Any, Score], states: Iterable[Any]) -> Iterator[tuple[Any, bool]]:
-    """Each stored state, and whether its score follows from the rules and its successors'. Stops early if costly."""
-    timed, played = game.reward is None, 0
-    for state in states:
-        try:
-            score, outcome = scores[state], rules.outcome(game, state)
-            edges = rules.edges(game, state, canonical=True) if outcome is None else []
-            played += len(edges)
-            worths = (backed_up(scores[edge.after], edge.again, edge.reward, timed) for edge in edges)
-            best = max(worths, default=(outcome, 0))
-            holds = best == score if timed else best[0] == score[0]
-        except (KeyError, RuleError):
-            holds = False
-        yield state, holds
-        if played > _MOST_EDGES:
-            return
+def check_stored(
+    name: str, game: Game[Any, Any], scores: Mapping[Any, Score], probes: Sequence[Any], doubt: Doubt, assumed: bool
+) -> None:
+    """Raise StorageError unless the verdicts follow from the rules, at the probes and wherever `doubt` asks."""
+    doubted = _doubted(name, scores, doubt)
+    if assumed and doubt is Doubt.SOME:  # verdicts from `known=` need not follow from those after them
+        doubted = (state for state in doubted if rules.outcome(game, state) is not None)
+    for state in violations(game, scores, chain(probes, doubted)):
+        raise StorageError(
+            f"{name} was solved with other rules: its verdict of {state!r:.200} does not follow from these. "
+            + _SOLVE_AGAIN
+            + " If that verdict came from `known=`, add --trust, or pass trust=True." * assumed
+        )
+
+
+def check_known(solved: Game[Any, Any], scores: Mapping[Any, Score], assumed: bool, game: Game[Any, Any]) -> None:
+    """Raise InputError unless the scores of the game `solved` would also open as a file of `game`."""
+    problem, hint = "`known` is a solution of other rules", "If its verdicts do hold in this game, pass dict(known)."
+    doubt = Doubt.LITTLE if solved is game else _doubt(fingerprint(solved), fingerprint(game))
+    if doubt is None:
+        raise InputError(f"{problem}, or under another `canonical`. {hint}")
+    probes = [] if assumed else drawn(scores, probe_count(game))
+    for state in violations(game, scores, chain(probes, _doubted("`known`", scores, doubt))):
+        raise InputError(f"{problem}: its verdict of {state!r:.200} does not follow from these. {hint}")
+
+
+def probe_count(game: Game[Any, Any]) -> int:
+    """The positions to check in a solution that is still in memory. A user's rules may have changed under it."""
+    return FEW if has_only_sizes(game) else MANY
+
+
+def _doubt(stored: Sequence[Sequence[str]], ours: Fingerprint) -> Doubt | None:
+    """None if the code differs both in its source and in its bytecode."""
+    pairs = list(zip((Digests(*digests) for digests in stored), ours, strict=True))
+    if any(theirs.whole == own.whole for theirs, own in pairs):
+        return Doubt.LITTLE
+    return Doubt.MUCH if any(theirs.code == own.code for theirs, own in pairs) else None
+
+
+def _doubted(name: str, scores: Mapping[Any, Score], doubt: Doubt) -> Iterator[Any]:
+    """The positions to check. A sample comes first, since it shows most changes at once."""
+    if doubt >= Doubt.SOME:
+        yield from drawn(scores, MANY)
+    if doubt is Doubt.MUCH and len(scores) > MANY:
+        if len(scores) > _SLOW:
+            warnings.warn(
+                f"The digests cannot show that {name} is of these rules, so all its {len(scores):,} positions are "
+                f"being checked. If you know that it is, add --trust, or renew the file in Python: {_RENEW}",
+                stacklevel=2,
+            )
+        yield from scores

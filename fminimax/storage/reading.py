@@ -3,11 +3,12 @@
 import dataclasses
 import json
 import os
+import stat
 import struct
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import IO, Any, NamedTuple
-from zipfile import ZIP_STORED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from fminimax.errors import StorageError
 from fminimax.game import Game, Value
@@ -16,17 +17,18 @@ from fminimax.results import Stats
 from fminimax.scores import Score
 from fminimax.storage.files import AnyPath, memory_map
 from fminimax.storage.forms import Forms, json_value
-from fminimax.storage.identity import checked, matched
+from fminimax.storage.identity import Doubt, check_stored, matched
 from fminimax.storage.segments import BLOCK, Mapped, Segment
 from fminimax.storage.tables import StoredScores
-from fminimax.storage.writing import FORMAT, LISTED, MANIFEST, PACKED, VERSION
+from fminimax.storage.writing import FORMAT, LISTED, MANIFEST, PACKED, SMALL_JSON, VERSION
 
 CHECKED_AT_ONCE = 1 << 20  # bytes: a file no larger than this is checked whole when it is opened
 MOST_JSON_BYTES = 1 << 30  # in the manifest, or in one line of listed states
+MOST_EXPANSION = 50  # times the compressed size of its member, for JSON of more than SMALL_JSON bytes
 
 # What the ZIP and JSON readers, and the code here, raise when they are given something else.
 _MALFORMED = (
-    *(BadZipFile, zlib.error, struct.error, EOFError, OSError, RuntimeError),
+    *(BadZipFile, zlib.error, struct.error, EOFError, MemoryError, OSError, RuntimeError),
     *(ArithmeticError, AttributeError, LookupError, TypeError, ValueError),
 )
 
@@ -45,34 +47,29 @@ def read(path: AnyPath, game: Game[Any, Any], trust: bool = False) -> Stored:
     """What a file holds, or StorageError. `trust` skips the digests of the rules, but not the probes."""
     name = os.fspath(path)
     try:
+        if not stat.S_ISREG(os.stat(path).st_mode):  # a pipe could keep `open` waiting, and a device may never end
+            raise StorageError(f"Cannot read {name}: it is not an ordinary file. Name a saved solution.")
         file = open(path, "rb")  # noqa: SIM115
     except OSError as error:
         raise StorageError(f"Cannot read {name}: {error.strerror or error}.") from error
     with file:
         try:
-            stored, probes = _contents(name, file, game, trust)
+            stored, probes, doubt = _contents(name, file, game, trust)
         except _MALFORMED as error:
             raise StorageError(
                 f"{name} is cut short, damaged or not a stored solution ({error}). "
                 "Copy it again, or solve the game again."
             ) from error
-    for state, holds in checked(stored.game, stored.scores, probes):
-        if not holds:
-            raise StorageError(
-                f"{name} was solved with other rules: its verdict of {state!r:.200} does not follow from these. "
-                "Give the game that it was solved with, or solve again."
-            )
+    check_stored(name, stored.game, stored.scores, probes, doubt, stored.assumed)
     return stored
 
 
-def _contents(name: str, file: IO[bytes], game: Game[Any, Any], trust: bool) -> tuple[Stored, list[Any]]:
+def _contents(name: str, file: IO[bytes], game: Game[Any, Any], trust: bool) -> tuple[Stored, list[Any], Doubt]:
     with ZipFile(file) as archive:
-        manifest = _manifest(name, archive)
-        game = matched(name, manifest["identity"], game, trust)
-        forms, values = Forms(game), [json_value(form) for form in manifest["values"]]
-        listed = _listed(archive, forms, values)
-        if len(listed) != manifest["listed"]:
-            raise StorageError(f"{name} holds states that are distinct in the file but equal in this game.")
+        manifest = _manifest(name, _texts(name, archive, MANIFEST, trust))
+        game, doubt = matched(name, manifest["version"], manifest["identity"], game, trust)
+        forms, values = Forms(game, manifest["version"] == 1), [json_value(form) for form in manifest["values"]]
+        listed = _listed(name, _texts(name, archive, LISTED, trust), manifest["listed"], forms, values)
         scores: Mapping[Any, Score] = listed
         if manifest["layout"] is not None:
             scores = _packed(name, file, archive, manifest, forms, values, game)
@@ -82,12 +79,33 @@ def _contents(name: str, file: IO[bytes], game: Game[Any, Any], trust: bool) -> 
     known = {field.name for field in dataclasses.fields(Stats)}
     stats = Stats(**{key: figure for key, figure in manifest["stats"].items() if key in known})
     roots, probes = ([forms.json_state(form) for form in manifest[key]] for key in ("roots", "probes"))
-    return Stored(game, tuple(roots), stats, scores, bool(manifest["assumed"])), probes
+    return Stored(game, tuple(roots), stats, scores, bool(manifest["assumed"])), probes, doubt
 
 
-def _manifest(name: str, archive: ZipFile) -> dict[str, Any]:
-    with archive.open(MANIFEST) as member:
-        manifest: dict[str, Any] = json.loads(member.read(MOST_JSON_BYTES))
+def _texts(name: str, archive: ZipFile, member_name: str, trust: bool) -> Iterator[Any]:
+    """The manifest, or each line of listed states. JSON takes up to 25 times its size, so its size is checked first."""
+    entry = archive.getinfo(member_name)
+    if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+        raise ValueError(f"{member_name} is compressed by another method")
+    likely = max(SMALL_JSON, MOST_EXPANSION * min(entry.compress_size, os.stat(name).st_size))
+    most = MOST_JSON_BYTES if trust else min(likely, MOST_JSON_BYTES)
+    with archive.open(entry) as member:  # ZIP checks a member at its end, and no damaged state may be built before
+        while member.read(1 << 20):
+            pass
+    with archive.open(entry) as member:
+        while text := (member.read if member_name == MANIFEST else member.readline)(most + 1):
+            if len(text) > most:
+                raise StorageError(
+                    f"{name} is not read, since its {member_name} unpacks to a text of more than {most:,} bytes."
+                    + " If you saved it yourself, add --trust, or pass trust=True." * (most < MOST_JSON_BYTES)
+                )
+            if member_name == MANIFEST and len(text) > SMALL_JSON and FORMAT.encode() not in text[:100]:
+                raise ValueError("its manifest is another program's")
+            yield json.loads(text)
+
+
+def _manifest(name: str, texts: Iterator[dict[str, Any]]) -> dict[str, Any]:
+    (manifest,) = texts
     if manifest["format"] != FORMAT:
         raise ValueError("its manifest is another program's")
     if manifest["version"] > VERSION:
@@ -98,16 +116,19 @@ def _manifest(name: str, archive: ZipFile) -> dict[str, Any]:
     return manifest
 
 
-def _listed(archive: ZipFile, forms: Forms, values: Sequence[Value]) -> dict[Any, Score]:
-    with archive.open(LISTED) as member:  # ZIP checks a member at its end, and no damaged state may be built before
-        while member.read(1 << 20):
-            pass
+def _listed(name: str, lines: Iterable[Any], count: int, forms: Forms, values: Sequence[Value]) -> dict[Any, Score]:
+    """States that were apart when they were saved may be equal now, if their verdicts are."""
     table: dict[Any, Score] = {}
     shared: dict[tuple[int, int], Score] = {}
-    with archive.open(LISTED) as member:
-        while line := member.readline(MOST_JSON_BYTES):
-            for form, place, haste in json.loads(line):
-                table[forms.json_state(form)] = shared.setdefault((place, haste), (values[place], haste))
+    for line in lines:
+        if (count := count - len(line)) < 0:
+            break
+        for form, place, haste in line:
+            score = shared.setdefault((place, haste), (values[place], haste))
+            if table.setdefault(forms.json_state(form), score) != score:
+                raise StorageError(f"{name} holds states that have different verdicts but are equal in this game.")
+    if count:
+        raise ValueError("its manifest counts another number of states")
     return table
 
 

@@ -14,6 +14,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 import numpy as np
 
 from fminimax import rules
+from fminimax.equation import drawn, violations
 from fminimax.errors import StorageError
 from fminimax.game import Game
 from fminimax.packing.entries import key_words
@@ -24,18 +25,19 @@ from fminimax.results import Stats
 from fminimax.scores import Score
 from fminimax.storage.files import AnyPath, atomic, start_flushing
 from fminimax.storage.forms import Forms, value_json
-from fminimax.storage.identity import checked, identity
+from fminimax.storage.identity import FEW, identity, probe_count
 from fminimax.storage.records import bytes_for, records_of, words_of
 from fminimax.storage.segments import Segment, Values, write_segment
 from fminimax.storage.tables import Labelled, StoredScores, groups, partitions_of
 
-FORMAT, VERSION = "fminimax solution", 1
+FORMAT, VERSION = "fminimax solution", 2
 MANIFEST, PACKED, LISTED = "manifest.json", "packed.bin", "listed.jsonl"
 PARTITION_POSITIONS = 1 << 21  # bounds the memory of a save
+SMALL_JSON = 4 << 20  # bytes: a longer text is read only if it is not much smaller in the file
 
 _FLUSHED_BYTES = 16 << 20
 _LINE_STATES = 1000
-_PROBES, _ROOT_PROBES = 48, 8
+_PROBES, _ROOT_PROBES = FEW, 8
 
 
 def write_segments(
@@ -62,13 +64,13 @@ def write_table(
     assumed = assumed or isinstance(scores, Extended)
 
     def sound(states: list[Any]) -> list[Any]:
-        results = dict(checked(game, scores, states))
-        if not assumed and not all(results.values()):
+        false = set(violations(game, scores, states))
+        if not assumed and (false or list(violations(game, scores, drawn(scores, probe_count(game))))):
             raise StorageError(
                 "The verdicts do not follow from the rules as they are now, so nothing was saved. Has a helper or a "
                 "constant changed since the game was solved? Put it back, or solve again."
             )
-        return [state for state, holds in results.items() if holds]
+        return [state for state in states if state not in false]
 
     write = partial(_write, path, game, roots, lambda: stats, sound=sound, assumed=assumed)
     if not isinstance(base, PackedScores):
@@ -106,7 +108,7 @@ def _write(
         with _member(archive, LISTED, ZIP_DEFLATED) as member:
             rows = ([forms.state_json(state), values.place(value), haste] for state, (value, haste) in listed.items())
             while line := list(islice(rows, _LINE_STATES)):
-                member.write(_json(line))
+                member.writelines(_short_lines(line))
         starts = [rules.representative(game, root) for root in roots[:_ROOT_PROBES]]
         probes = sound([*starts, *random.sample(sample, min(len(sample), _PROBES))])
         manifest |= {
@@ -118,8 +120,14 @@ def _write(
             "segments": written,
             "identity": identity(game, any(segment.stage is not None for segment in written), forms.used_notation),
         }
-        with _member(archive, MANIFEST, ZIP_DEFLATED) as member:
-            member.write(_json(manifest))
+        text = _json(manifest)
+        with _member(archive, MANIFEST, ZIP_DEFLATED if len(text) <= SMALL_JSON else ZIP_STORED) as member:
+            member.write(text)
+
+
+def _short_lines(rows: list[Any]) -> list[bytes]:
+    text, half = _json(rows), len(rows) // 2
+    return _short_lines(rows[:half]) + _short_lines(rows[half:]) if half and len(text) > SMALL_JSON else [text]
 
 
 def _write_packed(
