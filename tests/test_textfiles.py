@@ -1,11 +1,14 @@
 import gzip
 import io
+import itertools
 import sys
 
 import pytest
 
 from fminimax import InputError
+from fminimax.cli import arguments, decisions
 from fminimax.cli.textfiles import MOST_CHARACTERS, numbered_lines
+from fminimax.games import graph, nim
 
 LINES = ["a1, café", "", " b2 "]
 
@@ -44,3 +47,34 @@ def test_a_missing_file_or_a_folder_is_named(tmp_path):
     for path in tmp_path / "absent", tmp_path:
         with pytest.raises(InputError, match=f"Cannot read .*{path.name}"):
             list(numbered_lines(path))
+
+
+@pytest.mark.parametrize("row", [b"3,a1\n", b"\n"])
+def test_an_endless_file_of_decisions_is_refused(monkeypatch, row):
+    class Endless(io.RawIOBase):
+        text = itertools.chain(b"position,move\n", itertools.cycle(row))
+
+        def readable(self):
+            return True
+
+        def readinto(self, buffer):
+            buffer[:] = bytes(itertools.islice(self.text, len(buffer)))
+            return len(buffer)
+
+    monkeypatch.setattr(decisions, "MOST_LINES", 1000)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(Endless())))
+    with pytest.raises(InputError, match="more than 1,000 lines"):
+        list(decisions.read_decisions(nim(), "-"))
+
+
+@pytest.mark.parametrize("name", ["rules.py", "tree.json"])
+def test_a_huge_game_file_is_refused(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(arguments, "MOST_CHARACTERS", 100)
+    (tmp_path / name).write_text(" " * 101)
+    with pytest.raises(InputError, match="100 bytes"):
+        arguments.load_game(str(tmp_path / name))
+
+
+def test_a_graph_of_endless_brackets_is_refused_before_it_is_parsed():
+    with pytest.raises(InputError, match="brackets"):
+        graph('{"pad": [' + "[]," * 4_000_000)

@@ -142,6 +142,8 @@ def _a_game(found: object, name: str) -> Game[Any, Any]:
 def _from_file(path: Path) -> ModuleType:
     if not path.is_file() or path.suffix != ".py":
         raise InputError(f"{path} is not a Python file." if path.exists() else f"There is no file {path}.")
+    if path.stat().st_size > MOST_CHARACTERS:
+        raise InputError(f"{path} has more than {MOST_CHARACTERS:,} bytes. Keep large tables in a file of data.")
     name = path.stem if path.stem not in sys.modules else f"{path.stem}_rules"
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path.resolve())

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -15,6 +15,8 @@ from fminimax.spreadsheets import from_cell
 _SEPARATORS = ",;\t|"
 _COLUMNS = "position", "move"
 _MOST_TITLE_LINES = 50
+MOST_LINES, MOST_CHARACTERS = 2_000_000, 200_000_000  # in a file, since all its rows are held at once
+_REMEMBERED = 4096  # rows, which are neither read nor held again when they come back
 _PADDING = re.compile(r"\A[\s\u200b]+|[\s\u200b]+\Z")
 
 
@@ -37,11 +39,12 @@ class _Form(NamedTuple):
 def read_decisions(game: Game[Any, Any], path: str) -> Iterator[Chosen]:
     """The rows under a header that names `position` and `move` or, with no header, rows of just those two."""
     name = file_name(path)
-    lines = (pair for pair in numbered_lines(path) if pair[1].strip(_SEPARATORS + '" \xa0'))
+    lines = (pair for pair in _limited_lines(path) if pair[1].strip(_SEPARATORS + '" \xa0'))
     top = list(islice(lines, _MOST_TITLE_LINES))
     form, first = _form(game, name, top)
     source = _Counted(chain(top[first:], lines))
     rows = csv.reader(source, delimiter=form.separator, skipinitialspace=True)
+    chosen = lru_cache(_REMEMBERED)(lambda cells: _chosen(game, form, list(cells), 0))
     while True:
         source.start = None
         try:
@@ -50,13 +53,24 @@ def read_decisions(game: Game[Any, Any], path: str) -> Iterator[Chosen]:
             if source.ended:
                 raise csv.Error("the row runs on to the end of the file")
             if not all(column in map(_heading, cells) for column in _COLUMNS):  # joined files repeat their header
-                yield _chosen(game, form, cells, source.start or 0)
+                yield Chosen(source.start or 0, *chosen(tuple(cells))[1:])
         except csv.Error as error:
             raise InputError(f"{name}, line {source.start}: {error}. Is a closing quote missing?") from error
         except InputError as error:
             if source.start is None:
                 raise
             raise InputError(f"{name}, line {source.start}: {error}") from error
+
+
+def _limited_lines(path: str) -> Iterator[tuple[int, str]]:
+    characters = 0
+    for number, line in numbered_lines(path):
+        characters += len(line)
+        if number > MOST_LINES or characters > MOST_CHARACTERS:
+            raise InputError(
+                f"{file_name(path)} has more than {MOST_LINES:,} lines or {MOST_CHARACTERS:,} characters. Split it."
+            )
+        yield number, line
 
 
 class _Counted(Iterator[str]):
