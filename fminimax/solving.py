@@ -180,13 +180,9 @@ def _trusted(game: Game[State, Any], known: Mapping[State, Verdict] | None) -> M
     if known is None:
         return {}
     if isinstance(known, Solution):
-        from fminimax.fingerprints import fingerprint
+        from fminimax.storage.identity import check_known
 
-        if known.game is not game and fingerprint(known.game) != fingerprint(game):
-            raise InputError(
-                "`known` is a solution of other rules, or under another `canonical`. "
-                "If its verdicts do hold in this game, pass dict(known)."
-            )
+        check_known(known.game, known._scores, known._assumed, game)
         return known._scores
     if not isinstance(known, Mapping):
         raise InputError(f"`known` must be a Solution, or a mapping from states to verdicts, not {brief(known)}.")

@@ -99,7 +99,8 @@ def test_several_roots_cover_what_each_reaches():
         solution[1, 2, 3]
 
 
-def test_known_positions_are_not_searched_again():
+def test_known_positions_are_not_searched_again(monkeypatch):
+    monkeypatch.setattr("fminimax.storage.identity.MANY", 0)  # checking a sample of them would call `moves` too
     asked = set()
     game = replace(TAKE_AWAY, moves=lambda left: asked.add(left) or TAKE_AWAY.moves(left))
     earlier = solve(game, 20, engine="python")
