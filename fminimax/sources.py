@@ -28,6 +28,27 @@ def definition(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
     raise NoSource(f"`{code.co_name}` has no source file. Put the rules in a file or a notebook cell")
 
 
+def enclosing_class(function: FunctionType, node: ast.FunctionDef | ast.Lambda) -> str:
+    """The name of the innermost class whose body holds a function's definition, or "" if none does."""
+    start = node.lineno, node.col_offset
+    classes = _classes("".join(linecache.getlines(function.__code__.co_filename, function.__globals__)))
+    return next((name for first, last, name in reversed(classes) if first <= start < last), "")
+
+
+@lru_cache(maxsize=64)
+def _classes(text: str) -> list[tuple[tuple[int, int], tuple[int, int], str]]:
+    """Where the body of each class begins and ends, and its name. Outer classes come first."""
+    found = [node for node in ast.walk(_parsed(text)) if isinstance(node, ast.ClassDef)]
+    return [
+        (
+            (_first_line(node.body[0]), node.body[0].col_offset),
+            (node.end_lineno or 0, node.end_col_offset or 0),
+            node.name,
+        )
+        for node in found
+    ]
+
+
 @lru_cache(maxsize=1024)
 def _definition(text: str, code: CodeType) -> ast.FunctionDef | ast.Lambda | None:
     tree = _parsed(text)

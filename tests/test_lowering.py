@@ -1,131 +1,13 @@
 """Small functions, compiled and run beside Python on many inputs. Results must have the same value and type."""
 
-import dataclasses
-import inspect
-import itertools
-import random
-import re
-import struct
+import functools
+import sys
 import textwrap
 
-import numpy as np
 import pytest
-from pyrsistent import PVector, pvector
+from lowered import compare, function_of, verdict
 
-from fminimax import Game
-from fminimax.compiled.linking import link
-from fminimax.compiled.lowering.core.context import Cause, Refusal
-from fminimax.compiled.lowering.core.flow import splitting
-from fminimax.compiled.lowering.core.shapes import shape_of
-from fminimax.compiled.lowering.core.slots import to_words
-from fminimax.compiled.lowering.core.values import BAG, DICT, ITEMS, RANGE, UNORDERED, Known, Native, Num, Row, kind_in
-from fminimax.compiled.lowering.data import boxes
-from fminimax.compiled.lowering.data.iteration import iterate
-from fminimax.compiled.lowering.module import Plan, lower
-from fminimax.compiled.protocol import ARENA_WORDS, FIRST_TRAP
-from fminimax.packing.entries import Entries
-from fminimax.packing.learning import learn
-
-# What a case gets for each parameter that it names.
-ARGUMENTS = {
-    "a": lambda chooser: chooser.randint(-7, 7),
-    "b": lambda chooser: chooser.randint(-3, 4),
-    "big": lambda chooser: chooser.randint(-(1 << 40), 1 << 40),
-    "t": lambda chooser: tuple(chooser.choices(range(4), k=4)),
-    "v": lambda chooser: tuple(chooser.choices(range(-2, 4), k=chooser.randint(0, 5))),
-    "p": lambda chooser: pvector(chooser.choices(range(3), k=5)),
-    "c": lambda chooser: tuple(chooser.choices(["x", "o", None], k=3)),
-    "s": lambda chooser: "".join(chooser.choices("abB ", k=chooser.randint(0, 6))),
-    "f": lambda chooser: frozenset(chooser.sample(range(0, 40, 4), chooser.randint(0, 4))),
-    "mixed": lambda chooser: chooser.choice([False, True, 2, 3]),
-}
-
-HEADER = """
-import enum, functools, itertools, math, operator
-from collections import Counter, defaultdict, deque
-from dataclasses import dataclass, replace
-from itertools import accumulate
-from typing import NamedTuple
-from pyrsistent import PClass, PRecord, field, pmap, pset, pvector
-
-class Vec(NamedTuple):
-    x: int
-    y: int = 1
-    def __add__(self, other): return Vec(self.x + other.x, self.y + other.y)
-    def __rmul__(self, k): return Vec(k * self.x, k * self.y)
-    def __neg__(self): return Vec(-self.x, -self.y)
-    def _norm(self): return abs(self.x) + abs(self.y)
-    def count(self, what): return 99
-
-class Tally(NamedTuple):
-    count: int
-    index: int
-
-@dataclass(frozen=True, order=True)
-class Spot:
-    row: int
-    column: int = 0
-    @property
-    def total(self): return self.row + self.column
-
-class Bank(PClass):
-    cash = field(type=int)
-    turn = field(initial=0)
-
-class Vault(Bank): pass
-
-class Shelf(PRecord):
-    items = field()
-
-class Scaled(NamedTuple):
-    x: int
-    def __mul__(self, k): return Scaled(self.x * k)
-    @functools.cache
-    def __add__(self, other): return Scaled(self.x + other.x)
-
-class Ranked(NamedTuple):
-    count: int
-    def __lt__(self, other): return self.count > other.count
-
-class Step(tuple, enum.Enum):
-    UP = (0, 1)
-    STAY = (0, 0)
-
-class Group(frozenset, enum.Enum):
-    NOBODY = frozenset()
-
-class Own(PClass):
-    cash = field()
-    def set(self, **changes): return 7
-
-class Side(enum.Enum):
-    LEFT = 0
-    RIGHT = 1
-
-class Level(enum.IntEnum):
-    LOW = 1
-    HIGH = 2
-
-class Mask(enum.IntFlag):
-    ONE = 1
-
-TABLE = {0: "zero", 1: (1, 2), (1, 2): None, "ab": 2.5}
-ROWS = [[1, 2], [3], []]
-TALLY, UNRANKED, HOME = Tally(5, 6), Ranked(0), Spot(0, 0)
-LINKS, LETTERS = defaultdict(list, {0: [1], 1: [0, 2]}), Counter("aab")
-LOSS, PURSE, ENDS = -1, pmap({"cash": 1}), operator.itemgetter(0, -1)
-STEPS = {Step.UP: 1, Step.STAY: 2}
-SWAP = str.maketrans("ab", "ba", " ")
-CUTS, ROW_OF = [slice(0, 2), slice(1, None), slice(None, None, -2)], operator.attrgetter("row")
-
-def factorial(n): return 1 if n <= 1 else n * factorial(n - 1)
-def fibonacci(n): return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
-@functools.cache
-def remembered(n): return n * n
-@functools.cache
-def size_of(items): return len(items)
-def pair(x, y): return y, x
-"""
+from fminimax.compiled.lowering.core.context import Refusal
 
 
 def blocks(text):
@@ -357,51 +239,175 @@ EXACT = blocks(r"""
     [(key, len(list(run))) for key, run in itertools.groupby(v, key=abs)], list(itertools.dropwhile(bool, v))
     next(x for x in itertools.count(a, 2) if x > b), list(itertools.starmap(pair, itertools.repeat((a, 1), b)))
     list(itertools.compress(t, itertools.filterfalse(None, v))), list(itertools.combinations_with_replacement(t[:2], 2))
+    float(WEIGHT) * a, int(COUNT) + a, 1 if WEIGHT > 1 else b
+    CLOCK + a
+    abs(SIGNS[a % 2]), -SIGNS[a % 2], SIGNS[a % 2] * b
+    RANKED[0] > RANKED[1], RANKED[1] <= RANKED[0], RANKED[:1] > RANKED[1:], a
+    RANKED[a % 2] > RANKED[b % 2], (RANKED[a % 2], a) >= (RANKED[b % 2], b)
+    HANDS[a % 3] < HANDS[b % 3], HANDS[a % 3] == HANDS[b % 3], min(HANDS[x % 3] for x in t)
+    sorted(RANKS[x % 3] for x in f), max((RANKS[x % 3] for x in f), default=None), (RANKS[a % 3], a) >= (RANKS[0], b)
+    LABELLED[a % 2].label
+    VIEW.get(a), a in VIEW
+    SECRETIVE.bonus(a), INNER.step(a), SECRETIVE.__bonus
+    sorted(x / 8 for x in f), sorted({(x / 8, x % 3) for x in f})
+    x = list(t); x.sort(key=t.count); y = sorted(x, key=x.count)
+    | return x, y
+    table = dict(zip(t, v))
+    | for key in table:
+    |     if key == b: del table[key]; break
+    | for key in list(table): table.pop(key + 1, None)
+    | return table
+    table = {0: a}; late = (x for x in (table if a else [1])); table[1] = 0
+    | return list(late)
+    late = (x for x in (v if a else None))
+    | return a
+    x = list(row_of(a)); x.append(b)
+    | return x, [squares(y) for y in t]
+    def inner(x=(b := a)): return x
+    | return inner(), b
+    def outer():
+    |     def inner(x=(a := 1)): return x
+    |     return inner()
+    | return outer(), a
+    dict(source=[(a, b)])
 """)
 
-# These could tell native code from Python. They may be refused or trap, but not give another result.
-TREACHEROUS = blocks(r"""
-    list(f)
-    next(iter(f), None)
-    list(enumerate(f))
+# Python raises on every input, so these must always trap.
+RAISING = blocks(r"""
+    abs(Vec(a))
+    {0: a}._keys
+    SECRETIVE.by_keyword(a)
+    table = {0: a, 1: b}
+    | for key in table:
+    |     if key == 1: table[key] = table.pop(key)
+    | return table
+    [a] in f
+    sum(s, "")
+    deque(t)[CUTS[0]]
+    list(t).pop(CUTS[0])
+    pair(x=a, **{"x": b, "y": 0})
+    {**[(a, b)]}
+    todo = deque(t); late = iter(todo); todo.append(todo.popleft())
+    | return list(late)
+""")
+
+# These compile, and trap on the inputs for which native code could part from Python.
+TRAPPED = blocks(r"""
+    sorted((x % 8 - 2) * 0.0 for x in f)
+    sorted({((x % 8 - 2) * 0.0,) for x in f})
+    table, seen = dict.fromkeys(range(5), a), []
+    | del table[0]
+    | for key in table: seen.append(key); table[9] = 0; del table[9]
+    | return seen
     sorted(f, key=lambda x: x % 8)
-    min(f, key=lambda x: x % 8, default=0)
-    sum(1 / (x + 3) for x in f)
-    sum(((x,) for x in f), ())
-    min((frozenset({x}) for x in f), default=None)
     sorted(frozenset({x % 3, x % 2}) for x in t + v)
-    {x % 8: x for x in f}
     mixed is True, mixed is False
     isinstance(mixed, bool)
-    type(mixed) is int
-    a + 1000 is b + 1000
     [x in [x] for x in [a * math.inf]]
-    (math.nan, a) == (math.nan, b)
     (Mask.ONE | b % 2) is Mask.ONE
-    Own(cash=a).set(cash=1)
-    list(reversed({0: a, 1: b}))
-    [a] in f
     a ** b
     big * big
     1 << (a + 60)
     big * 2 ** 20 / 3
     p.set(b + 1, 0)
     fibonacci(a + 5)
-    (a.bit_count if a > b else (b + 1).bit_count)()
-    sum(s, "")
-    round(a, -1)
     set(f).pop()
+    LINKS[b + 10], len(LINKS)
+    once = (x for x in t)
+    | return sum(once), sum(once)
+""")
+
+# Native code could part from Python, so these do not compile.
+REFUSED = blocks(r"""
+    (a * WEIGHT > 1) + (a * WEIGHT > 2)
+    (WEIGHT * a > 1) + (WEIGHT > a)
+    round(a * RATE, 1)
+    (WEIGHT > 1) + (WEIGHT > 0) + a
+    max(WEIGHT, a), sum([a, WEIGHT])
+    a + COUNT
+    a / 2 + CLOCK
+    (a > 0) + CLOCK
+    BACKWARDS + a
+    float(ROUNDED if a else 1)
+    math.floor(ROUNDED if a else 1)
+    divmod(ROUNDED, a)
+    FUSSY[a % 2] != FUSSY[b % 2]
+    sorted(HANDS[x % 3] for x in t + v)
+    Mirrored(a) < Mirrored(b)
+    Misnamed(a, b).count(b)
+    Swapped(a, b).count
+    Unique(a) == Unique(b)
+    bool(Falsy(a))
+    Doubled(a).x
+    isinstance(a, Even)
+    s.strip(SHOUT)
+    "".join([s, SHOUT])
+    s.find(SHOUT)
+    DOUBLING.get(0, a)
+    dict(DOUBLING), a
+    DOUBLING_VIEW[a % 2]
+    a in EVERYTHING
+    list(reversed(STACK)), a
+    match STACK:
+    |     case (x, y): return x + a
+    sum(([x] for x in f), [])
+    sum(([x, 1] for x in f), [])[:1]
+    sorted(sum(([x - 1, x + 1] for x in f), [a]))
+    min(([x % 8] for x in f), default=None)
+    min((HANDS[x % 3] for x in f), default=None)
+    sum((HANDS[x % 3] for x in f), HANDS[0])
+    total = HANDS[0]
+    | for x in f: total += HANDS[x % 3]
+    | return total
+    total = 0
+    | for x in f: total += Horner(x)
+    | return total
+    max((True if x % 8 else 1 for x in f), default=0)
+    min((Level.LOW if x % 8 else 1 for x in f), default=0)
+    min((Vec(0) if x % 8 else (0, 1) for x in f), default=0)
+    sorted(True if x % 8 else 1 for x in f)
+    sorted((1.0 if x % 8 else 1 for x in f), key=abs)
+    sorted({True if x % 8 else 1 for x in f})
+    sorted({a > 0} & {0, 1, 2}), sorted({0, 1, 2} & {a > 0})
+    sorted({a, 1.0, True}), sorted({1} | {a > 0})
+    seen = frozenset()
+    | for x in f: seen |= {True if x % 8 else 1}
+    | return sorted(seen)
+    rows = [[0], [0]]
+    | min((rows[x // 4 % 2] for x in f), default=[]).append(1)
+    | return rows
+    len(t + pvector(f))
+    x = list(t); x.sort(key=x.count)
+    | return x
+    x = list(t); x.sort(key=lambda y: y * len(x))
+    | return x
+    x = list(t); x.sort(key=lambda y: x.append(0) or y)
+    | return x
+    row_of(a).append(1); row_of(a)[1].append(2)
+    | return row_of(a)
+    row_of(a)[1][0] = 9
+    | return row_of(a)
+    list(counted_up(a)), list(counted_up(a))
+    list(f)
+    next(iter(f), None)
+    list(enumerate(f))
+    min(f, key=lambda x: x % 8, default=0)
+    sum(1 / (x + 3) for x in f)
+    sum(((x,) for x in f), ())
+    min((frozenset({x}) for x in f), default=None)
+    {x % 8: x for x in f}
+    type(mixed) is int
+    a + 1000 is b + 1000
+    (math.nan, a) == (math.nan, b)
+    Own(cash=a).set(cash=1)
+    list(reversed({0: a, 1: b}))
+    round(a, -1)
     min(((frozenset({x}),) * (b + 4) for x in f), default=None)
-    deque(t)[CUTS[0]]
     pvector(v).set(CUTS[0], t)
-    list(t).pop(CUTS[0])
     runs = [run for _, run in itertools.groupby(t)]
     | return list(runs[0])
     [key for key, _ in itertools.groupby(f)]
-    pair(x=a, **{"x": b, "y": 0})
     tuple.count(Vec(a, b), a)
-    {**[(a, b)]}
-    LINKS[b + 10], len(LINKS)
     for x in f: return x
     | return None
     seen = set()
@@ -430,8 +436,6 @@ TREACHEROUS = blocks(r"""
     | return board
     deque(f).popleft()
     list(Counter(f))
-    todo = deque(t); late = iter(todo); todo.append(todo.popleft())
-    | return list(late)
     len(tuple(f) + [a])
     Bank(cash=a) == Vault(cash=b)
     Bank(cash=a).set("turn", 1, cash=b)
@@ -442,7 +446,6 @@ TREACHEROUS = blocks(r"""
     PURSE.set(cash=a)["cash"]
     TABLE.get(b + 10, default=0)
     next(iter(t), default=0)
-    dict(source=[(a, b)])
     table = {0: a, 1: b, 2: 1}
     | for at, x in zip((1, 2), table.values()): table[at] += x
     | return table
@@ -471,8 +474,6 @@ TREACHEROUS = blocks(r"""
     | return any(kept.append(x) or x > 4 for x in f), len(kept)
     match tuple(f):
     |     case (x, y): return 2
-    once = (x for x in t)
-    | return sum(once), sum(once)
     k = 1
     | late = (x + k for x in t) if a > 0 else (x for x in v)
     | k = 2
@@ -499,134 +500,10 @@ TREACHEROUS = blocks(r"""
     | return list(outer())
 """)
 
-ATOM, INT, BOOL, FLOAT, OPEN, CLOSE = range(6)
-
-
-class Compiled:
-    """A function in native code. Its result is written out as pairs of words: a token, and what goes with it."""
-
-    def __init__(self, function, inputs, width=64):
-        self.objects, self.width = [], width
-        self.entries = Entries(learn(inputs), 0)
-        game = Game(initial=None, moves=function, play=Native(self._write), outcome=len)
-        self.lowered = lower(game, entry, Plan(self.entries, width, 1, False))
-        self.kernel = link("table.call_rule", self.lowered.text)
-        self.memory = np.concatenate(
-            [np.zeros(ARENA_WORDS * width // 64, np.int64), np.frombuffer(self.lowered.constants, np.int64)]
-        )
-        self.out = np.zeros(1 << 16, np.int64)
-
-    def __call__(self, arguments):
-        """The result, or the Cause of a trap."""
-        code = self.kernel(self.memory, self.entries.keys([arguments]), self.out, len(self.out), 0)
-        if code <= FIRST_TRAP:
-            return self.lowered.traps[FIRST_TRAP - code][0]
-        stack, size = [[None]], self.width // 8
-        raw = self.out[: code * size // 8].tobytes()
-        words = [int.from_bytes(raw[at : at + size], "little", signed=True) for at in range(0, len(raw), size)]
-        for token, word in zip(words[::2], words[1::2], strict=True):
-            if token == OPEN:
-                stack.append([self.objects[word]])
-            elif token == CLOSE:
-                kind, *parts = stack.pop()
-                stack[-1].append(dict(parts) if kind == DICT else range(*parts) if kind == RANGE else kind.build(parts))
-            elif token == FLOAT:
-                stack[-1].append(struct.unpack("<d", struct.pack("<q", word))[0])
-            else:
-                stack[-1].append(self.objects[word] if token == ATOM else bool(word) if token == BOOL else word)
-        return stack[0][1]
-
-    def _write(self, cx, result):
-        count = cx.cell()
-        cx.store(0, count)
-
-        def put(*words):
-            for word in words:
-                cx.store(word, cx.address(cx.load(count), "%out"))
-                cx.store(cx.op("add", cx.load(count), 1), count)
-
-        def put_object(token, thing):
-            self.objects.append(thing)
-            put(token, len(self.objects) - 1)
-
-        @splitting
-        def write(cx, value):
-            if isinstance(value, Known):
-                return put_object(ATOM, value.value)
-            if isinstance(value, Num):
-                return put({int: INT, bool: BOOL, float: FLOAT}[value.type], *to_words(cx, value, shape_of(value)))
-            view = boxes.contents(cx, value)
-            if view.kind == BAG:
-                cx.refuse(UNORDERED)
-            put_object(OPEN, view.kind)
-            if isinstance(view, Row) and view.kind != DICT:
-                for item in view.items:
-                    write(cx, item)
-            else:
-                items = Row(ITEMS, view.items) if kind_in(view) == DICT else view
-                with cx.within(cx.frame, (*cx.site, len(cx.site))):
-                    iterate(cx, items, lambda item: write(cx, item), any_order=True)
-            return put(CLOSE, 0)
-
-        write(cx, result)
-        return Num(int, cx.load(count))
-
-
-def typed(value):
-    """A form in which 1, 1.0 and True differ, and so do 0.0 and -0.0."""
-    if isinstance(value, tuple | list | PVector):
-        return type(value), [typed(item) for item in value]
-    if isinstance(value, dict):
-        return dict, typed(list(value.items()))
-    if dataclasses.is_dataclass(value):
-        return type(value), typed(dataclasses.astuple(value))
-    return type(value), repr(value) if isinstance(value, float) else value
-
 
 @pytest.fixture(scope="module")
 def written(tmp_path_factory):
-    """Gives the function that a case stands for, from a file of its own, with the names of HEADER in scope."""
-    folder, numbers = tmp_path_factory.mktemp("cases"), itertools.count()
-
-    def run(text, scope):
-        path = folder / f"case_{next(numbers)}.py"
-        path.write_text(text)
-        exec(compile(text, path, "exec"), scope)
-        return scope
-
-    shared = run(HEADER, {"__name__": __name__})
-
-    def written(case):
-        body = case if "\n" in case or case.startswith("return") else f"return {case}"
-        words = set(re.findall(r"(?<![\w\"])\w+", case))
-        parameters = ", ".join(name for name in ARGUMENTS if name in words)
-        return run(f"def case({parameters}):\n{textwrap.indent(body, '    ')}\n", dict(shared))["case"]
-
-    return written
-
-
-def compare(function, width=64, count=200):
-    """Fail on any different result. Return the causes of the traps on inputs that Python has a result for."""
-    chooser, names = random.Random(0), inspect.signature(function).parameters
-    inputs = [tuple(ARGUMENTS[name](chooser) for name in names) for _ in range(count)]
-    compiled, causes, answered = Compiled(function, inputs, width), set(), 0
-    for arguments in inputs:
-        result = compiled(arguments)
-        try:
-            expected = function(*arguments)
-        except Exception:
-            assert isinstance(result, Cause), f"Python raises for {arguments}"
-            continue
-        answered += 1
-        if isinstance(result, Cause):
-            causes.add(result)
-        else:
-            assert typed(result) == typed(expected), arguments
-    return causes, answered
-
-
-def entry(game, out, state, argument):
-    return game.play(game.moves(*state))
+    return functools.partial(function_of, folder=tmp_path_factory.mktemp("cases"))
 
 
 @pytest.mark.parametrize("case", EXACT, ids=lambda case: case[:40])
@@ -636,13 +513,35 @@ def test_same_result_as_python(case, written):
     assert answered >= 10
 
 
-@pytest.mark.filterwarnings("ignore::SyntaxWarning")
-@pytest.mark.parametrize("case", TREACHEROUS, ids=lambda case: case[:40])
-def test_never_another_result(case, written):
-    try:
-        compare(written(case))
-    except Refusal as refusal:
-        assert "beyond the compiler" not in refusal.problem or "bit_count" in case
+@pytest.mark.parametrize("case", RAISING, ids=lambda case: case[:40])
+def test_no_result_where_python_raises(case, written):
+    assert compare(written(case)) == (set(), 0)
+
+
+@pytest.mark.parametrize("case", TRAPPED, ids=lambda case: case[:40])
+def test_pythons_result_or_a_trap(case, written):
+    assert verdict(written(case)) == "trapped"
+
+
+@pytest.mark.parametrize("case", REFUSED, ids=lambda case: case[:40])
+def test_refused(case, written):
+    assert verdict(written(case)) == "refused"
+
+
+def test_a_sum_of_floats_after_an_enum(written):
+    """From Python 3.12, `sum` makes up for rounding, unless it has met a subclass of int."""
+    case = written("sum([Level.LOW, *[0.1] * 7, a / 10, 1e16, -1e16])")
+    assert verdict(case) == ("exact" if sys.version_info < (3, 12) else "trapped")
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="Placeholder is new in Python 3.14")
+def test_a_partial_with_a_placeholder_is_refused(written):
+    assert verdict(written("functools.partial(pair, functools.Placeholder, a)(b)")) == "refused"
+
+
+def test_code_that_llvm_finds_invalid_is_refused(written):
+    with pytest.raises(Refusal, match="beyond the compiler"):
+        compare(written("(a.bit_count if a > b else (b + 1).bit_count)()"))
 
 
 @pytest.mark.parametrize("width", [128, 256])
@@ -650,48 +549,3 @@ def test_wide_ints(width, written):
     results = "x // (big or 1), x % -1009, big // x, x >> b % 70, -x & big, x.bit_length(), big / 2"
     case = f"x = big * big * a + (1 << 70)\nreturn {results}"
     assert compare(written(case), width) == (set(), 200)
-
-
-def expression(chooser, depth):
-    """A random int or bool, which may overflow, divide by zero or index out of range."""
-    if depth == 0:
-        return chooser.choice(["a", "b", "x", "y", "big", "len(items)", "0", "1", "-1", "3", "True", str(1 << 40)])
-    forms = [
-        *(
-            f"(# {operator} #)"
-            for operator in ["+", "-", "*", "+", "-", "*", "//", "%", "&", "|", "^", "<", "<=", "==", "!=", "and", "or"]
-        ),
-        *("(# << (#) % 40)", "(# >> #)", "(-#)", "(~(# + 0))", "(not #)", "(# if # else #)", "(# < # < #)", "abs(#)"),
-        *("min(#, #)", "max(#, #)", "t[# % 5]", "items[# % 2]", "sum(v[#:#])", "(# in items)", "(v < (#, #))"),
-        *("sum(# + z for z in v if #)", "any(z > # for z in t)"),
-    ]
-    first, *rest = chooser.choice(forms).split("#")
-    return first + "".join(expression(chooser, chooser.randrange(depth)) + part for part in rest)
-
-
-def statements(chooser, depth, in_loop=False):
-    lines = []
-    for _ in range(chooser.randint(2, 3)):
-        simple = ["x = #", "y = #", "x += #", "x, y = y, #", "items.append(#)", "items[# % 2] = #", "other = items"]
-        simple += ["items = [#, #]", "other.append(#)", "items, other = other, items", "items = items[#:] + [x, y]"]
-        simple += ["if #: return x, items", *(["if #: break", "if #: continue"] if in_loop else [])]
-        nested = ["if #:", "if #:", "for y in v:", "for x in t:", "for _ in range(# % 3):", "for y in other[:3]:"]
-        form = chooser.choice(nested if depth and chooser.random() < 0.5 else simple)
-        first, *rest = form.split("#")
-        lines.append(first + "".join(expression(chooser, 2) + part for part in rest))
-        if form.endswith(":"):
-            lines += ["    " + line for line in statements(chooser, depth - 1, in_loop or form.startswith("for"))]
-            if chooser.random() < 0.3:
-                lines += ["else:", *("    " + line for line in statements(chooser, 0, in_loop))]
-    return lines
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_generated_functions(seed, written):
-    lines = [
-        "x, y, items, other = a, b, [a, 1], [2, b]",
-        *statements(random.Random(seed), 2),
-        "return x, y, items, other",
-    ]
-    causes, _ = compare(written("\n".join(lines)), count=100)
-    assert causes <= {Cause.OVERFLOW}

@@ -157,7 +157,11 @@ def test_a_refusal_names_the_rule_the_line_and_the_way_out(load, line, way_out):
 
 @pytest.mark.parametrize(
     ("start", "twin"),
-    [("(0, 1)", "(0, Level.LOW)"), ("frozenset({(n, 1) for n in range(3)})", "frozenset({(state[0], Level.LOW)})")],
+    [
+        ("(0, 1)", "(0, Level.LOW)"),
+        ("0.0", "-0.0"),
+        ("frozenset({(n, 1) for n in range(3)})", "frozenset({(state[0], Level.LOW)})"),
+    ],
 )
 def test_a_part_of_a_state_never_comes_back_as_another_type(load, start, twin):
     rules = load(f"""
@@ -205,6 +209,104 @@ def test_states_that_python_takes_for_one_never_get_two_keys(twins):
     assert len(set(twins)) == 1
     with pytest.raises(Unpackable, match="can be equal"):
         learn(twins)
+
+
+CORRIDOR = """
+import numpy as np
+from fminimax import Game
+
+WEIGHT, RATE = np.mean([1, 2]), np.float64(0.05)
+
+def first_by_count(dice):
+    hand = list(dice)
+    hand.sort(key=hand.count)
+    return hand[0]
+
+def outcome(state):
+    n, stones, dice = state
+    return None if n < 3000 else 1 if WON else -1
+
+initial = 0, frozenset({3, 8}), (2, 2, 1)
+game = Game(initial=initial, moves=lambda _: [0], play=lambda s, _: (s[0] + 1, *s[1:]), outcome=outcome)
+"""
+
+
+@pytest.mark.parametrize(
+    ("won", "value"),
+    [
+        ("(n * WEIGHT > 1) + (n * WEIGHT > 2) == 2", -1),
+        ("round((n - 2999) * RATE, 1) > 0", -1),
+        ("sum(([cell - 1, cell + 1] for cell in stones), [])[0] == 7", 1),
+        ("first_by_count(dice) == 2", 1),
+    ],
+)
+def test_an_ending_that_no_playout_reaches_is_left_to_python(load, won, value):
+    game = load(CORRIDOR.replace("WON", won))["game"]
+    with pytest.raises(EngineError, match="`outcome` does not compile"):
+        solve(game, engine="compiled")
+    assert solve(game).verdict == (value, 3000)
+
+
+def test_a_private_name_is_read_as_python_reads_it(load):
+    game = load("""
+        from fminimax import Game
+
+        class Rules:
+            def __init__(self):
+                self.__bonus = 1
+
+            def play(self, left, move):
+                return left - (self.__bonus if left == 1007 else 1)
+
+        rules = Rules()
+        rules.__bonus = 2
+        game = Game(initial=2000, moves=lambda left: (0,), play=rules.play, outcome=lambda left: None if left else -1)
+    """)["game"]
+    assert agreed(game)[2000] == (-1, 2000)
+
+
+@pytest.mark.parametrize(
+    "module", ["namedtuple_rules", "collections.rules", "enum", "fminimax.compiled.lowering.rules"]
+)
+def test_a_module_is_not_taken_for_a_library_by_its_name(load, module):
+    rules = load(f"""
+        __name__ = "{module}"
+        from typing import NamedTuple
+        from fminimax import Game
+
+        class Heap(NamedTuple):
+            size: int
+            def count(self, take): return self.size - take
+
+        def play(heap, take): return Heap(heap.count(take=take))
+        game = Game(initial=Heap(9), moves=lambda _: [1], play=play, outcome=lambda heap: None if heap.size else -1)
+    """)
+    assert len(agreed(rules["game"])) == 10
+
+
+def test_a_method_added_between_two_jobs_is_seen(load):
+    rules = load("""
+        from typing import NamedTuple
+        from fminimax import Game
+
+        class Heap(NamedTuple):
+            size: int
+
+        def outcome(left): return None if left else 1 if Heap(left) else -1
+        game = Game(initial=2000, moves=lambda _: [1], play=lambda left, take: left - take, outcome=outcome)
+    """)
+    assert agreed(rules["game"])[0] == (1, 0)
+    rules["Heap"].__bool__ = lambda heap: heap.size > 0
+    with pytest.raises(EngineError, match="`Heap` does not compile"):
+        solve(rules["game"], engine="compiled")
+
+
+@pytest.mark.parametrize(
+    "parts", [((1,), (1.0,)), (frozenset({1}), frozenset({1.0})), (0.0, -0.0), (((0, 1),), (Step.UP,))], ids=repr
+)
+def test_equal_parts_of_two_states_are_not_packed_as_one(parts):
+    with pytest.raises(Unpackable, match="can be equal"):
+        learn(list(enumerate(parts)))
 
 
 def test_recursion_past_its_depth_is_refused(load):

@@ -1,14 +1,17 @@
 """The containers that states are made of, and how to take each apart and put it together."""
 
 import dataclasses
-import re
+import inspect
 from collections.abc import Sequence
 from enum import Enum
 from functools import lru_cache
-from types import FunctionType
+from types import FunctionType, MemberDescriptorType
 from typing import Any, NamedTuple
 
+import pyrsistent
 from pyrsistent import PClass, PMap, PRecord, PSet, PVector, pmap, pset, pvector
+
+from fminimax.provenance import behaves_otherwise, is_custom, lives_in
 
 
 class Kind(NamedTuple):
@@ -78,14 +81,15 @@ def class_kind(cls: type) -> Kind | None:
     """The kind of a class whose instances are made from their parts alone, and are equal when those are."""
     if cls in _PLAIN:
         return _PLAIN[cls]
-    if issubclass(cls, Enum) or any(is_users(getattr(cls, name, None)) for name in _HOOKS):
+    if issubclass(cls, Enum) or any(is_custom(cls, name) for name in _HOOKS) or is_custom(type(cls), "__call__"):
         return None
-    if issubclass(cls, tuple) and hasattr(cls, "_fields"):
+    if issubclass(cls, tuple) and hasattr(cls, "_fields") and cls.__new__ is not tuple.__new__:
         return Kind(cls, cls._fields)
     if dataclasses.is_dataclass(cls):
         fields, options = dataclasses.fields(cls), cls.__dataclass_params__  # type: ignore[attr-defined]
         plain = options.frozen and options.eq and all(field.init and field.compare for field in fields)
-        return Kind(cls, tuple(field.name for field in fields)) if plain else None
+        names = tuple(field.name for field in fields)
+        return Kind(cls, names) if plain and _holds_only(cls, names) else None
     if issubclass(cls, PClass | PRecord):
         declared = declared_fields(cls)
         return Kind(cls, tuple(declared)) if all(map(_is_plain_field, declared.values())) else None
@@ -113,25 +117,27 @@ def unmixed(value: Any) -> Any:
     return value
 
 
-def is_users(method: object) -> bool:
-    """Whether the user wrote this method, rather than inherit it from a library or have it generated."""
-    function = method if isinstance(method, FunctionType) else getattr(method, "__wrapped__", None)
-    return (
-        isinstance(function, FunctionType)
-        and not _LIBRARY.match(function.__globals__.get("__name__") or "")
-        and not function.__code__.co_qualname.startswith("__create_fn__.")  # as `dataclass` makes its methods
-    )
+def computes_as_int(cls: type) -> bool:
+    """Whether a class is int or bool, or extends int and changes none of its arithmetic, as an IntEnum does."""
+    return issubclass(cls, int) and not behaves_otherwise(cls)
 
 
-_LIBRARY = re.compile(r"(pyrsistent|collections|enum)\b|namedtuple_")
 _HOOKS = (
     *("__new__", "__init__", "__post_init__", "__invariant__", "__eq__", "__ne__", "__lt__", "__le__", "__gt__"),
     *("__ge__", "__getattr__", "__getattribute__", "__getitem__", "__iter__", "__len__", "__bool__", "__contains__"),
-    "__reversed__",
+    *("__reversed__", "__class__", "_make", "evolver"),
 )
+
+
+def _holds_only(cls: type, names: tuple[str, ...]) -> bool:
+    """Whether a dataclass extends no built-in type, and no descriptor stands between it and its fields."""
+    declared = [inspect.getattr_static(cls, name, None) for name in names]
+    return inspect.getattr_static(cls, "__new__") is object.__new__ and not any(
+        inspect.isdatadescriptor(each) and not isinstance(each, MemberDescriptorType) for each in declared
+    )
 
 
 def _is_plain_field(field: Any) -> bool:
     """A field with a factory or an invariant runs code on every change."""
     hooks = field._factory, field.invariant
-    return all(getattr(hook, "__module__", "") == "pyrsistent._field_common" and not hook.__closure__ for hook in hooks)
+    return all(isinstance(hook, FunctionType) and lives_in(hook, pyrsistent) and not hook.__closure__ for hook in hooks)

@@ -7,9 +7,9 @@ from functools import reduce
 from itertools import combinations, product
 from typing import Any
 
-from toolz import concat, groupby
+from toolz import concat, groupby, unique
 
-from fminimax.packing.kinds import STRING, VECTOR, Kind, is_symbol, kind_of, unmixed
+from fminimax.packing.kinds import STRING, VECTOR, Kind, class_kind, is_symbol, kind_of, unmixed
 from fminimax.packing.layouts import Cases, Fields, Layout, Number, Run, Subset, Symbol
 
 MOST_BITS = 4096
@@ -23,6 +23,7 @@ class Unpackable(Exception):
 
 def learn(states: Collection[Any]) -> Layout:
     """A tight layout for `states`, in which the cells of a board all get the same range."""
+    class_kind.cache_clear()  # a class may have been given other methods since the last job
     return _bounded(_learn(states, 0))
 
 
@@ -40,8 +41,7 @@ def _bounded(layout: Layout) -> Layout:
 def _learn(values: Iterable[Any], nesting: int) -> Layout:
     if nesting > _MOST_NESTING:
         raise Unpackable(f"states are nested more than {_MOST_NESTING} deep")
-    distinct = [value for _, value in {(type(value), value): None for value in values}]
-    groups = groupby(_family, distinct)
+    groups = groupby(_family, unique(values, key=id))  # equal containers may differ in the types that they hold
     return _cases([_learn_family(family, members, nesting) for family, members in groups.items()])
 
 
@@ -158,9 +158,10 @@ def _merge_family(old: Any, new: Any, spare_bits: int) -> Layout:
 
 
 def _subset(kind: Kind, members: Iterable[Any]) -> Subset:
+    members = list(members)
     known = set(members)
     if known:
-        _learn(known, _MOST_NESTING // 2)
+        _learn(members, _MOST_NESTING // 2)
     if known and all(type(member) is int for member in known) and max(known) - min(known) < 64:
         known = set(range(min(known), max(known) + 1))
     return Subset(kind, _in_order(known))
@@ -168,7 +169,11 @@ def _subset(kind: Kind, members: Iterable[Any]) -> Subset:
 
 def _in_order(values: Iterable[Any]) -> tuple[Any, ...]:
     """Distinct values in an order that is the same in every process."""
-    return tuple(sorted((value for _, value in {(type(value), value) for value in values}), key=stable_order))
+    return tuple(sorted(unique(values, key=_exactly), key=stable_order))
+
+
+def _exactly(value: Any) -> tuple[type, Any]:
+    return type(value), value.hex() if type(value) is float else value
 
 
 def stable_order(value: Any) -> tuple[Any, ...]:

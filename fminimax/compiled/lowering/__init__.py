@@ -12,6 +12,7 @@ From the top down. A module imports only from those listed after it, and `pyproj
     syntax/
         calls           inlining, arguments, scopes, recursion
         statements, patterns, comprehensions, displays, assignment, expressions
+        mangling        private names
     library/
         attributes      `value.name`
         methods         those of built-in types
@@ -23,7 +24,7 @@ From the top down. A module imports only from those listed after it, and `pyproj
         operators       `+`, `-` and the rest, for each kind of operand
         sequences       length, indexing, slicing, `in`
         codec           states to and from keys
-        hashing         which values can be keys
+        hashing         which values can be keys, and which can stand in for each other
         iteration       `for` over anything
         comparisons     truth, identity, equality, order
         boxes           lists and sets that a rule makes
@@ -33,6 +34,7 @@ From the top down. A module imports only from those listed after it, and `pyproj
         variables       names
         flow            branches, loops, and variables that meet
         hazards         where the order of a set, or of a generator's steps, could show
+        ties            equal values that can be told apart
         slots, shapes   how a value is laid out in words
         context         the code being written, its traps, and what earlier passes learnt
         values          what an expression can be

@@ -7,8 +7,9 @@ from enum import Enum
 from itertools import count
 from typing import Any, NamedTuple, NoReturn
 
-from fminimax.compiled.lowering.core.values import Frame, Known, Num, Site, Value
+from fminimax.compiled.lowering.core.values import Frame, Known, Num, Site, Value, unlike_built_in
 from fminimax.compiled.protocol import ARENA_WORDS, FIRST_TRAP
+from fminimax.packing.kinds import computes_as_int
 
 _MOST_INSTRUCTIONS = 200_000
 _MOST_STEPS = 1 << 24  # of the loops in one call, so that an endless one cannot hold up Ctrl-C
@@ -25,7 +26,9 @@ class Cause(Enum):
     ENDLESS = "a loop runs for more than 16 million steps"
     DEEP = "a function calls itself too deeply. Use a loop, with a list of what is still to do"
     TIED = "`sorted` meets items whose order only Python knows. Give it a key that tells any two apart"
+    REMOVED = "a key is removed from a dict during a loop over it. Loop over list(...) of it"
     ARBITRARY = "`pop` takes one of several members of a set, and only Python knows which. Use min(...) or a list"
+    SIGNED_ZERO = "only Python knows whether 0.0 or -0.0 is taken from a set. Add 0.0 to each number"
     MISSING = "looking up a new key changes a defaultdict that lives outside the rule. Use .get"
     REUSED = "a generator is used a second time. Make it a list first"
 
@@ -102,9 +105,11 @@ class Context:
         self.rules: dict[int, str] = {}  # the names of the game's own functions, by id
         self.shuffles: list[Any] = []  # the loops over sets that enclose this point
         self.apply: Callable[..., Value]  # apply(function, arguments, named) writes out a call
-        self.early: list[tuple[int, int]] = []  # with the next two, see `hazards`
+        self.early: list[tuple[int, int]] = []  # with the next four, see `hazards`
         self.written: dict[object, int] = {}
         self.pinned: set[object] = set()
+        self.sorting: list[Site] = []
+        self.walks: list[tuple[Site, str]] = []
         self.literals: dict[int, tuple[object, Site]] = {}  # the dict displays that are taken for constants, by id
         self.recursions = 0
         self.size = self.effects = 0
@@ -174,6 +179,8 @@ class Context:
     def integer(self, value: Value) -> str:
         """The word for an int or a bool."""
         if isinstance(value, Known) and isinstance(value.value, int):
+            if not computes_as_int(type(value.value)):
+                self.refuse(unlike_built_in(type(value.value)))
             if value.value.bit_length() >= self.width:
                 raise TooNarrow
             return str(value.value + 0)

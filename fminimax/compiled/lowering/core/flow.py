@@ -29,6 +29,7 @@ from fminimax.compiled.lowering.core.values import (
     Value,
     iterator,
     type_in,
+    variants_in,
 )
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -308,6 +309,6 @@ def _send(cx: Context, path: Path, value: Value, shape: Shape, cells: Sequence[s
 
 def _carriable(cx: Context, source: Any) -> Value:
     value = forced(cx, source)
-    if any(type_in(each) is iterator for each in (value.variants.values() if isinstance(value, Either) else [value])):
+    if any(type_in(each) is iterator for each in variants_in(value)):
         cx.refuse("a generator is kept from one round of a loop to the next. Make it a list")
     return value

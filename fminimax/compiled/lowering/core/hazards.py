@@ -1,23 +1,40 @@
 """Native code takes two things in another order than Python: the members of a set, and the steps of a generator that
-has to be listed early. Reads and writes are noted here, and rules that could tell the difference are refused.
+has to be listed early. Reads and writes are noted here, and rules that could tell the difference are refused. So are
+rules that look at a list while it is being sorted, or that change what a cached function returned.
 
 Frames, boxes and labels are numbered as they are made, so a smaller number is older.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from math import inf
 
 from fminimax.compiled.lowering.core.context import Context
-from fminimax.compiled.lowering.core.shapes import Many, Record, Scalar, Shape, variants_of
-from fminimax.compiled.lowering.core.values import BAG, UNORDERED, Box, Either, Frame, Known, Num, Site, Value
-from fminimax.packing.kinds import is_symbol
+from fminimax.compiled.lowering.core.shapes import Many, One, Record, Scalar, Shape, Shared, variants_of
+from fminimax.compiled.lowering.core.ties import has_odd_order, has_twins, places_in
+from fminimax.compiled.lowering.core.values import (
+    BAG,
+    OVER_LISTS,
+    UNORDERED,
+    Absent,
+    Box,
+    Either,
+    Frame,
+    Known,
+    Num,
+    Site,
+    Value,
+)
+from fminimax.packing.kinds import computes_as_int, is_symbol
 
 READ, WRITE = "read", "write"
 TOTALS = {"add": "+", "sub": "+", "or_": "|", "and_": "&", "xor": "^"}  # updates with one sign commute
 
 _PICKED = "best"  # the variable in which the prelude keeps the item that `min` or `max` has picked so far
+_IN_CACHE = "cached"  # in a site, this follows the call of a cached function
+_SORTING = "the key of `sort` uses the list, which Python empties while it sorts. Use sorted(...)"
+_KEPT = "this changes what a cached function returned, and so what it returns next time. Copy it first"
 _LATE = "a generator is kept for later, while something that it uses changes. Make it a list at once"
 
 
@@ -34,7 +51,7 @@ class Shuffle:
     def may_carry(self, variable: tuple[Frame, str], shape: Shape) -> bool:
         """Whether a variable that passes from round to round ends up the same in any order."""
         if variable[0].is_prelude:
-            return _is_exact_and_ordered(shape, is_picked=variable[1] == _PICKED)
+            return _has_one_least(shape) if variable[1] == _PICKED else _sums_in_any_order(shape)
         uses = self.variables.get(variable, set())
         is_total = len(uses) <= 1 and uses <= set(TOTALS.values())
         return is_total and all(map(_adds_in_any_order, variants_of(shape)))
@@ -51,6 +68,10 @@ def use_variable(cx: Context, owner: Frame, name: str, use: str) -> None:
 
 def use_box(cx: Context, box: Box, use: str) -> bool:
     """Note a READ or a change, and say whether it is within a loop over a set that is younger than the box."""
+    if box.site in cx.sorting:
+        cx.refuse(_SORTING)
+    if use != READ and not _is_in_same_cached_call(cx, box.site):
+        cx.refuse(_KEPT)
     _use(cx, box.site, box.number, use)
     shuffles = _younger(cx, box.number)
     for shuffle in shuffles:
@@ -84,6 +105,27 @@ def running_early(cx: Context, since: int) -> Iterator[None]:
         yield
     finally:
         cx.early.pop()
+
+
+@contextmanager
+def sorting(cx: Context, box: Box) -> Iterator[None]:
+    """Compute the keys for sorting a list in place. They may not use that list."""
+    cx.sorting.append(box.site)
+    try:
+        yield
+    finally:
+        cx.sorting.pop()
+
+
+def caching(cx: Context) -> AbstractContextManager[None]:
+    """Run a cached function. Python keeps its result, so the lists that it makes may not change once it returns."""
+    return cx.within(cx.frame, (*cx.site, _IN_CACHE))
+
+
+def _is_in_same_cached_call(cx: Context, made: Site) -> bool:
+    """Whether every cached call that led to the site `made` is still running."""
+    end = len(made) - made[::-1].index(_IN_CACHE) if _IN_CACHE in made else 0
+    return cx.site[:end] == made[:end]
 
 
 def _use(cx: Context, key: object, born: int, use: str) -> None:
@@ -121,18 +163,23 @@ def _change(cx: Context, shuffle: Shuffle, born: float) -> None:
 
 
 def _adds_in_any_order(shape: Shape) -> bool:
-    return shape.kind.is_set if isinstance(shape, Record | Many) else shape != Scalar(float)
+    """Whether a total of this shape ignores the order of its terms. Floats round, and a class may do anything."""
+    match shape:
+        case Record() | Many():
+            return shape.kind.is_set
+        case One(value=Known(value=constant)):
+            return computes_as_int(type(constant)) or type(constant) is float or constant in (None, Absent)
+    return isinstance(shape, Scalar | Shared) and shape != Scalar(float)
 
 
-def _is_exact_and_ordered(shape: Shape, is_picked: bool) -> bool:
-    """Whether `sum`, `min` and `max` ignore order: floats round, sets may be incomparable, and sums join tuples."""
+def _sums_in_any_order(shape: Shape) -> bool:
+    """The same for `sum`, which joins lists in the order that it meets them."""
+    return all(_adds_in_any_order(each) and not isinstance(each, Shared) for each in variants_of(shape))
 
-    def holds(each: Shape) -> bool:
-        if not isinstance(each, Record | Many):
-            return each != Scalar(float)
-        if each.kind.is_set or each.kind == BAG or (isinstance(each, Many) and not is_picked):
-            return False
-        parts = each.parts if isinstance(each, Record) else [each.item]
-        return all(_is_exact_and_ordered(part, is_picked) for part in parts)
 
-    return all(map(holds, variants_of(shape)))
+def _has_one_least(shape: Shape) -> bool:
+    """Whether `min` and `max` ignore order. Sets may be incomparable, and 0.0 equals -0.0."""
+    parts = [each for variants in places_in(shape) for each in variants]
+    kinds = [each.kind for each in parts if isinstance(each, Record | Many)]
+    is_partial = any(kind.is_set or kind == BAG or kind in OVER_LISTS for kind in kinds)
+    return not (is_partial or Scalar(float) in parts or has_twins(shape) or has_odd_order(shape))

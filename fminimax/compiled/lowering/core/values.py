@@ -5,15 +5,16 @@ from __future__ import annotations
 import ast
 import inspect
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
+from types import FunctionType
 from typing import Any, TypeAlias
 
-from fminimax.packing.kinds import STRING, TUPLE, Kind, is_users, kind_of
+from fminimax.compiled import lowering
+from fminimax.packing.kinds import STRING, TUPLE, Kind, kind_of
 from fminimax.packing.layouts import Layout
-
-_OWN_MODULES = __name__.removesuffix("core.values")
+from fminimax.provenance import lives_in
 
 Site: TypeAlias = tuple[object, ...]  # a place in the source, with the calls that led there
 
@@ -30,6 +31,8 @@ UNORDERED = "this depends on the order of a set, which only Python knows. Use so
 
 ARGUMENTS = "this call does not compile with these arguments. Use a simpler form of it"
 NAN = "NaN does not compile. Use None for a missing number"
+
+CACHED = type(lru_cache(len))
 
 # A dict that a rule made, or a view of it, is a Row of two lists. A deque is a Row too, around the list of its items.
 _LISTS = "_keys", "_values"
@@ -178,12 +181,22 @@ ABSENT = Known(Absent)
 
 def is_prelude(function: Any) -> bool:
     """Whether a Python function is the compiler's own."""
-    return bool(function.__globals__.get("__name__", "").startswith(_OWN_MODULES))
+    return lives_in(function, lowering)
 
 
-def users_method(cls: type, name: str) -> bool:
-    """Whether the user wrote the method of this name."""
-    return is_users(inspect.getattr_static(cls, name, None))
+def is_method(declared: object) -> bool:
+    """Whether this attribute of a class is Python code that takes the instance as its first argument."""
+    return type(declared) in (FunctionType, CACHED)
+
+
+def unlike_built_in(cls: type) -> str:
+    """The problem with a value whose class has operations of its own."""
+    return f"a {cls.__name__} has its own operations, which do not compile here. Make it a plain int, float or tuple"
+
+
+def variants_in(value: Value) -> Collection[Value]:
+    """All that a value can turn out to be."""
+    return value.variants.values() if isinstance(value, Either) else [value]
 
 
 def row(kind: Kind, items: Sequence[Value]) -> Value:
@@ -211,7 +224,8 @@ def items_in(value: Value) -> tuple[Value, ...]:
 def kind_in(value: Value) -> Kind | None:
     """The kind of a container."""
     if isinstance(value, Known):
-        return RANGE if type(value.value) is range else kind_of(value.value)
+        kind = RANGE if type(value.value) is range else kind_of(value.value)
+        return None if kind and kind.names and _hides_its_class(value.value, kind.names) else kind
     return value.kind if isinstance(value, Row | Span | Box) else None
 
 
@@ -229,6 +243,12 @@ def is_sequence(kind: Kind | None) -> bool:
     return kind is not None and (
         issubclass(kind.cls, tuple) or (kind.names is None and not kind.is_set and kind not in (BAG, ITERATOR))
     )
+
+
+def _hides_its_class(record: Any, fields: tuple[Any, ...]) -> bool:
+    """Whether a record was given an attribute that hides one of its class, so that its fields do not say all."""
+    extra = [name for name in getattr(record, "__dict__", ()) if name not in fields and hasattr(type(record), name)]
+    return not all(isinstance(inspect.getattr_static(type(record), name), cached_property) for name in extra)
 
 
 def _bounds(span: range) -> tuple[int, int, int]:

@@ -1,6 +1,5 @@
 """Names: the variables of inlined calls, and the globals and closure cells behind them."""
 
-import builtins
 from typing import Any
 
 from fminimax.compiled.lowering.core import hazards
@@ -32,8 +31,8 @@ def variable(cx: Context, name: str, use: str = hazards.READ) -> Value:
             cell = function.__closure__[function.__code__.co_freevars.index(name)]
             return cx.read(id(cell), lambda: cell.cell_contents)
         scope = function.__globals__
-        return cx.read((id(scope), name), lambda: scope[name] if name in scope else getattr(builtins, name))
-    except (AttributeError, ValueError):
+        return cx.read((id(scope), name), lambda: scope[name] if name in scope else function.__builtins__[name])
+    except (KeyError, ValueError):
         cx.trap()
 
 

@@ -117,6 +117,9 @@ def replace_at(cx: Context, box: Box, index: int | str, item: Value) -> None:
 
 def pop_last(cx: Context, box: Box) -> Value:
     _rearranging(cx, box)
+    for site, has_shrunk in cx.walks:
+        if site == box.site:
+            cx.emit(f"store i1 true, ptr {has_shrunk}")
     view = _view(cx, box)
     if isinstance(view, Row):
         cx.variables[box, ""] = Row(box.kind, view.items[:-1])

@@ -238,16 +238,20 @@ def _holds(layout: Layout, value: Any) -> bool:
 
 
 def _keeps_types(value: Any, back: Any) -> bool:
-    """Whether two equal values have the same types all through. A bool may come back as an int."""
+    """Whether two equal values have the same types, and zeros the same signs, all through. A bool may become an int."""
     if type(back) is not type(value):
-        return (type(value), type(back)) == (bool, int)
+        return _is_kept_as(type(value), type(back))
     kind = kind_of(value)
     if kind is None or kind == STRING:
-        return True
+        return value is back if isinstance(value, Enum) else type(value) is not float or value.hex() == back.hex()
     if kind.is_set:
         twins = {member: member for member in back}
         return all(member in twins and _keeps_types(member, twins[member]) for member in value)
     return all(map(_keeps_types, kind.parts(value), kind.parts(back)))
+
+
+def _is_kept_as(cls: type, back: type) -> bool:
+    return cls is back or (cls, back) == (bool, int)
 
 
 def _is_twin(member: Any, shape: Shape) -> bool:
@@ -258,7 +262,9 @@ def _is_twin(member: Any, shape: Shape) -> bool:
         case One(value=Known(value=constant)):
             return constant == member and not _keeps_types(constant, member)
         case Scalar():
-            return isinstance(member, int | float) and not _keeps_types(shape.type(), member)
+            return isinstance(member, int | float) and (
+                (type(member) is float and member == 0) or not _is_kept_as(shape.type, type(member))
+            )
         case Record() | Many() if kind := kind_of(unmixed(member)):
             if kind != shape.kind or isinstance(member, Enum):
                 return kind.can_equal(shape.kind)

@@ -34,6 +34,7 @@ from fminimax.compiled.lowering.core.values import (
     kind_in,
     opened,
     type_in,
+    unlike_built_in,
 )
 from fminimax.compiled.lowering.data import boxes
 from fminimax.compiled.lowering.data.numbers import (
@@ -47,8 +48,9 @@ from fminimax.compiled.lowering.data.numbers import (
     rule_out_bool,
 )
 from fminimax.packing.kinds import FROZENSET, LIST, PSET, STRING, TUPLE, VECTOR, Kind, is_symbol, unmixed
+from fminimax.provenance import behaves_otherwise
 
-_COPYABLE = (int, float, str, tuple, frozenset)
+_COPYABLE = (int, float, str, bytes, tuple, frozenset)
 _CONTAINERS = (tuple, frozenset, list, set, Mapping, PClass)
 
 
@@ -108,7 +110,7 @@ def equal(cx: Context, left: Value, right: Value) -> Value:
     if isinstance(left, Known) and isinstance(right, Known):
         if isinstance(left.value, float) and isnan(left.value):
             cx.refuse(NAN)
-        return truth(cx, folded(cx, operator.eq, left, right))
+        return _equal_constants(cx, left, right)
     if is_number(left) and is_number(right):
         return compare(cx, "eq", left, right)
     left, right = _plain(cx, left), _plain(cx, right)
@@ -135,8 +137,27 @@ def equal(cx: Context, left: Value, right: Value) -> Value:
     return cx.inline(prelude.sequences.same_items, left, right)
 
 
+def _equal_constants(cx: Context, left: Known, right: Known) -> Value:
+    """Callers turn `==` round, negate it for `!=` and use it for `in`, so a class's own must agree in each way."""
+    same = _verdict(cx, "eq", left, right)
+    if has_comparisons(left) or has_comparisons(right):
+        pairs = (left, right), (right, left)
+        answers = {_verdict(cx, name, *pair).value == (name == "eq") for name in ("eq", "ne") for pair in pairs}
+        if len(answers) > 1 or (left.value is right.value and not same.value):
+            cx.refuse(unlike_built_in(type_in(left if has_comparisons(left) else right)))
+    return same
+
+
+def _verdict(cx: Context, name: str, left: Known, right: Known) -> Known:
+    """A comparison of constants, which must give a bool. NumPy's do not."""
+    result = folded(cx, getattr(operator, name), left, right)
+    if type(result.value) is not bool:
+        cx.refuse(unlike_built_in(type_in(left if has_comparisons(left) else right)))
+    return result
+
+
 def less(cx: Context, name: str, left: Value, right: Value) -> Value:
-    """`left < right` for the name "lt", and `left <= right` for "le"."""
+    """The ordering that the module `operator` calls "lt", "le", "gt" or "ge"."""
     return _less(cx, name, *_ranked(cx, left, right))
 
 
@@ -168,7 +189,7 @@ def _ranked(cx: Context, left: Value, right: Value) -> tuple[Value, Value]:
 @splitting
 def _less(cx: Context, name: str, left: Value, right: Value) -> Value:
     if isinstance(left, Known) and isinstance(right, Known):
-        return truth(cx, folded(cx, getattr(operator, name), left, right))
+        return _verdict(cx, name, left, right)
     if is_number(left) and is_number(right):
         return compare(cx, name, left, right)
     left, right = _plain(cx, left), _plain(cx, right)
@@ -176,19 +197,21 @@ def _less(cx: Context, name: str, left: Value, right: Value) -> Value:
     if kind is None or _comparable(kind) != _comparable(kind_in(right)):
         cx.trap()
     if kind.is_set:
-        return cx.inline(prelude.sets.is_subset, left, right, Known(name == "lt"))
+        inner, outer = (left, right) if name in ("lt", "le") else (right, left)
+        return cx.inline(prelude.sets.is_subset, inner, outer, Known(name in ("lt", "gt")))
     if not is_sequence(kind) and not getattr(getattr(kind.cls, "__dataclass_params__", None), "order", False):
         cx.trap()
     first, second = opened(left), opened(right)
     if not (isinstance(first, Row) and isinstance(second, Row)):
-        return cx.inline(prelude.sequences.comes_first, left, right, Known(name == "le"))
+        return cx.inline(prelude.sequences.in_relation, left, right, Known(getattr(operator, name)))
     pairs = [_ranked(cx, *pair) for pair in zip(first.items, second.items, strict=False)]
     result: Value = Known(getattr(operator, name)(len(first.items), len(second.items)))
     if all(is_number(item) and not is_float(item) for pair in pairs for item in pair):
+        strictly = "lt" if name in ("lt", "le") else "gt"
         for a, b in reversed(pairs):
-            result = either(cx, less(cx, "lt", a, b), both(cx, equal(cx, a, b), result))
+            result = either(cx, less(cx, strictly, a, b), both(cx, equal(cx, a, b), result))
         return result
-    return escape(cx, partial(_first_difference, cx, pairs, result))
+    return escape(cx, partial(_first_difference, cx, name, pairs, result))
 
 
 def position_among(cx: Context, keys: list[tuple[Any, int]], value: Value) -> Value:
@@ -200,7 +223,7 @@ def position_among(cx: Context, keys: list[tuple[Any, int]], value: Value) -> Va
         return split(cx, parts[0], lambda part: by_first(keys, boxes.contents(cx, part), parts[1:]))
 
     def by_first(keys: list[tuple[tuple[Any, ...], int]], part: Value, rest: tuple[Value, ...]) -> Value:
-        usual = all(kind_in(Known(key[0])) or not isinstance(key[0], str | tuple) for key, _ in keys)
+        usual = all(_is_usual_key(Known(key[0])) for key, _ in keys)
         if usual and isinstance(part, Row) and _comparable(part.kind) in (TUPLE, STRING):
             alike = [(key, at) for key, at in keys if _comparable(kind_in(Known(key[0]))) == _comparable(part.kind)]
             spread = [((*key[0], *key[1:]), at) for key, at in alike if len(key[0]) == len(part.items)]
@@ -233,13 +256,18 @@ def _first(entry: tuple[tuple[Any, ...], int]) -> Any:
     return entry[0][0]
 
 
+def _is_usual_key(key: Known) -> bool:
+    """Whether it can equal a tuple or a string only by being one that the compiler can take apart."""
+    return bool(kind_in(key)) or not (isinstance(key.value, str | tuple) or has_comparisons(key))
+
+
 def _is_plain_key(key: Any) -> bool:
     return type(key) in (int, bool, str, tuple) or key is None
 
 
-def _first_difference(cx: Context, pairs: list[tuple[Value, Value]], otherwise: Value, done: Label) -> Value:
+def _first_difference(cx: Context, name: str, pairs: list[tuple[Value, Value]], otherwise: Value, done: Label) -> Value:
     def decide(a: Value, b: Value) -> None:
-        done.jump(less(cx, "lt", a, b))
+        done.jump(less(cx, name, a, b))
 
     for pair in pairs:
         branch(cx, equal(cx, *pair), lambda: None, partial(decide, *pair))
@@ -254,6 +282,8 @@ def _plain(cx: Context, value: Value) -> Value:
         cx.refuse(UNORDERED)
     if kind in OVER_LISTS or (isinstance(value, Known) and (has_comparisons(value) or _is_odd_number(value))):
         cx.refuse(f"comparing a {type_in(value).__name__} in this way does not compile. Use ints, floats or tuples")
+    if isinstance(value, Known) and kind is None and behaves_otherwise(type_in(value)):
+        cx.refuse(unlike_built_in(type_in(value)))
     if isinstance(value, Known) and isinstance(value.value, str):
         return Known(str.__str__(value.value))
     if isinstance(value, Known) and isinstance(value.value, Enum) and isinstance(value.value, _CONTAINERS):

@@ -1,11 +1,40 @@
-"""Native code hashes nothing, but it must trap where Python would find a key unhashable."""
+"""Native code hashes nothing, but it must trap where Python would find a key unhashable.
+
+Nor does it know a set's order, so it must not have to choose among equal members that can be told apart.
+"""
 
 from collections.abc import Hashable
 
-from fminimax.compiled.lowering.core.context import Context
-from fminimax.compiled.lowering.core.flow import split
-from fminimax.compiled.lowering.core.shapes import Many, One, Record, Shape, Shared, Union, shape_of
-from fminimax.compiled.lowering.core.values import ITERATOR, Either, Known, Row, Span, Value, type_in
+from toolz import concat
+
+from fminimax.compiled.lowering.core.context import Cause, Context
+from fminimax.compiled.lowering.core.flow import split, splitting
+from fminimax.compiled.lowering.core.shapes import (
+    Many,
+    One,
+    Record,
+    Scalar,
+    Shape,
+    Shared,
+    Union,
+    family,
+    join,
+    shape_of,
+    variants_of,
+)
+from fminimax.compiled.lowering.core.slots import counting, get, to_words
+from fminimax.compiled.lowering.core.ties import TWINS, has_twins, places_in
+from fminimax.compiled.lowering.core.values import (
+    ITERATOR,
+    Either,
+    Known,
+    Row,
+    Span,
+    Value,
+    opened,
+    type_in,
+    variants_in,
+)
 from fminimax.compiled.lowering.data.iteration import iterate
 
 
@@ -23,6 +52,49 @@ def hashed(cx: Context, value: Value, or_set: bool = False) -> Value:
 def is_immutable(value: Value) -> bool:
     """Whether there is surely no list, set, dict, closure or generator anywhere in a value."""
     return _is_hashable(value.value) if isinstance(value, Known) else not _may_change(shape_of(value))
+
+
+def kept(cx: Context, result: Value) -> Value:
+    """The result of a cached function. Python would give the same generator again, used up."""
+    for value in variants_in(result):
+        if type_in(value) is ITERATOR.cls:
+            cx.refuse("a cached function returns a generator, which only its first caller can use. Return a tuple")
+        for item in value.items if isinstance(value, Row) else ():
+            kept(cx, item)
+    return result
+
+
+def without_twins(cx: Context, *containers: Value) -> None:
+    """Refuse or trap unless any two equal items of these immutable containers are alike in every way."""
+    shapes = [variant for container in containers for variant in variants_of(shape_of(container))]
+    parts = [
+        each.parts if isinstance(each, Record) else [each.item] for each in shapes if isinstance(each, Record | Many)
+    ]
+    items = join(concat(parts))
+    if has_twins(items):
+        cx.refuse(TWINS)
+    if _has_floats(items):
+        for container in containers:
+            _without_negative_zero(cx, container)
+
+
+def _has_floats(shape: Shape) -> bool:
+    return any(family(each) is float for variants in places_in(shape) for each in variants)
+
+
+@splitting
+def _without_negative_zero(cx: Context, value: Value) -> None:
+    if not _has_floats(shape_of(value)):
+        return
+    value = opened(value)
+    if isinstance(value, Row):
+        for item in value.items:
+            _without_negative_zero(cx, item)
+    elif isinstance(value, Span):
+        counting(cx, cx.integer(value.length), lambda index: _without_negative_zero(cx, get(cx, value, index)))
+    else:
+        (bits,) = to_words(cx, value, Scalar(float))
+        cx.require(cx.op("icmp ne", bits, -(1 << 63)), Cause.SIGNED_ZERO)
 
 
 def _check(cx: Context, value: Value, or_set: bool = False) -> None:

@@ -36,10 +36,13 @@ from fminimax.compiled.lowering.core.values import (
     is_sequence,
     items_in,
     kind_in,
+    type_in,
+    variants_in,
 )
 from fminimax.compiled.lowering.data import boxes
 from fminimax.compiled.lowering.data.numbers import arithmetic, compare, flag
-from fminimax.packing.kinds import LIST, SET, TUPLE, Kind
+from fminimax.packing.kinds import LIST, SET, TUPLE, VECTOR, Kind
+from fminimax.provenance import behaves_otherwise
 
 _CONSTANT_ITERABLES = (PMap, type, bytes, MappingProxyType, *(kind.cls for kind in OVER_LISTS))
 _WALKS: dict[Kind, Callable[..., object]] = {
@@ -69,7 +72,9 @@ def iterate(cx: Context, value: Value, body: Body, any_order: bool = False) -> N
     elif isinstance(value, Row) and value.kind == RANGE:
         _over_range(cx, value.items, body)
     elif isinstance(value, Row) and value.kind in _WALKS:
-        iterate(cx, cx.inline(_WALKS[value.kind], value), body)
+        iterate(
+            cx, cx.inline(_WALKS[value.kind], value), body if value.kind == DEQUE else _keeping_keys(cx, value, body)
+        )
     elif not isinstance(value, Row | Span | Box):
         cx.trap()
     elif (kind := kind_in(boxes.contents(cx, value))) and (kind.is_set or kind == BAG):
@@ -94,6 +99,23 @@ def _watching(cx: Context, box: Box, view: Row, body: Body, item: Value) -> None
     body(item)
     if boxes.contents(cx, box) is not view:
         cx.hints.learn("in memory", box.site)
+
+
+def _keeping_keys(cx: Context, table: Row, body: Body) -> Body:
+    """A round of a loop over a dict. If it removes a key and goes on, Python's next key depends on its hash table."""
+    has_shrunk = cx.cell("i1")
+    cx.emit(f"store i1 false, ptr {has_shrunk}")
+    own = [(keys.site, has_shrunk) for keys in variants_in(table.items[0]) if isinstance(keys, Box)]
+
+    def round_(item: Value) -> None:
+        outer, cx.walks = cx.walks, cx.walks + own
+        try:
+            body(item)
+        finally:
+            cx.walks = outer
+        cx.require(cx.let(f"xor i1 {cx.let(f'load i1, ptr {has_shrunk}')}, true"), Cause.REMOVED)
+
+    return round_
 
 
 def stream(cx: Context, run: Callable[[Body, bool], object]) -> Stream:
@@ -127,8 +149,10 @@ def stream(cx: Context, run: Callable[[Body, bool], object]) -> Stream:
 
 def started(cx: Context, value: Value) -> Value:
     """What `iter` makes of an iterable: a dict, deque or set must stay as it is from now until the loop begins."""
-    variants = value.variants.values() if isinstance(value, Either) else [value]
-    if not all(kind_in(each) in OVER_LISTS or (isinstance(each, Box) and each.kind == SET) for each in variants):
+    variants = variants_in(value)
+    if not all(map(_is_iterable, variants)):
+        split(cx, value, lambda each: None if _is_iterable(each) else cx.trap())
+    if not any(kind_in(each) in OVER_LISTS or (isinstance(each, Box) and each.kind == SET) for each in variants):
         return value
     before = cx.inline(prelude.generators.mark, value)
 
@@ -137,6 +161,11 @@ def started(cx: Context, value: Value) -> Value:
         iterate(cx, value, body, any_order)
 
     return stream(cx, run)
+
+
+def _is_iterable(value: Value) -> bool:
+    cls = type_in(value)
+    return cls in (BAG.cls, ITERATOR.cls, VECTOR.cls) or hasattr(cls, "__iter__") or hasattr(cls, "__getitem__")
 
 
 def ahead(cx: Context, value: Value) -> Value:
@@ -166,7 +195,7 @@ def _over_known(cx: Context, value: Known, body: Body) -> None:
         cx.refuse("an iterator made outside the rules is used up as they run. Make it a tuple")
     elif not hasattr(type(source), "__iter__"):
         cx.trap()
-    elif kind_in(value) is None and not isinstance(source, _CONSTANT_ITERABLES):
+    elif kind_in(value) is None and (not isinstance(source, _CONSTANT_ITERABLES) or behaves_otherwise(type(source))):
         cx.refuse(f"a loop over a {type(source).__name__} does not compile. Make it a tuple outside the rules")
     else:
         whole = value if is_sequence(kind_in(value)) or isinstance(source, range) else Known(tuple(source))

@@ -7,35 +7,29 @@ from math import isnan
 from fminimax.compiled.lowering.core.context import Cause, Context
 from fminimax.compiled.lowering.core.flow import branch
 from fminimax.compiled.lowering.core.slots import counting
-from fminimax.compiled.lowering.core.values import FALSE, NAN, TRUE, ZERO, Known, Num, Value, type_in, users_method
+from fminimax.compiled.lowering.core.ties import ORDERINGS
+from fminimax.compiled.lowering.core.values import FALSE, NAN, TRUE, ZERO, Known, Num, Value, type_in, unlike_built_in
+from fminimax.packing.kinds import computes_as_int
+from fminimax.provenance import is_custom
 
 _CHECKED = {"add": "sadd", "sub": "ssub", "mul": "smul"}
 _BITWISE = {"and_": "and", "or_": "or", "xor": "xor"}
 _FLOATING = {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}
 _PREDICATES = {"eq": ("eq", "oeq"), "lt": ("slt", "olt"), "le": ("sle", "ole")}
+_MIRRORED = {"gt": "lt", "ge": "le"}
 _EXACT_IN_FLOAT = 1 << 53
-_COMPARISON_METHODS = "__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"
-_ARITHMETIC_METHODS = [
-    f"__{side}{name.rstrip('_')}__"
-    for name in (*_FLOATING, *_BITWISE, "floordiv", "mod", "pow", "lshift", "rshift")
-    for side in ("", "r")
-]
 
 
 def is_number(value: Value) -> bool:
-    """Whether a value is an int, a bool or a float, or of a subclass that computes as they do."""
+    """Whether a value is an int, a bool or a float, or of a subclass of int that computes as it does."""
     if not isinstance(value, Known) or type(value.value) in (int, bool, float):
         return isinstance(value, Num | Known)
-    return (
-        isinstance(value.value, int | float)
-        and not isinstance(value.value, Flag)
-        and not any(users_method(type(value.value), name) for name in (*_ARITHMETIC_METHODS, *_COMPARISON_METHODS))
-    )
+    return computes_as_int(type(value.value)) and not isinstance(value.value, Flag)
 
 
 def has_comparisons(value: Known) -> bool:
-    """Whether the user has given a value's class its own comparisons."""
-    return any(users_method(type(value.value), name) for name in _COMPARISON_METHODS)
+    """Whether a value's class has comparisons of its own."""
+    return any(is_custom(type(value.value), name) for name in ("__eq__", "__ne__", *ORDERINGS))
 
 
 def is_float(value: Value) -> bool:
@@ -75,6 +69,8 @@ def double(cx: Context, value: Value) -> str:
         return "0x" + struct.pack(">d", value.value).hex()
     if isinstance(value, Num) and value.type is float:
         return value.code
+    if is_float(value):
+        cx.refuse(unlike_built_in(type_in(value)))
     word = cx.integer(value)
     cx.require(cx.op("icmp ule", cx.op("add", word, _EXACT_IN_FLOAT), 2 * _EXACT_IN_FLOAT))
     return cx.let(f"sitofp i64 {cx.resize(word, cx.width, 64)} to double")
@@ -115,7 +111,9 @@ def finite(cx: Context, code: str) -> Value:
 
 
 def compare(cx: Context, name: str, left: Value, right: Value) -> Value:
-    """`eq`, `lt` or `le` of two numbers."""
+    """`eq`, `lt`, `le`, `gt` or `ge` of two numbers."""
+    if name in _MIRRORED:
+        return compare(cx, _MIRRORED[name], right, left)
     if is_float(left) or is_float(right):
         return Num(bool, cx.let(f"fcmp {_PREDICATES[name][1]} double {double(cx, left)}, {double(cx, right)}"))
     return Num(bool, cx.op(f"icmp {_PREDICATES[name][0]}", cx.integer(left), cx.integer(right)))

@@ -1,5 +1,6 @@
 """`+`, `-` and the other operators, for each kind of operand. Names are those of the module `operator`."""
 
+import inspect
 import operator
 from collections import deque
 
@@ -16,18 +17,20 @@ from fminimax.compiled.lowering.core.values import (
     Num,
     Row,
     Value,
+    is_method,
     is_sequence,
     kind_in,
     opened,
     row,
     type_in,
-    users_method,
+    unlike_built_in,
 )
 from fminimax.compiled.lowering.data import boxes
 from fminimax.compiled.lowering.data.comparisons import identical
 from fminimax.compiled.lowering.data.numbers import arithmetic, is_float, is_number
 from fminimax.compiled.lowering.data.sequences import fresh, rekinded
-from fminimax.packing.kinds import LIST, PSET, SET, TUPLE, VECTOR, Kind, is_symbol
+from fminimax.packing.kinds import LIST, PSET, SET, TUPLE, Kind, is_symbol
+from fminimax.provenance import behaves_otherwise, is_custom
 
 _ON_SETS = {
     "or_": prelude.sets.union,
@@ -46,16 +49,21 @@ _LONGEST_ROW = 512
 
 @splitting
 def binary(cx: Context, name: str, left: Value, right: Value) -> Value:
+    for operand in left, right:  # a built-in function would not use the operators that its stand-in does
+        if cx.in_prelude and issubclass(cls := type_in(operand), int | float | str) and behaves_otherwise(cls):
+            cx.refuse(unlike_built_in(cls))
     if isinstance(left, Known) and isinstance(right, Known):
         if name in ("pow", "lshift") and isinstance(right.value, int) and right.value > 1 << 16:
             raise TooNarrow
         return fresh(cx, folded(cx, getattr(operator, name), left, right))
     method = name.rstrip("_")
-    if users_method(type_in(left), f"__{method}__"):
+    if is_custom(type_in(left), f"__{method}__"):
         if _overrides(right, left):
             cx.refuse("an operator between a class and its subclass does not compile. Call a method by name")
         return _by_method(cx, f"__{method}__", left, right)
-    if users_method(type_in(right), f"__r{method}__"):
+    if is_custom(type_in(right), f"__r{method}__"):
+        if issubclass(type_in(right), int | float):  # Python may or may not ask the left operand first
+            cx.refuse(unlike_built_in(type_in(right)))
         if not is_number(left):
             cx.refuse(f"`__r{method}__` compiles only after a number. Call a method by name")
         return _by_method(cx, f"__r{method}__", right, left)
@@ -83,14 +91,16 @@ def binary(cx: Context, name: str, left: Value, right: Value) -> Value:
 @splitting
 def in_place(cx: Context, name: str, left: Value, right: Value) -> Value:
     """The same, for `+=` and its kin, which change a list or set rather than make a new one."""
-    if users_method(type_in(left), method := f"__i{name.rstrip('_')}__"):
+    if cx.shuffles and is_custom(type_in(right), f"__r{name.rstrip('_')}__"):
+        cx.refuse(UNORDERED)
+    if is_custom(type_in(left), method := f"__i{name.rstrip('_')}__"):
         return _by_method(cx, method, left, right)
     if not issubclass(type_in(left), list | set | dict | deque):
         return binary(cx, name, left, right)
     change = {"add": prelude.lists.extend}.get(name) if kind_in(left) == LIST else _IN_PLACE_ON_SETS.get(name)
     if not isinstance(left, Box) or change is None:
         cx.refuse("this change in place does not compile. Write it as a = a + b")
-    if users_method(type_in(right), f"__r{name.rstrip('_')}__"):  # Python asks it before it extends a list
+    if is_custom(type_in(right), f"__r{name.rstrip('_')}__"):  # Python asks it before it extends a list
         return binary(cx, name, left, right)
     if left.kind == SET and not issubclass(type_in(right), set | frozenset):
         cx.trap()
@@ -102,10 +112,12 @@ def in_place(cx: Context, name: str, left: Value, right: Value) -> Value:
 def unary(cx: Context, name: str, operand: Value) -> Value:
     if isinstance(operand, Known):
         return folded(cx, getattr(operator, name), operand)
-    if users_method(type_in(operand), f"__{name}__"):
+    if is_custom(type_in(operand), f"__{name}__"):
         return _by_method(cx, f"__{name}__", operand)
     if not isinstance(operand, Num) or (operand.type is float and name == "invert"):
         cx.trap()
+    if name == "abs":
+        return cx.inline(prelude.numbers.abs_, operand)
     if operand.type is float:
         return operand if name == "pos" else Num(float, cx.let(f"fneg double {operand.code}"))
     if name == "invert":
@@ -119,10 +131,12 @@ def like(cx: Context, kind: Kind, made: Value) -> Value:
 
 
 def _by_method(cx: Context, name: str, receiver: Value, *others: Value) -> Value:
-    """An operator that the user defined."""
+    """An operator that a class defines for itself."""
     if cx.in_prelude and cx.shuffles:
         cx.refuse(UNORDERED)
     cls = type_in(receiver)
+    if not is_method(inspect.getattr_static(cls, name)):
+        cx.refuse(unlike_built_in(cls))
     result = cx.apply(cx.read((id(cls), name), lambda: getattr(cls, name)), [receiver, *others], {})
     branch(cx, identical(cx, result, Known(NotImplemented)), cx.trap)
     return result
@@ -138,9 +152,9 @@ def _result_kind(kind: Kind) -> Kind:
 
 
 def _can_join(one: Kind, other: Kind) -> bool:
-    """A list is in a box, so a bag that is an operand stands for a tuple or a pvector."""
+    """A list is in a box, so a bag that is an operand stands for a tuple."""
     one, other = _result_kind(one), _result_kind(other)
-    return one == other or (one, other) in ((BAG, TUPLE), (TUPLE, BAG), (VECTOR, BAG))
+    return one == other or (one, other) in ((BAG, TUPLE), (TUPLE, BAG))
 
 
 def _repeated(cx: Context, kind: Kind, items: Value, times: Value) -> Value:

@@ -1,8 +1,10 @@
 """Length, indexing, slicing and membership, and copies with one item changed."""
 
+import gc
 import operator
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence, Set
+from types import MappingProxyType
 from typing import Any, NoReturn
 
 from pyrsistent import PMap
@@ -38,14 +40,14 @@ from fminimax.compiled.lowering.core.values import (
     opened,
     row,
     type_in,
-    users_method,
 )
 from fminimax.compiled.lowering.data import boxes, codec
 from fminimax.compiled.lowering.data.comparisons import equal, length_if_any, position_among
 from fminimax.compiled.lowering.data.hashing import hashed
 from fminimax.compiled.lowering.data.iteration import collect
 from fminimax.compiled.lowering.data.numbers import compare, either, flag, is_number
-from fminimax.packing.kinds import FROZENSET, LIST, SET, STRING, TUPLE, Kind
+from fminimax.packing.kinds import FROZENSET, LIST, SET, STRING, TUPLE, VECTOR, Kind
+from fminimax.provenance import behaves_otherwise
 
 _MOST_SELECTED = 6  # a longer row goes to memory to be indexed
 _MOST_COMPARED = 128
@@ -70,6 +72,8 @@ def converted(cx: Context, kind: Kind, value: Value) -> Value:
     if isinstance(value, Known) and kind == TUPLE and is_sequence(kind_in(value)):
         return value if type(value.value) is tuple else Known(tuple(value.value))
     items = boxes.frozen(cx, value) if is_sequence(kind_in(value)) else boxes.contents(cx, collect(cx, value))
+    if kind == VECTOR and kind_in(items) == BAG:  # a bag outside a box is taken for a tuple
+        cx.refuse(UNORDERED)
     return rekinded(opened(items), kind)
 
 
@@ -137,10 +141,10 @@ def position(cx: Context, size: Value, index: Value) -> int | str:
 
 def looked_up(cx: Context, table: Known, key: Value, default: Value) -> Value:
     """The value for `key` in a known mapping. Without a default, a missing key traps."""
+    _must_be_plain(cx, table)
     missing = _when_missing(cx, table) if default is ABSENT else lambda: default
     if isinstance(key, Known):
         return Known(table.value[key.value]) if folded(cx, operator.contains, table, key).value else missing()
-    _must_be_plain(cx, table)
     hashed(cx, key)
     at = position_among(cx, [(each, at) for at, each in enumerate(table.value)], key)
     values = cx.tables.setdefault(("values", id(table.value)), (table, Known(tuple(table.value.values()))))[1]
@@ -272,8 +276,11 @@ def _must_be_sequence(cx: Context, value: Value) -> None:
 
 
 def _must_be_plain(cx: Context, table: Known) -> None:
-    if any(users_method(type(table.value), name) for name in ("__getitem__", "__contains__", "__iter__")):
-        cx.refuse(f"looking in a {type(table.value).__name__} does not compile. Make it a dict")
+    mapping = table.value
+    while type(mapping) is MappingProxyType:
+        (mapping,) = gc.get_referents(mapping)
+    if behaves_otherwise(type(mapping)):
+        cx.refuse(f"looking in a {type(mapping).__name__} does not compile. Make it a dict")
 
 
 def _when_missing(cx: Context, table: Known) -> Callable[[], Value]:

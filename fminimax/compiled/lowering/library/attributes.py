@@ -4,26 +4,31 @@ import inspect
 from collections import namedtuple
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
-from types import FunctionType, MethodDescriptorType, WrapperDescriptorType
+from types import MethodDescriptorType
 
 from pyrsistent import PMap
 
+from fminimax.compiled.lowering.core import hazards
 from fminimax.compiled.lowering.core.context import Context, folded
 from fminimax.compiled.lowering.core.flow import split, splitting
 from fminimax.compiled.lowering.core.values import (
     ARGUMENTS,
     BAG,
+    OVER_LISTS,
     UNORDERED,
     Bound,
     Known,
     Row,
     Value,
+    is_method,
     kind_in,
     type_in,
 )
+from fminimax.compiled.lowering.data.hashing import kept
 from fminimax.compiled.lowering.data.sequences import refuse_change
 from fminimax.compiled.lowering.library.methods import CHANGING, built_in_method
-from fminimax.packing.kinds import Kind, is_users
+from fminimax.packing.kinds import Kind
+from fminimax.provenance import is_custom
 
 _TUPLE_FIELD: type = type(vars(namedtuple("Sample", "field"))["field"])
 
@@ -32,28 +37,39 @@ _TUPLE_FIELD: type = type(vars(namedtuple("Sample", "field"))["field"])
 def attribute(cx: Context, value: Value, name: str) -> Value:
     cls, kind = type_in(value), kind_in(value)
     declared = inspect.getattr_static(cls, name, None)
-    if kind and _is_field(kind, name, declared) and isinstance(value, Row):
+    is_own = is_custom(cls, name)
+    if isinstance(value, Known) and is_method(cls.__getattribute__):
+        return folded(cx, getattr, value, Known(name))
+    if (
+        kind
+        and _is_field(kind, name, declared)
+        and isinstance(value, Row)
+        and (cx.in_prelude or kind not in OVER_LISTS)
+    ):
         return value.items[(value.kind.names or ()).index(name)]
     if isinstance(value, Known) and isinstance(declared, _TUPLE_FIELD):
         return Known(getattr(value.value, name))
-    if is_users(getter := getattr(declared, "fget", None)) and isinstance(declared, property):
+    if is_own and type(declared) is property and is_method(getter := declared.fget):
         cx.read((id(cls), name), lambda: inspect.getattr_static(cls, name, None))
         return cx.inline(getter, value)
-    own = inspect.getattr_static(value.value, name, None) if isinstance(value, Known) else declared
-    if (own is None or _is_built_in(own)) and (method := built_in_method(value, kind, name)):
+    found = inspect.getattr_static(value.value, name, None) if isinstance(value, Known) else declared
+    is_built_in = found is declared and not is_own and (declared is None or callable(declared))
+    if is_built_in and (method := built_in_method(value, kind, name)):
         return Bound(Known(method), value)
     if isinstance(value, Known):
         if name in CHANGING and cls in (list, set, dict):
             refuse_change(cx, value)
         folded(cx, getattr, value, Known(name))
         return cx.read((id(value.value), name), partial(getattr, value.value, name))
-    if isinstance(declared, cached_property):
-        return cx.inline(declared.func, value)
-    if isinstance(declared, staticmethod | classmethod):
+    if type(declared) is cached_property:
+        with hazards.caching(cx):
+            return kept(cx, cx.inline(declared.func, value))
+    if type(declared) in (staticmethod, classmethod):
         return cx.read((id(cls), name), partial(getattr, cls, name))
-    if is_users(declared) or (kind and kind.names and not hasattr(declared, "__get__") and hasattr(cls, name)):
-        found = cx.read((id(cls), name), partial(getattr, cls, name))
-        return Bound(found, value) if is_users(declared) else found
+    if is_own and is_method(declared):
+        return Bound(Known(declared), value)
+    if is_own and kind and kind.names and not hasattr(declared, "__get__"):
+        return Known(declared)
     if kind == BAG:
         cx.refuse(UNORDERED)
     if declared is not None:
@@ -89,8 +105,6 @@ def _is_field(kind: Kind, name: str, declared: object) -> bool:
         return False
     if issubclass(kind.cls, PMap):
         return declared is None
-    return isinstance(declared, _TUPLE_FIELD) or not issubclass(kind.cls, tuple)
-
-
-def _is_built_in(method: object) -> bool:
-    return isinstance(method, MethodDescriptorType | WrapperDescriptorType | FunctionType) and not is_users(method)
+    if not issubclass(kind.cls, tuple):
+        return True
+    return isinstance(declared, _TUPLE_FIELD) and declared.__reduce__()[1][0] == (kind.names or ()).index(name)

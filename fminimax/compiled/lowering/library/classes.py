@@ -1,10 +1,23 @@
 """`isinstance` and `type`."""
 
+from typing import get_args
+
 from fminimax.compiled.lowering.core.context import Context, folded
 from fminimax.compiled.lowering.core.flow import splitting
-from fminimax.compiled.lowering.core.values import BAG, Closure, Known, Num, Value, iterator, kind_in, type_in
+from fminimax.compiled.lowering.core.values import (
+    BAG,
+    Closure,
+    Known,
+    Num,
+    Value,
+    iterator,
+    kind_in,
+    type_in,
+    unlike_built_in,
+)
 from fminimax.compiled.lowering.data.numbers import rule_out_bool
 from fminimax.packing.kinds import VECTOR
+from fminimax.provenance import behaves_otherwise, is_custom
 
 
 @splitting
@@ -13,10 +26,23 @@ def is_instance(cx: Context, value: Value, classes: Value) -> Value:
         cx.refuse("this use of isinstance does not compile. Name the classes directly")
     if not cx.in_prelude and type_in(value) in (iterator, Closure):
         cx.refuse("isinstance of a generator or a function does not compile. Leave the test out")
+    if cx.in_prelude and kind_in(value) is None and behaves_otherwise(type_in(value)):
+        cx.refuse(unlike_built_in(type_in(value)))  # the prelude would go on to treat it as its base class
+    if isinstance(value, Known):
+        return folded(cx, isinstance, value, classes)
+    if not _go_by_class(classes.value):
+        cx.refuse("isinstance does not compile for a class that looks at the value itself. Name concrete classes")
     result = folded(cx, issubclass, Known(type_in(value)), classes)
     if not result.value and folded(cx, issubclass, Known(bool), classes).value:
         rule_out_bool(cx, value)
     return result
+
+
+def _go_by_class(classes: object) -> bool:
+    """Whether `isinstance` with this class, union or tuple depends only on the class of the value."""
+    if not isinstance(classes, type):
+        return all(map(_go_by_class, classes if isinstance(classes, tuple) else get_args(classes)))
+    return not any(is_custom(type(classes), name) for name in ("__instancecheck__", "__subclasscheck__"))
 
 
 @splitting

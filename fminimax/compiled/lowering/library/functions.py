@@ -33,6 +33,9 @@ from fminimax.compiled.lowering.core.values import (
     kind_in,
     opened,
     row,
+    type_in,
+    unlike_built_in,
+    variants_in,
 )
 from fminimax.compiled.lowering.data import boxes
 from fminimax.compiled.lowering.data.comparisons import truth
@@ -54,8 +57,10 @@ from fminimax.compiled.lowering.library import records
 from fminimax.compiled.lowering.library.classes import is_instance, type_of
 from fminimax.compiled.lowering.library.primitives import PRIMITIVES
 from fminimax.packing.kinds import FROZENSET, PSET, TUPLE, VECTOR, Kind, class_kind
+from fminimax.provenance import is_custom
 
 _EMPTY = Known(())
+_PLACEHOLDER = getattr(functools, "Placeholder", object())  # new in Python 3.14
 _MOST_EAGER = 2500
 _MOST_DIGITS = 22
 _signature = functools.lru_cache(maxsize=256)(inspect.signature)
@@ -68,7 +73,8 @@ def call(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[
         return _written(cx, function.write, arguments, named)
     if (id(function) in _PURE or isinstance(function, EnumType)) and all(map(_is_plain_data, values)):
         result = folded(cx, function, *arguments, **named)
-        return result if function in (min, max) else fresh(cx, result)
+        is_old = function in (min, max) or any(result.value is getattr(value, "value", None) for value in values)
+        return result if is_old else fresh(cx, result)
     if function is dict and named:
         table = cx.apply(Known(dict), arguments, {})
         for name, value in named.items():
@@ -80,7 +86,7 @@ def call(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[
         return cx.inline(prelude.generators.from_iterable, *arguments)
     if getattr(function, "__self__", None) is dict and function.__name__ == "fromkeys":
         return cx.apply(Known(prelude.dicts.from_keys), arguments, named)
-    if isinstance(function, EnumType):
+    if isinstance(function, EnumType) and not is_custom(type(function), "__call__"):
         return cx.inline(prelude.numbers.member, Known(function), *arguments)
     if isinstance(function, type) and (kind := class_kind(function)) and kind.names:
         return records.constructed(cx, kind, arguments, named)
@@ -89,6 +95,14 @@ def call(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[
     if getattr(function, "__name__", "") == "__getitem__" and hasattr(function, "__self__"):
         return cx.inline(prelude.sequences.item_of, Known(function.__self__), *arguments)
     return None
+
+
+def partially(cx: Context, function: Value, *first: Value) -> Value:
+    """`functools.partial`, without keywords."""
+    constants = [each.value for value in first for each in variants_in(value) if isinstance(each, Known)]
+    if any(constant is _PLACEHOLDER for constant in constants):
+        cx.refuse("`functools.Placeholder` does not compile. Use a lambda")
+    return functools.reduce(Bound, first, function)
 
 
 def _written(cx: Context, write: Callable[..., Any], arguments: Sequence[object], named: Mapping[str, Value]) -> Value:
@@ -179,6 +193,13 @@ def _is_infinite(cx: Context, value: Value) -> Value:
     return compare(cx, "eq", Num(float, size), Known(math.inf))
 
 
+@splitting
+def _divmod(cx: Context, a: Value, b: Value) -> Value:
+    if not (is_number(a) and is_number(b)):
+        cx.refuse("`divmod` compiles only for plain numbers. Use // and %")
+    return cx.inline(prelude.numbers.divmod_, a, b)
+
+
 def _log(cx: Context, value: Value, base: Value | None = None) -> Value:
     result = _from_c(cx, "log", value)
     return result if base is None else binary(cx, "truediv", result, _from_c(cx, "log", base))
@@ -190,13 +211,13 @@ def _round(cx: Context, value: Value, digits: Value = NONE) -> Value:
         return _rounding(cx, "rint", value)
     if not (isinstance(digits, Known) and type(digits.value) is int and 0 <= digits.value <= _MOST_DIGITS):
         cx.refuse(f"`round` compiles only for a constant number of digits, from 0 to {_MOST_DIGITS}. Scale the number")
-    return rounded(cx, double(cx, value), digits.value) if is_float(value) else _index(cx, value)
+    return rounded(cx, double(cx, value), digits.value) if is_float(value) else _rounding(cx, "rint", value)
 
 
 @splitting
 def _rounding(cx: Context, how: str, value: Value) -> Value:
     if not is_float(value):
-        return _index(cx, value)
+        return _index(cx, value) if is_number(value) else cx.refuse(unlike_built_in(type_in(value)))
     return truncated(cx, cx.call("double", f"llvm.{how}.f64", f"double {double(cx, value)}"))
 
 
@@ -252,7 +273,7 @@ _PAIRS: list[tuple[Any, Any]] = [
     (pow, Native(lambda cx, base, exponent: binary(cx, "pow", base, exponent))),
     (operator.neg, Native(lambda cx, value: unary(cx, "neg", value))),
     (operator.getitem, prelude.sequences.item_of),
-    (functools.partial, Native(lambda cx, function, *first: functools.reduce(Bound, first, function))),
+    (functools.partial, Native(partially)),
     (functools.reduce, prelude.folds.reduce_),
     (math.prod, prelude.folds.prod),
     *((getattr(operator, name), _given(binary, name)) for name in _OPERATORS),
@@ -268,8 +289,8 @@ _PAIRS: list[tuple[Any, Any]] = [
     (math.ceil, _given(_rounding, "ceil")),
     (math.floor, _given(_rounding, "floor")),
     (round, Native(_round)),
-    (abs, prelude.numbers.abs_),
-    (divmod, prelude.numbers.divmod_),
+    (abs, _given(unary, "abs")),
+    (divmod, Native(_divmod)),
     (enumerate, prelude.generators.enumerate_),
     (filter, prelude.generators.filter_),
     (iter, prelude.generators.iter_),

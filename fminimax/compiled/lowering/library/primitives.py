@@ -3,23 +3,29 @@
 from typing import Any
 
 from fminimax.compiled.lowering import prelude
+from fminimax.compiled.lowering.core import hazards
 from fminimax.compiled.lowering.core.context import Cause, Context
-from fminimax.compiled.lowering.core.flow import present, select, splitting
+from fminimax.compiled.lowering.core.flow import present, select, split, splitting
+from fminimax.compiled.lowering.core.shapes import Record, join, shape_of, variants_of
+from fminimax.compiled.lowering.core.ties import has_odd_order
 from fminimax.compiled.lowering.core.values import (
     BAG,
     OVER_LISTS,
     UNORDERED,
+    Box,
     Known,
     Native,
     Row,
     Span,
     Value,
+    items_in,
     kind_in,
     opened,
+    type_in,
 )
 from fminimax.compiled.lowering.data import boxes
 from fminimax.compiled.lowering.data.comparisons import truth
-from fminimax.compiled.lowering.data.hashing import hashed
+from fminimax.compiled.lowering.data.hashing import hashed, without_twins
 from fminimax.compiled.lowering.data.iteration import ahead, started
 from fminimax.compiled.lowering.data.sequences import converted, rekinded
 from fminimax.packing.kinds import LIST, SET, STRING, TUPLE
@@ -30,6 +36,46 @@ def _ordered(cx: Context, items: Value) -> Value:
     """A list's items as a tuple, even if they came from a set: the caller sorts them, or ignores their order."""
     view = opened(converted(cx, TUPLE, items))
     return Span(TUPLE, view.item, view.start, view.length) if isinstance(view, Span) else view
+
+
+@splitting
+def _sortable(cx: Context, pairs: Value) -> Value:
+    has_order = kind_in(boxes.contents(cx, pairs)) != BAG
+    view = _ordered(cx, pairs)
+    shapes = variants_of(view.item) if isinstance(view, Span) else map(shape_of, items_in(view))
+    if has_odd_order(join(pair.parts[0] for pair in shapes if isinstance(pair, Record))):
+        cx.refuse(
+            "these items have comparisons of their own that are not a total order. Sort by a key that is a number"
+        )
+    if not has_order:
+        without_twins(cx, view)
+    return view
+
+
+def _before_adding(cx: Context, members: Value, item: Value) -> Value:
+    def of_one(one: Any) -> Value:
+        view = boxes.before_adding(cx, one)
+        if cx.shuffles:
+            without_twins(cx, view, Row(TUPLE, (item,)))
+        return view
+
+    return split(cx, members, of_one)
+
+
+@splitting
+def _hiding(cx: Context, box: Box, function: Value) -> Value:
+    with hazards.sorting(cx, box):
+        return cx.apply(function, [], {})
+
+
+@splitting
+def _is_exactly(cx: Context, value: Value, *classes: Known) -> Value:
+    return Known(any(type_in(value) is cls.value for cls in classes))
+
+
+@splitting
+def _without_twins(cx: Context, *sets: Value) -> None:
+    without_twins(cx, *(boxes.contents(cx, members) for members in sets))
 
 
 @splitting
@@ -56,7 +102,7 @@ PRIMITIVES: list[tuple[Any, Native]] = [
     (prelude.primitives.ahead, Native(ahead)),
     (prelude.primitives.any_order, Native(lambda cx, items: items)),
     (prelude.primitives.arbitrary, Native(lambda cx: cx.trap(Cause.ARBITRARY))),
-    (prelude.primitives.before_adding, Native(splitting(boxes.before_adding))),
+    (prelude.primitives.before_adding, Native(_before_adding)),
     (prelude.primitives.choose, Native(_choose)),
     (prelude.primitives.empty, Native(_empty)),
     (prelude.primitives.empty_set, Native(lambda cx: boxes.new_box(cx, SET))),
@@ -65,7 +111,9 @@ PRIMITIVES: list[tuple[Any, Native]] = [
         Native(splitting(lambda cx, items: Known(kind_in(boxes.contents(cx, items)) != BAG))),
     ),
     (prelude.primitives.hashed, Native(hashed)),
+    (prelude.primitives.hiding, Native(_hiding)),
     (prelude.primitives.in_some_order, Native(_ordered)),
+    (prelude.primitives.is_exactly, Native(_is_exactly)),
     (prelude.primitives.pop_last, Native(lambda cx, box: splitting(boxes.pop_last)(cx, box))),
     (prelude.primitives.present, Native(present)),
     (
@@ -74,7 +122,9 @@ PRIMITIVES: list[tuple[Any, Native]] = [
     ),
     (prelude.primitives.put_at, Native(_put_at)),
     (prelude.primitives.refuse, Native(lambda cx, problem: cx.refuse(problem.value))),
+    (prelude.primitives.sortable, Native(_sortable)),
     (prelude.primitives.started, Native(started)),
     (prelude.primitives.text_of, Native(_text)),
     (prelude.primitives.tied, Native(lambda cx: cx.trap(Cause.TIED))),
+    (prelude.primitives.without_twins, Native(_without_twins)),
 ]

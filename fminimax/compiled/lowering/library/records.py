@@ -33,7 +33,7 @@ def constructed(cx: Context, kind: Kind, arguments: Sequence[Value], named: Mapp
         given = {
             name: Known(value) for name, value in initial.items() if type(value) is not object and not callable(value)
         }
-        given |= {} if arguments else named
+        given |= cx.trap() if arguments else named
     else:
         signature = inspect.signature(kind.cls)
         bound = folded(cx, lambda: signature.bind(*arguments, **named)).value

@@ -96,7 +96,7 @@ def each_item(table: Any) -> Iterator[Any]:
     keys = tuple(table._keys)
     for at, key in enumerate(keys):
         yield key, table._values[at]
-        if len(table) != len(keys) or table._keys[-1] != keys[-1]:  # a new key always goes last
+        if len(table) != len(keys):
             raise RuntimeError
 
 

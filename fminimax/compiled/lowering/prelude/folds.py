@@ -1,5 +1,6 @@
 """Functions that use up an iterable: `any`, `sum`, `min`, `sorted` and their kin."""
 
+import operator
 import sys
 from typing import Any
 
@@ -8,9 +9,10 @@ from fminimax.compiled.lowering.prelude.primitives import (
     any_order,
     choose,
     has_order,
-    in_some_order,
+    is_exactly,
     present,
     refuse,
+    sortable,
     tied,
 )
 
@@ -32,9 +34,13 @@ def all_of(items: Any) -> bool:
 def sum_(items: Any, /, start: Any = 0) -> Any:
     if isinstance(start, str):
         raise TypeError
-    total, lost = start, 0.0
+    total, lost, is_plain = start, 0.0, is_exactly(start, int, float)
     for item in any_order(items):
         total, lost = _added(total, lost, item)
+        if _COMPENSATES and not is_exactly(item, int, bool, float):
+            is_plain = False
+    if _COMPENSATES and lost and not is_plain:  # Python may have stopped taking care at a number of another type
+        raise ValueError
     return total + lost if _COMPENSATES and isinstance(total, float) and lost and lost - lost == 0 else total
 
 
@@ -107,7 +113,8 @@ def next_(items: Any, default: Any = Absent) -> Any:
 def sorted_(source: Any, *, key: Any = None, reverse: Any = False) -> Any:
     """An insertion sort: stable, and the quickest for a handful of items."""
     items = tuple(source)
-    pairs = list(in_some_order([(item, None) if key is None else (key(item), item) for item in items]))
+    operator.index(reverse)
+    pairs = list(sortable([(item, None) if key is None else (key(item), item) for item in items]))
     for end in range(1, len(pairs)):
         moving, at = pairs[end], end
         while at > 0 and (pairs[at - 1][0] < moving[0] if reverse else moving[0] < pairs[at - 1][0]):

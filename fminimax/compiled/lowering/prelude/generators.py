@@ -12,7 +12,9 @@ from fminimax.compiled.lowering.prelude.primitives import ahead, present, refuse
 
 def mark(items: Any) -> Any:
     """The number by which an iterator notices that its dict, deque or set has changed."""
-    return cast(Any, items)._changes[0] if isinstance(items, deque) else len(items)
+    if isinstance(items, deque):
+        return cast(Any, items)._changes[0]
+    return len(items) if isinstance(items, dict | set | MappingView) else 0
 
 
 def iter_(items: Any) -> Iterator[Any]:

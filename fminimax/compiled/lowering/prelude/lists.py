@@ -6,7 +6,7 @@ from pyrsistent import pvector
 
 from fminimax.compiled.lowering.core.values import Absent
 from fminimax.compiled.lowering.prelude.folds import in_order
-from fminimax.compiled.lowering.prelude.primitives import any_order, pop_last, push
+from fminimax.compiled.lowering.prelude.primitives import any_order, hiding, pop_last, push
 from fminimax.compiled.lowering.prelude.ranges import clamped, slice_range
 from fminimax.compiled.lowering.prelude.sequences import index
 
@@ -77,7 +77,8 @@ def reverse(items: Any) -> None:
 
 
 def sort(items: Any, *, key: Any = None, reverse: Any = False) -> None:
-    _overwrite(items, sorted(items, key=key, reverse=reverse))
+    unsorted = tuple(items)
+    _overwrite(items, hiding(items, lambda: sorted(unsorted, key=key, reverse=reverse)))
 
 
 def _overwrite(items: Any, new: Any) -> None:

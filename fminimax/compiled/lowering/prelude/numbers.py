@@ -42,6 +42,6 @@ def ones(number: Any) -> Any:
 
 def member(enumeration: Any, value: Any) -> Any:
     for each in enumeration:
-        if each.value == value or each is value:
+        if each._value_ == value or each is value:
             return each
     raise ValueError

@@ -30,7 +30,7 @@ def in_range(span: Any, item: Any) -> Any:
 
 
 def slice_range(size: Any, start: Any, stop: Any, step: Any) -> Any:
-    stride = 1 if step is None else step
+    stride = 1 if step is None else operator.index(step)
     low, high = (0, size) if stride > 0 else (-1, size - 1)
     first = (low if stride > 0 else high) if start is None else clamped(start, size, low, high)
     return range(first, (high if stride > 0 else low) if stop is None else clamped(stop, size, low, high), stride)

@@ -46,11 +46,11 @@ def same_items(one: Any, other: Any) -> Any:
     return len(one) == len(other) and all_of(one[at] == other[at] for at in range(len(one)))
 
 
-def comes_first(one: Any, other: Any, or_equal: Any) -> Any:
+def in_relation(one: Any, other: Any, relation: Any) -> Any:
     for at in range(min(len(one), len(other))):
         if one[at] != other[at]:
-            return one[at] < other[at]
-    return len(one) < len(other) + or_equal
+            return relation(one[at], other[at])
+    return relation(len(one), len(other))
 
 
 def joined(*parts: Any) -> Any:

@@ -15,6 +15,7 @@ from fminimax.compiled.lowering.prelude.primitives import (
     pop_last,
     push,
     put_at,
+    without_twins,
 )
 
 
@@ -26,7 +27,7 @@ def set_of(items: Any = ()) -> Any:
 
 
 def add(members: Any, item: Any) -> None:
-    if hashed(item) not in before_adding(members):
+    if hashed(item) not in before_adding(members, item):
         push(members, item)
 
 
@@ -94,6 +95,7 @@ def union(members: Any, *others: Any) -> Any:
 
 def intersection(members: Any, other: Any) -> Any:
     theirs = frozenset(other)
+    without_twins(members, theirs)  # Python takes each common member from whichever set is smaller
     return _keeping(members, lambda item: item in theirs)
 
 

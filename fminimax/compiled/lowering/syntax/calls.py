@@ -5,7 +5,6 @@ import copy
 import inspect
 import itertools
 import math
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -14,10 +13,12 @@ from types import FunctionType, MethodType
 from typing import Any, NoReturn
 
 from fminimax.compiled.lowering import prelude
+from fminimax.compiled.lowering.core import hazards
 from fminimax.compiled.lowering.core.context import Cause, Context, Dead, Place, Refusal
 from fminimax.compiled.lowering.core.flow import Label, escape, split
 from fminimax.compiled.lowering.core.values import (
     ARGUMENTS,
+    CACHED,
     Body,
     Bound,
     Box,
@@ -34,7 +35,7 @@ from fminimax.compiled.lowering.core.values import (
     type_in,
 )
 from fminimax.compiled.lowering.core.variables import new_frame
-from fminimax.compiled.lowering.data.hashing import hashed
+from fminimax.compiled.lowering.data.hashing import hashed, kept
 from fminimax.compiled.lowering.data.iteration import stream
 from fminimax.compiled.lowering.data.sequences import (
     unpacked,
@@ -42,13 +43,12 @@ from fminimax.compiled.lowering.data.sequences import (
 from fminimax.compiled.lowering.library import attributes, functions, records
 from fminimax.compiled.lowering.syntax.displays import spread
 from fminimax.compiled.lowering.syntax.expressions import evaluate, evaluator
+from fminimax.compiled.lowering.syntax.mangling import Definition, mangled_definition
 from fminimax.compiled.lowering.syntax.statements import execute, name_bound_by
 from fminimax.packing.kinds import TUPLE
-from fminimax.sources import NoSource, definition
+from fminimax.provenance import is_installed
+from fminimax.sources import NoSource
 
-Definition = ast.FunctionDef | ast.Lambda
-
-_CACHED = type(lru_cache(len))
 _DEEPEST = {0: 12, 1: 32, 2: 6, 3: 4}  # by the number of places where a function calls itself
 _DEEPEST_GENERATOR, _DEEPEST_PRELUDE = 12, 8
 _MOST_RECURSIONS = 400
@@ -58,7 +58,6 @@ _STARRED = {  # what stands in for a call whose number of arguments varies
     id(min): prelude.folds.min_all,
     id(max): prelude.folds.max_all,
 }
-_LIBRARIES = sys.stdlib_module_names | {"numpy", "pyrsistent", "toolz"}
 _BY_HAND = "Write what it does with loops and arithmetic, or call it outside the rule"
 _WAYS_OUT = {
     **dict.fromkeys(map(id, (math.dist, math.hypot)), "Use math.sqrt(x * x + y * y)"),
@@ -157,18 +156,21 @@ def _apply_known(cx: Context, function: Any, arguments: Sequence[Value], named: 
         return result
     if isinstance(function, MethodType):
         return _apply_known(cx, function.__func__, [Known(function.__self__), *arguments], named)
-    if isinstance(function, partial):
+    if type(function) is partial:
         earlier = {name: Known(value) for name, value in function.keywords.items()}
-        return _apply_known(cx, function.func, [*map(Known, function.args), *arguments], earlier | dict(named))
-    if isinstance(function, _CACHED):
-        if function.cache_parameters()["maxsize"] != 0:
-            for value in (*arguments, *named.values()):
-                hashed(cx, value)
-        return _apply_known(cx, function.__wrapped__, arguments, named)
+        bound = functions.partially(cx, Known(function.func), *map(Known, function.args))
+        return apply(cx, bound, arguments, earlier | dict(named))
+    if isinstance(function, CACHED):
+        if function.cache_parameters()["maxsize"] == 0:
+            return _apply_known(cx, function.__wrapped__, arguments, named)
+        for value in (*arguments, *named.values()):
+            hashed(cx, value)
+        with hazards.caching(cx):
+            return kept(cx, _apply_known(cx, function.__wrapped__, arguments, named))
     if not isinstance(function, FunctionType):
         _refuse_call(cx, function)
     try:
-        node = definition(function)
+        node = mangled_definition(function)
     except NoSource as error:
         cx.refuse(str(error))
     cx.read((id(function), "code"), lambda: (function.__code__, function.__defaults__))
@@ -179,14 +181,15 @@ def _apply_known(cx: Context, function: Any, arguments: Sequence[Value], named: 
     try:
         return _inline(cx, node, None, function, known, arguments, named)
     except Refusal as refusal:  # a line inside a library is of no use to the user
-        if _is_library(function) and refusal.place.file == function.__code__.co_filename:
+        if _is_library(cx, function) and refusal.place.file == function.__code__.co_filename:
             cx.place = place
             _refuse_call(cx, function)
         raise
 
 
-def _is_library(function: FunctionType) -> bool:
-    return str(function.__globals__.get("__name__")).partition(".")[0] in _LIBRARIES
+def _is_library(cx: Context, function: FunctionType) -> bool:
+    """Whether a function was installed, and is called from code that was not. Rules may be installed themselves."""
+    return is_installed(function) and not cx.in_prelude and not is_installed(cx.frame.function)
 
 
 def _refuse_call(cx: Context, function: object) -> NoReturn:
@@ -316,7 +319,9 @@ def _own_nodes(roots: Sequence[ast.AST]) -> Iterator[ast.AST]:
         yield node
         if isinstance(node, ast.comprehension):
             pending += [node.iter, *node.ifs]
-        elif not isinstance(node, ast.FunctionDef | ast.Lambda):
+        elif isinstance(node, ast.FunctionDef | ast.Lambda):
+            pending += filter(None, [*node.args.defaults, *node.args.kw_defaults])
+        else:
             pending += ast.iter_child_nodes(node)
 
 

@@ -1,9 +1,10 @@
 """Expressions: names, operators, comparisons, subscripts, lambdas and `yield`."""
 
 import ast
+import operator
 from functools import singledispatch
 
-from fminimax.compiled.lowering.core.context import Context
+from fminimax.compiled.lowering.core.context import Context, folded
 from fminimax.compiled.lowering.core.flow import branch
 from fminimax.compiled.lowering.core.values import (
     NONE,
@@ -41,6 +42,7 @@ OPERATORS: dict[type, str] = {
     ast.UAdd: "pos",
     ast.Invert: "invert",
 }
+_RELATIONS: dict[type, str] = {ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"}
 
 
 def evaluate(cx: Context, node: ast.expr) -> Value:
@@ -141,11 +143,12 @@ def _comparison(node: ast.Compare, cx: Context) -> Value:
 
 
 def _compared(cx: Context, relation: ast.cmpop, left: Value, right: Value) -> Value:
+    name = _RELATIONS.get(type(relation))
+    if name and isinstance(left, Known) and isinstance(right, Known) and not cx.in_prelude:
+        return folded(cx, getattr(operator, name), left, right)
     match relation:
-        case ast.Lt() | ast.LtE():
-            return less(cx, "lt" if isinstance(relation, ast.Lt) else "le", left, right)
-        case ast.Gt() | ast.GtE():
-            return less(cx, "lt" if isinstance(relation, ast.Gt) else "le", right, left)
+        case ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE():
+            return less(cx, _RELATIONS[type(relation)], left, right)
         case ast.Eq() | ast.NotEq():
             holds = equal(cx, left, right)
         case ast.Is() | ast.IsNot():

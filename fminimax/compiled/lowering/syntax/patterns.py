@@ -10,7 +10,17 @@ from toolz import merge
 from fminimax.compiled.lowering import prelude
 from fminimax.compiled.lowering.core.context import Context
 from fminimax.compiled.lowering.core.flow import Label, branch, escape, splitting
-from fminimax.compiled.lowering.core.values import BAG, UNORDERED, Known, Row, Value, items_in, kind_in, type_in
+from fminimax.compiled.lowering.core.values import (
+    BAG,
+    UNORDERED,
+    Known,
+    Row,
+    Value,
+    items_in,
+    kind_in,
+    type_in,
+    unlike_built_in,
+)
 from fminimax.compiled.lowering.core.variables import bind
 from fminimax.compiled.lowering.data.comparisons import equal, identical, less
 from fminimax.compiled.lowering.data.sequences import item_at, length
@@ -18,6 +28,7 @@ from fminimax.compiled.lowering.library.attributes import attribute
 from fminimax.compiled.lowering.library.classes import is_instance
 from fminimax.compiled.lowering.syntax.expressions import evaluate
 from fminimax.packing.kinds import TUPLE, VECTOR
+from fminimax.provenance import behaves_otherwise
 
 _MATCH_WHOLE = (bool, int, float, str, tuple, list, frozenset, set)
 _SEQUENCE_FLAG = 1 << 5  # Py_TPFLAGS_SEQUENCE
@@ -92,5 +103,7 @@ def _matches_sequences(cx: Context, subject: Value) -> Value:
     """Python goes by a flag of the class, which strings and pyrsistent's vector lack."""
     if kind_in(subject) == BAG:
         cx.refuse(UNORDERED)
+    if kind_in(subject) is None and behaves_otherwise(type_in(subject)):
+        cx.refuse(unlike_built_in(type_in(subject)))
     cls = type(pvector()) if kind_in(subject) == VECTOR else type_in(subject)
     return Known(bool(cls.__flags__ & _SEQUENCE_FLAG))

@@ -238,7 +238,7 @@ def _ignores_order(cx: Context, node: ast.For) -> bool:
 def name_bound_by(node: ast.AST) -> str | None:
     """The variable that a piece of syntax gives a value to, if any."""
     if isinstance(node, ast.Name):
-        return node.id if isinstance(node.ctx, ast.Store) else None
+        return None if isinstance(node.ctx, ast.Load) else node.id
     if isinstance(node, ast.alias):
         return node.asname or node.name.partition(".")[0]
     return node.name if isinstance(node, ast.FunctionDef | ast.MatchAs | ast.MatchStar) else None

@@ -1,0 +1,74 @@
+"""Whose code a function is, and whose behaviour a class has. Names decide nothing, as any module can take any name."""
+
+import collections
+import enum
+import sysconfig
+from abc import ABCMeta
+from functools import lru_cache
+from pathlib import Path
+from types import FunctionType, MappingProxyType, ModuleType, NoneType
+
+import pyrsistent
+
+_DATA: list[type] = [int, float, str, bytes, tuple, list, set, frozenset, dict, collections.deque, pyrsistent.PMap]
+_KNOWN = {
+    base
+    for cls in (
+        *(*_DATA, bool, NoneType, range, MappingProxyType, type({}.keys()), type({}.values()), type({}.items())),
+        *(collections.Counter, collections.defaultdict, collections.OrderedDict),
+        *(enum.IntEnum, enum.StrEnum, enum.IntFlag, enum.EnumType, ABCMeta),
+        *(pyrsistent.PClass, pyrsistent.PRecord, pyrsistent.PSet, pyrsistent.PVector, type(pyrsistent.pvector())),
+    )
+    for base in cls.__mro__
+}
+_CONTAINER_METHODS = {"__contains__", "__getitem__", "__iter__", "__len__", "__reversed__"}
+_HARMLESS = {  # these make, show or store a value, or act on it alone, which the compiler leaves to Python
+    *("__new__", "__init__", "__doc__", "__module__", "__slots__", "__annotations__", "__dict__", "__weakref__"),
+    *("__firstlineno__", "__static_attributes__", "__abstractmethods__", "_abc_impl", "__parameters__"),
+    *("__orig_bases__", "__repr__", "__str__", "__format__", "__reduce__", "__getnewargs__"),
+    *("__neg__", "__pos__", "__invert__", "__abs__", "__bool__"),
+}
+
+
+def lives_in(function: FunctionType, module: ModuleType) -> bool:
+    """Whether a function's code is in this module's file or, for a package, under its folder."""
+    return _is_within(function.__code__.co_filename, module)
+
+
+def is_installed(function: FunctionType) -> bool:
+    """Whether a function belongs to the standard library or to an installed package."""
+    file = function.__code__.co_filename
+    folders = map(sysconfig.get_path, ("stdlib", "purelib", "platlib"))
+    return file.startswith("<frozen ") or any(map(Path(file).is_relative_to, folders))
+
+
+def is_custom(cls: type, name: str) -> bool:
+    """Whether a class has this attribute from neither a class that the compiler knows nor a standard class builder."""
+    owner = next((base for base in cls.__mro__ if name in vars(base)), object)
+    return owner not in _KNOWN and not _is_generated(vars(owner)[name], name)
+
+
+def behaves_otherwise(cls: type) -> bool:
+    """Whether a class redefines an operation of the built-in type that it extends, or is a container of its own."""
+    added = {name for base in cls.__mro__ if base not in _KNOWN for name in vars(base)} - _HARMLESS
+    operations = _CONTAINER_METHODS.union(*(vars(base) for base in _DATA if added and issubclass(cls, base)))
+    return any(is_custom(cls, name) for name in added & operations)
+
+
+@lru_cache(maxsize=1024)
+def _is_within(file: str, module: ModuleType) -> bool:
+    home = Path(module.__file__ or "")
+    return Path(file).is_relative_to(home.parent if hasattr(module, "__path__") else home)
+
+
+def _is_generated(method: object, name: str) -> bool:
+    """Whether `namedtuple`, `dataclass` or `Enum` put this method into a class, under this name."""
+    function = method.__func__ if isinstance(method, staticmethod | classmethod) else method
+    if not isinstance(function, FunctionType):
+        return False
+    if lives_in(function, enum):
+        return True
+    if function.__code__.co_filename == "<string>":
+        is_of_dataclass = function.__code__.co_qualname == f"__create_fn__.<locals>.{name}"
+        return is_of_dataclass or (name == "__new__" and function.__globals__.get("_tuple_new") is tuple.__new__)
+    return lives_in(function, collections) and function.__code__.co_qualname == f"namedtuple.<locals>.{name}"
