@@ -269,3 +269,8 @@ def test_ctrl_c_ends_a_command_and_its_children(tmp_path, command, game):
         assert b"Stopped." in process.stderr.read()
     psutil.wait_procs(children, 2)
     assert not [child for child in children if child.is_running() and child.status() != psutil.STATUS_ZOMBIE]
+
+
+def test_the_value_command_takes_limits(cli):
+    assert "more than 500 positions" in cli("value", "connect-four", "--limit", 500, status=2).stderr
+    assert "more than 0.1 s" in cli("value", "connect-four", "--seconds", 0.1, "--engine", "python", status=2).stderr

@@ -142,7 +142,9 @@ def test_a_fault_in_a_rare_ending_is_caught(miscompile):
 
 def test_a_faulty_solve_on_disk_leaves_no_solution(miscompile, tmp_path, monkeypatch):
     miscompile(outcome=odd_die)
-    monkeypatch.setattr("fminimax.storage.reading.checked", lambda *_: ())  # opening the file might catch it first
+    monkeypatch.setattr(
+        "fminimax.storage.reading.check_stored", lambda *_: None
+    )  # opening the file might catch it first
     with pytest.raises(EngineError, match="disagree"):
         solve(DICE, workdir=tmp_path)
     assert not list(tmp_path.glob("*.fmx"))

@@ -35,6 +35,8 @@ _Source: TypeAlias = Prover[Any, Any] | Solution[Any, Any]
 @click.option("--file", "path", metavar="POSITIONS", help="Answer one position a line. A dash reads standard input.")
 @click.option("--from", "stored", metavar="FILE", help="Read the verdicts from a saved solution.")
 @options.trust
+@click.option("--seconds", type=options.Seconds(), metavar="S", help="Give up on a proof that takes longer.")
+@click.option("--limit", type=options.Count(), metavar="N", help="Give up on a proof that visits more positions.")
 @options.table
 @options.engine
 @options.threads
@@ -46,6 +48,8 @@ def command(
     path: str | None,
     stored: str | None,
     trust: bool,
+    seconds: float | None,
+    limit: int | None,
     table: int | None,
     engine: Engine,
     threads: int | None,
@@ -57,7 +61,9 @@ def command(
     game, progress = load_game(specification), display.ProgressLine()
     source: _Source
     if stored is None:
-        source = Prover(game, engine=engine, threads=threads, progress=progress, table_bytes=table)
+        source = Prover(
+            game, engine=engine, threads=threads, progress=progress, table_bytes=table, seconds=seconds, limit=limit
+        )
     else:
         from fminimax.loading import load
 

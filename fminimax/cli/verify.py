@@ -10,7 +10,7 @@ from fminimax.cli.arguments import load_game
 @click.command("verify")
 @options.game
 @click.option("--from", "stored", required=True, metavar="FILE", help="The saved solution to check.")
-@click.option("--trust", is_flag=True, help="Open the file although the rules are worded differently.")
+@options.trust
 @click.option(
     "--sample", type=options.Count(), metavar="N", help="Check only this many positions, drawn from them all."
 )
