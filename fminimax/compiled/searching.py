@@ -1,7 +1,6 @@
 """Drive the compiled depth-limited search."""
 
 from collections import OrderedDict
-from collections.abc import Sequence
 from contextlib import suppress
 from copy import copy
 from threading import Lock
@@ -18,6 +17,7 @@ from fminimax.compiled.lowering import entries
 from fminimax.compiled.program import Program, Stale
 from fminimax.compiled.protocol import FINISHED, NO_ROOM, PAUSED, REAL_EXTRA
 from fminimax.compiled.running import Counting, Crew, deeper, new_stack, plant, recover
+from fminimax.fingerprints import Surroundings
 from fminimax.game import Game
 from fminimax.scores import Score
 from fminimax.watch import MOST_PLIES, Watch
@@ -25,9 +25,11 @@ from fminimax.watch import MOST_PLIES, Watch
 _ROUND_SECONDS = 0.001  # so the clock is read a thousand times a second
 _FIRST_CAPACITY, _MOST_CAPACITY = 1 << 17, 1 << 23
 _MOST_KEPT = 8
+_READ = "moves", "play", "outcome", "again", "reward", "priority", "heuristic"
 
-# The code of the last few games searched, each with a snapshot of all that it read outside the rules.
-_kept: OrderedDict[int, tuple[Program, list[object]]] = OrderedDict()
+# The code of the last few games searched, so that a timed search need not compile. Code has its constants built in, so
+# it is used again only while all that the rules can reach is as it was.
+_kept: OrderedDict[int, tuple[Program, Surroundings]] = OrderedDict()
 _lock = Lock()
 
 
@@ -35,7 +37,10 @@ def searcher(game: Game[Any, Any], state: Any, watch: Watch, may_compile: bool) 
     """A searcher, or None if that would mean compiling and `may_compile` forbids it."""
     with _lock:
         program, before = _kept.get(id(game), (None, None))
-    if program is not None and before == _surroundings(program):
+    if program is None and not may_compile:
+        return None
+    now = Surroundings(game, _READ, [game.initial, state])
+    if program is not None and before == now:
         program = copy(program)
     elif may_compile:
         prepare("searching", "table")
@@ -43,15 +48,16 @@ def searcher(game: Game[Any, Any], state: Any, watch: Watch, may_compile: bool) 
     else:
         return None
     program.watch, program.may_compile = watch, may_compile
-    return CompiledSearcher(program, state)
+    return CompiledSearcher(program, state, now)
 
 
 class CompiledSearcher(Counting):
     """A `narrowing.Searcher` with a depth limit, on one thread."""
 
-    def __init__(self, program: Program, state: Any) -> None:
+    def __init__(self, program: Program, state: Any, surroundings: Surroundings) -> None:
         super().__init__(program.watch)
         self._program, self._crew = program, Crew(1, _ROUND_SECONDS)
+        self._surroundings = surroundings
         self._prepare(state)
 
     def search(self, state: Any, depth: float, alpha: Score, beta: Score) -> Found:
@@ -75,7 +81,7 @@ class CompiledSearcher(Counting):
                 self._new_table(_FIRST_CAPACITY)
                 if is_new:
                     program.rehearse()
-                    _keep(program)
+                    _keep(program, self._surroundings)
                 return
 
     def _new_table(self, capacity: int) -> None:
@@ -106,39 +112,11 @@ class CompiledSearcher(Counting):
                 self._new_table(8 * int(control[CAPACITY]))
 
 
-def _keep(program: Program) -> None:
+def _keep(program: Program, surroundings: Surroundings) -> None:
     kept = copy(program)
     kept.watch = Watch()
     with _lock:
-        _kept[id(program.game)] = kept, _surroundings(program)
+        _kept[id(program.game)] = kept, surroundings
         _kept.move_to_end(id(program.game))
         while len(_kept) > _MOST_KEPT:
             _kept.popitem(last=False)
-
-
-def _surroundings(program: Program) -> list[object]:
-    try:
-        return [_state_of(read()) for read, _ in program.lowered.reads]
-    except Exception:
-        return [object()]
-
-
-def _state_of(value: Any) -> object:
-    """Something that compares equal for as long as `value` is the same to the rules."""
-    if isinstance(value, dict):
-        return type(value), [(key, _state_of(item)) for key, item in value.items()]
-    if isinstance(value, list | set):
-        return type(value), [_state_of(item) for item in value]
-    try:
-        hash(value)
-    except TypeError:
-        return [_state_of(item) for item in value] if isinstance(value, Sequence) else _Same(value)
-    return type(value), value
-
-
-class _Same:
-    def __init__(self, value: object) -> None:
-        self._value = value
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other._value is self._value

@@ -17,7 +17,7 @@ from fminimax.fingerprints.describing import digest, is_library
 from fminimax.fingerprints.reach import RULES, Reach, declaration, is_own, parts_of, pyrsistent_fields
 from fminimax.game import Game
 
-__all__ = ["RULES", "Digests", "Fingerprint", "classes_of", "fingerprint", "has_only_sizes"]
+__all__ = ["RULES", "Digests", "Fingerprint", "Surroundings", "classes_of", "fingerprint", "has_only_sizes"]
 
 
 class Digests(NamedTuple):
@@ -58,6 +58,22 @@ def fingerprint(game: Game[Any, Any], fields: Iterable[str] = (*RULES, "canonica
 
     source, has_code = digests(from_source=True)
     return Fingerprint(source, digests(from_source=False)[0] if has_code else source)
+
+
+class Surroundings:
+    """All that some of a game's functions can reach now, from some states. It can be compared in this process only.
+
+    Two are equal if the data is the same, and the functions, classes and modules are the very same objects.
+    """
+
+    def __init__(self, game: Game[Any, Any], fields: Iterable[str], states: list[Any]) -> None:
+        classes = [cls for cls in _classes(parts_of(states)) if not is_library(cls)]
+        reach = Reach(attrgetter(*fields)(game), classes, from_source=False, with_data=True)
+        self._found = reach.found  # kept alive, so that their ids stay their own
+        self._key = reach.lines, list(map(id, reach.found))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Surroundings) and self._key == other._key
 
 
 def has_only_sizes(game: Game[Any, Any]) -> bool:

@@ -56,7 +56,7 @@ class Reach:
         self._from_source, self._with_data = from_source, with_data
         self._describe = Describer(self._refer, with_data)
         self._numbers: dict[int, int] = {}
-        self._found: list[Any] = []
+        self.found: list[Any] = []
         self._words: set[str] = set()
         self.classes: list[type] = []
         self.has_code = False
@@ -69,13 +69,13 @@ class Reach:
         done: set[tuple[int, str]] = set()
         while count < len(self.lines):
             count, scanned = len(self.lines), opened
-            while opened < len(self._found):
-                self.lines.append(f"{opened} {self._describe(self._heading(self._found[opened]))}")
+            while opened < len(self.found):
+                self.lines.append(f"{opened} {self._describe(self._heading(self.found[opened]))}")
                 opened += 1
             if words < len(self._words):
                 words, scanned = len(self._words), 0
             for number in range(scanned, opened):
-                for name, member in self._counted(self._members(self._found[number])):
+                for name, member in self._counted(self._members(self.found[number])):
                     if (number, name) not in done:
                         done.add((number, name))
                         self.lines.append(f"{number}.{name} {self._describe(member)}")
@@ -86,8 +86,8 @@ class Reach:
         if isinstance(item, type | ModuleType) and is_library(item):
             return name_of(item)
         if id(item) not in self._numbers:
-            self._numbers[id(item)] = len(self._found)
-            self._found.append(item)
+            self._numbers[id(item)] = len(self.found)
+            self.found.append(item)
         return f"@{self._numbers[id(item)]}"
 
     def _counted(self, variables: Mapping[str, Any]) -> tuple[tuple[str, Any], ...]:
