@@ -1,6 +1,6 @@
 """Run Numba in a process of its own, with its optimiser off, whatever this process has told it.
 
-The child is `fminimax.compiled.kernels`. It ends when its standard input closes, so it cannot outlive this process.
+The child is `kernels/__main__.py`. It ends when its standard input closes, so it cannot outlive this process.
 Its answer is the line that starts with MARK: any other output comes from the user's start-up hooks, or is a warning.
 """
 
@@ -19,7 +19,7 @@ STARTING = RLock()  # held while a child starts: a fork at that moment would kee
 
 def kernel_json(file: str) -> bytes:
     """A JSON object with the LLVM IR of each kernel in one module of `kernels`."""
-    command = [sys.executable, "-P", "-m", "fminimax.compiled.kernels", file]
+    command = [sys.executable, "-P", str(Path(__file__).parent / "kernels" / "__main__.py"), file]
     try:
         with ExitStack() as stack:
             with STARTING:

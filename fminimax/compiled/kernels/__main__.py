@@ -1,6 +1,7 @@
 """Print as JSON the LLVM IR of each kernel in one module: its public functions that are not `inlined`.
 
-`fminimax.compiled.numba_process` starts this program and reads its answer.
+`fminimax.compiled.numba_process` runs this file and reads its answer. The file watches its parent before it imports
+fminimax, which takes a while.
 """
 
 import inspect
@@ -9,8 +10,6 @@ import os
 import sys
 from importlib import import_module
 from threading import Thread
-
-from fminimax.compiled.numba_process import MARK
 
 
 def end_with_parent(pipe: int) -> None:
@@ -33,6 +32,7 @@ kernels = {
     for name, function in inspect.getmembers(module, inspect.isfunction)
     if function.__module__ == module.__name__ and not name.startswith("_") and function not in primitives.INLINED
 }
+mark = import_module("fminimax.compiled.numba_process").MARK
 with open(1, "wb", closefd=False) as output:
-    output.write(MARK + json.dumps(kernels).encode() + b"\n")
+    output.write(mark + json.dumps(kernels).encode() + b"\n")
 os._exit(0)  # nothing is left to tidy up
