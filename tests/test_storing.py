@@ -406,6 +406,7 @@ def test_a_small_file_with_any_byte_changed_or_cut_is_refused_or_right(path, sav
         except StorageError:
             continue
         assert dict(loaded) == dict(solution)
+        del loaded  # Windows does not let a mapped file be cut
 
 
 def test_damage_met_later_gives_neither_a_wrong_value_nor_a_false_absence(path, monkeypatch):
@@ -436,6 +437,7 @@ def test_damage_met_later_gives_neither_a_wrong_value_nor_a_false_absence(path, 
         for everything in dict, lambda solution: solution.lookup(range(0, 6000, 2)):
             with pytest.raises(StorageError, match="damaged"):
                 everything(loaded)
+        del loaded
 
 
 def test_a_file_that_is_overwritten_while_open_is_noticed(path):
@@ -444,7 +446,8 @@ def test_a_file_that_is_overwritten_while_open_is_noticed(path):
     save_packed(solved(nim(1)), path)
     assert loaded.verdict == (1, 11)
     loaded = load(path, nim())
-    path.write_bytes(b"")
+    with open(path, "ab" if sys.platform == "win32" else "wb") as file:  # Windows does not let a mapped file be cut
+        file.write(b"more")
     with pytest.raises(StorageError, match="Load it again"):
         loaded[(1,)]
 

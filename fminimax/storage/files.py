@@ -124,7 +124,9 @@ def _target(path: AnyPath) -> Path:
 
 
 def _draft(target: Path) -> Path:
-    return target.with_name(f"{target.name[:50]}.{os.urandom(4).hex()}.part")
+    """A long name gives a draft of the same length, so that a name that is too long fails at once."""
+    suffix = f".{os.urandom(4).hex()}.part"
+    return target.with_name(target.name[: max(50, len(target.name) - len(suffix))] + suffix)
 
 
 @contextmanager
