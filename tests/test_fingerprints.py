@@ -342,6 +342,21 @@ def test_a_table_that_changed_under_a_solution_is_found(tmp_path):
         solution.save(tmp_path / "prizes.fmx")
 
 
+def test_a_counter_in_a_record_and_a_table_made_on_first_use_keep_the_file(tmp_path):
+    @dataclass
+    class Judge:
+        calls: int = 0
+        ends: tuple | None = None
+
+        def outcome(self, heaps):
+            self.calls, self.ends = self.calls + 1, self.ends or (-1, None)
+            return self.ends[any(heaps)]
+
+    solution = solve(replace(nim(), outcome=Judge().outcome), engine="python")
+    solution.save(tmp_path / "nim.fmx")
+    assert dict(load(tmp_path / "nim.fmx", replace(nim(), outcome=Judge().outcome))) == dict(solution)
+
+
 def test_options_that_look_like_a_cache_count():
     def take_away(**options):
         def moves(left):

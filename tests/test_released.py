@@ -62,15 +62,27 @@ def test_other_rules_are_refused(file, make):
         load(FOLDER / f"{file}.fmx", made(make))
 
 
+def without_probes(name, folder):
+    with zipfile.ZipFile(FOLDER / name) as old, zipfile.ZipFile(folder / name, "w") as new:
+        new.writestr("listed.jsonl", old.read("listed.jsonl"))
+        new.writestr("manifest.json", json.dumps(json.loads(old.read("manifest.json")) | {"probes": []}))
+    return folder / name
+
+
+@pytest.mark.parametrize("name", ["nim.python.fmx", "nim-known.fmx"])
+def test_rules_that_differ_only_at_the_one_ending_are_refused(monkeypatch, tmp_path, name):
+    monkeypatch.setattr(identity, "MANY", 3)
+    assert (0, 0, 0) not in identity.drawn(load(FOLDER / name, nim())._scores, 3)
+    with pytest.raises(StorageError, match=r"verdict of \(0, 0, 0\)"):
+        load(without_probes(name, tmp_path), nim(misere=True))
+
+
 @pytest.mark.parametrize("place", range(4))
 def test_a_table_is_checked_at_every_position_and_not_at_a_sample(monkeypatch, tmp_path, place):
     monkeypatch.setattr(identity, "MANY", 0)
-    with zipfile.ZipFile(FOLDER / "tree.python.fmx") as old, zipfile.ZipFile(tmp_path / "tree.fmx", "w") as new:
-        new.writestr("listed.jsonl", old.read("listed.jsonl"))
-        new.writestr("manifest.json", json.dumps(json.loads(old.read("manifest.json")) | {"probes": []}))
     a, b, c, d = (leaf + (index == place) for index, leaf in enumerate([3, 5.5, 9, -1]))
     with pytest.raises(StorageError, match="does not follow"):
-        load(tmp_path / "tree.fmx", games.tree([[a, b], [2, [c, d]]]))
+        load(without_probes("tree.python.fmx", tmp_path), games.tree([[a, b], [2, [c, d]]]))
 
 
 @pytest.mark.parametrize(

@@ -289,6 +289,12 @@ def test_other_rules_are_refused(path, save):
     assert load(path, reworded, trust=True).verdict == (-1, 6)
 
 
+def test_even_a_trusted_file_is_checked_at_an_ending(path):
+    solved(nim((7, 8, 9, 10))).save(path)
+    with pytest.raises(StorageError, match="does not follow"):
+        load(path, nim(misere=True), trust=True)
+
+
 def test_only_a_staged_file_depends_on_stage(path):
     solution, restaged = solved(nim((1, 2))), replace(nim(), stage=lambda heaps: 9 - sum(heaps))
     save_packed(solution, path)

@@ -82,7 +82,8 @@ def closure_of(function: FunctionType) -> dict[str, Any]:
 class Describer:
     """Describes data in full, and leaves code and objects that compare by identity to `refer`.
 
-    Without `with_data`, all containers that can be changed have the same description.
+    Without `with_data`, all containers that can be changed have the same description, and `refer` also gets the
+    user's objects that compare by value.
     """
 
     def __init__(self, refer: Callable[[Any], str], with_data: bool) -> None:
@@ -124,7 +125,7 @@ class Describer:
         contents = self._contents(value)
         if is_library(cls):
             return _library_object(value) if contents is None else [cls, *contents]
-        if contents is None and not overrides(value, "__eq__"):
+        if contents is None and not (self._with_data and overrides(value, "__eq__")):
             return None
         held = attributes_of(value)
         if isinstance(value, PMap):  # its buckets depend on the hash seed

@@ -8,21 +8,24 @@ The digests of format 1 prove less, so such a file is checked at more positions,
 """
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from enum import IntEnum
 from itertools import chain
+from random import Random
 from typing import Any
 
 from fminimax import rules
 from fminimax.equation import drawn, violations
-from fminimax.errors import InputError, StorageError
+from fminimax.errors import InputError, RuleError, StorageError
 from fminimax.fingerprints import RULES, Digests, Fingerprint, fingerprint, has_only_sizes, version1
 from fminimax.game import Game
 from fminimax.scores import Score
 
 FEW, MANY = 48, 4096  # positions to check
 
+_LONGEST_PLAYOUT = 200  # plies
 _SLOW = 200_000  # positions: a warning comes before so many are checked
 _PARTS = {"rules": RULES, "canonical": ("canonical",), "stage": ("stage",), "notation": ("notation.read",)}
 _NEEDED = {"canonical": "solved up to symmetry", "stage": "solved stage by stage", "notation": "saved as text"}
@@ -40,7 +43,7 @@ class Doubt(IntEnum):
     """How much the digests leave open, and so how many positions must be checked."""
 
     LITTLE = 0  # the few that the file names
-    SOME = 1  # MANY
+    SOME = 1  # MANY, and some endings
     MUCH = 2  # all
 
 
@@ -72,7 +75,7 @@ def matched(
             raise StorageError(f"{name} was {_NEEDED[part]}, so it opens only with a game that has its `{part}`.")
         if trust:
             continue
-        if version == 1:  # another size or switch changes verdicts all over the table, so a sample shows it
+        if version == 1:  # another size or switch shows all over the table, or else at its endings
             is_likely = has_only_sizes(game) or version1.matches(stored[part], game, _PARTS[part])
             most = max(most, Doubt.SOME if is_likely else Doubt.MUCH)
         elif (doubt := _doubt(stored[part], fingerprint(game, _PARTS[part]))) is not None:
@@ -89,9 +92,9 @@ def check_stored(
     name: str, game: Game[Any, Any], scores: Mapping[Any, Score], probes: Sequence[Any], doubt: Doubt, assumed: bool
 ) -> None:
     """Raise StorageError unless the verdicts follow from the rules, at the probes and wherever `doubt` asks."""
-    doubted = _doubted(name, scores, doubt)
+    doubted = _doubted(name, game, scores, doubt)
     if assumed and doubt is Doubt.SOME:  # verdicts from `known=` need not follow from those after them
-        doubted = (state for state in doubted if rules.outcome(game, state) is not None)
+        doubted = (state for state in doubted if state in scores and rules.outcome(game, state) is not None)
     for state in violations(game, scores, chain(probes, doubted)):
         raise StorageError(
             f"{name} was solved with other rules: its verdict of {state!r:.200} does not follow from these. "
@@ -106,14 +109,27 @@ def check_known(solved: Game[Any, Any], scores: Mapping[Any, Score], assumed: bo
     doubt = Doubt.LITTLE if solved is game else _doubt(fingerprint(solved), fingerprint(game))
     if doubt is None:
         raise InputError(f"{problem}, or under another `canonical`. {hint}")
-    probes = [] if assumed else drawn(scores, probe_count(game))
-    for state in violations(game, scores, chain(probes, _doubted("`known`", scores, doubt))):
+    probes = [] if assumed else spot_checks(game, scores)
+    for state in violations(game, scores, chain(probes, _doubted("`known`", game, scores, doubt))):
         raise InputError(f"{problem}: its verdict of {state!r:.200} does not follow from these. {hint}")
 
 
-def probe_count(game: Game[Any, Any]) -> int:
+def spot_checks(game: Game[Any, Any], scores: Mapping[Any, Score]) -> list[Any]:
     """The positions to check in a solution that is still in memory. A user's rules may have changed under it."""
-    return FEW if has_only_sizes(game) else MANY
+    sample = drawn(scores, FEW if has_only_sizes(game) else MANY)
+    return [*sample, *endings(game, sample[:1])]
+
+
+def endings(game: Game[Any, Any], states: Iterable[Any]) -> Iterator[Any]:
+    """Where random play from each state stops. A sample may miss every ending: Nim has only one."""
+    random = Random(0)
+    for state in states:
+        with suppress(RuleError):
+            for _ in range(_LONGEST_PLAYOUT):
+                if not (moves := rules.legal_moves(game, state)):
+                    break
+                state = rules.edge(game, state, random.choice(moves), canonical=True).after
+        yield state
 
 
 def _doubt(stored: Sequence[Sequence[str]], ours: Fingerprint) -> Doubt | None:
@@ -124,10 +140,11 @@ def _doubt(stored: Sequence[Sequence[str]], ours: Fingerprint) -> Doubt | None:
     return Doubt.MUCH if any(theirs.code == own.code for theirs, own in pairs) else None
 
 
-def _doubted(name: str, scores: Mapping[Any, Score], doubt: Doubt) -> Iterator[Any]:
+def _doubted(name: str, game: Game[Any, Any], scores: Mapping[Any, Score], doubt: Doubt) -> Iterator[Any]:
     """The positions to check. A sample comes first, since it shows most changes at once."""
     if doubt >= Doubt.SOME:
-        yield from drawn(scores, MANY)
+        yield from (sample := drawn(scores, MANY))
+        yield from endings(game, sample[:FEW])
     if doubt is Doubt.MUCH and len(scores) > MANY:
         if len(scores) > _SLOW:
             warnings.warn(

@@ -14,7 +14,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 import numpy as np
 
 from fminimax import rules
-from fminimax.equation import drawn, violations
+from fminimax.equation import violations
 from fminimax.errors import StorageError
 from fminimax.game import Game
 from fminimax.packing.entries import key_words
@@ -25,7 +25,7 @@ from fminimax.results import Stats
 from fminimax.scores import Score
 from fminimax.storage.files import AnyPath, atomic, start_flushing
 from fminimax.storage.forms import Forms, value_json
-from fminimax.storage.identity import FEW, identity, probe_count
+from fminimax.storage.identity import FEW, endings, identity, spot_checks
 from fminimax.storage.records import bytes_for, records_of, words_of
 from fminimax.storage.segments import Segment, Values, write_segment
 from fminimax.storage.tables import Labelled, StoredScores, groups, partitions_of
@@ -65,7 +65,7 @@ def write_table(
 
     def sound(states: list[Any]) -> list[Any]:
         false = set(violations(game, scores, states))
-        if not assumed and (false or list(violations(game, scores, drawn(scores, probe_count(game))))):
+        if not assumed and (false or list(violations(game, scores, spot_checks(game, scores)))):
             raise StorageError(
                 "The verdicts do not follow from the rules as they are now, so nothing was saved. Has a helper or a "
                 "constant changed since the game was solved? Put it back, or solve again."
@@ -110,7 +110,7 @@ def _write(
             while line := list(islice(rows, _LINE_STATES)):
                 member.writelines(_short_lines(line))
         starts = [rules.representative(game, root) for root in roots[:_ROOT_PROBES]]
-        probes = sound([*starts, *random.sample(sample, min(len(sample), _PROBES))])
+        probes = sound([*starts, *endings(game, starts[:1]), *random.sample(sample, min(len(sample), _PROBES))])
         manifest |= {
             "stats": dataclasses.asdict(stats()),
             "assumed": assumed,
