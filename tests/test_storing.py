@@ -33,7 +33,7 @@ from fminimax.games import connect_four, kalah, nim, tic_tac_toe
 from fminimax.packing.layouts import Number
 from fminimax.packing.tables import PackedScores
 from fminimax.storage import reading, writing
-from fminimax.storage.files import check_writable
+from fminimax.storage.files import check_writable, delete
 from fminimax.storage.records import records_of, sorted_rows
 
 TESTS = Path(__file__).parent
@@ -443,7 +443,7 @@ def test_damage_met_later_gives_neither_a_wrong_value_nor_a_false_absence(path, 
         for everything in dict, lambda solution: solution.lookup(range(0, 6000, 2)):
             with pytest.raises(StorageError, match="damaged"):
                 everything(loaded)
-        del loaded
+        delete(path)  # Windows does not let a mapped file be cut
 
 
 def test_a_file_that_is_overwritten_while_open_is_noticed(path):
