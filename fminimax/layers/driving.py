@@ -32,7 +32,7 @@ from fminimax.results import Progress, Stats
 from fminimax.solution import Solution
 from fminimax.storage.files import AnyPath, delete
 from fminimax.storage.forms import Forms
-from fminimax.storage.identity import identity, is_identical
+from fminimax.storage.identity import identity, may_continue
 from fminimax.storage.reading import Stored, read
 from fminimax.storage.writing import write_segments
 
@@ -78,7 +78,7 @@ def solve(
 def _check_plan(journal: Journal, game: Game[Any, Any], roots: Sequence[Any]) -> None:
     if journal.plan is None:
         return
-    if not is_identical(journal.plan["identity"], game):
+    if not may_continue(journal.plan["identity"], game):
         raise StorageError(
             f"{journal.folder} holds the unfinished solve of another game: other rules, arguments, `canonical` or "
             f"`stage`. {_ELSEWHERE}"

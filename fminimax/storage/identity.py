@@ -53,14 +53,16 @@ def identity(game: Game[Any, Any], staged: bool, notation: bool = False) -> dict
     return {part: fingerprint(game, _PARTS[part]) for part in parts}
 
 
-def is_identical(stored: Mapping[str, Any], game: Game[Any, Any]) -> bool:
-    """Whether an unfinished solve, whose verdicts cannot be checked yet, is of exactly this game."""
+def may_continue(stored: Mapping[str, Any], game: Game[Any, Any]) -> bool:
+    """Whether this game may take over an unfinished solve. Its verdicts cannot be checked yet, so its data must match.
+
+    A solve with the digests of format 1 is started again, so none of its verdicts is used.
+    """
     ours = identity(game, staged=True)
     if ours.keys() != stored.keys():
         return False
-    if isinstance(stored["rules"][0], str):
-        return all(version1.matches(stored[part], game, _PARTS[part]) for part in stored)
-    return all(_doubt(stored[part], ours[part]) is Doubt.LITTLE for part in stored)
+    is_version1 = isinstance(stored["rules"][0], str)
+    return is_version1 or all(_doubt(stored[part], ours[part]) is Doubt.LITTLE for part in stored)
 
 
 def matched(
