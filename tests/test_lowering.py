@@ -270,6 +270,17 @@ EXACT = blocks(r"""
     |     return inner()
     | return outer(), a
     dict(source=[(a, b)])
+    isinstance(p, type(pvector())), isinstance(p, Sequence)
+    z = set(t); z.intersection_update(x + a for x in z); a = 0; x = list(t); x[:] = (2 * y for y in x)
+    | return z, x, max(*v, key=abs)
+    x = list(t); met = []
+    | for y in x:
+    |     met.append(y)
+    |     if y == 1: x.remove(y)
+    | return met, [x.pop() for _ in x], x
+    x = list(t); late = reversed(x); x.insert(0, 9)
+    | return list(late), [*x, x.pop(), *x]
+    {1: 0, a > 0: 1}, dict.fromkeys([1.0, a]), sorted([1, a > 0, 1.0], reverse=True)
 """)
 
 # Python raises on every input, so these must always trap.
@@ -289,6 +300,10 @@ RAISING = blocks(r"""
     {**[(a, b)]}
     todo = deque(t); late = iter(todo); todo.append(todo.popleft())
     | return list(late)
+    s.replace("a", None)
+    defaultdict(5), a
+    list(itertools.combinations(t, -1)), a
+    list(map(pair)), a
 """)
 
 # These compile, and trap on the inputs for which native code could part from Python.
@@ -315,6 +330,8 @@ TRAPPED = blocks(r"""
     LINKS[b + 10], len(LINKS)
     once = (x for x in t)
     | return sum(once), sum(once)
+    x = list(t); x[-1:] = (x.pop() for _ in range(2))
+    | return x
 """)
 
 # Native code could part from Python, so these do not compile.
@@ -498,6 +515,23 @@ REFUSED = blocks(r"""
     |     return b
     | def outer(): yield (yield from inner())
     | return list(outer())
+    x = list(t)
+    | return (lambda *rest, k: (rest, k))(*x, k=x.pop())
+    z = set(t)
+    | return z.difference(x for x in v if not z.discard(0))
+    taken = []
+    | return set(t).intersection(x for x in t + v if not taken.append(x)), taken
+    s.replace("a", SHOUT)
+    x = [[], []]
+    | for y in f: x[y % 8 // 4].append(y)
+    | return x[0][:1]
+    x = []
+    | for y in f: x = x + [y]
+    | return x[:1]
+    n = 0
+    | for x in f: n += x; n &= 15
+    | return n
+    sorted(itertools.islice(f, 2))
 """)
 
 

@@ -108,6 +108,15 @@ def running_early(cx: Context, since: int) -> Iterator[None]:
 
 
 @contextmanager
+def changing_nothing(cx: Context) -> Iterator[None]:
+    """Run code that Python would run a little later, or not to its end. It may read anything, but change nothing."""
+    pinned = set(cx.pinned)
+    with running_early(cx, next(cx.numbers)):
+        yield
+    cx.pinned = pinned
+
+
+@contextmanager
 def sorting(cx: Context, box: Box) -> Iterator[None]:
     """Compute the keys for sorting a list in place. They may not use that list."""
     cx.sorting.append(box.site)

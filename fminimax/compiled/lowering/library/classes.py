@@ -2,6 +2,8 @@
 
 from typing import get_args
 
+from pyrsistent import pvector
+
 from fminimax.compiled.lowering.core.context import Context, folded
 from fminimax.compiled.lowering.core.flow import splitting
 from fminimax.compiled.lowering.core.values import (
@@ -32,10 +34,15 @@ def is_instance(cx: Context, value: Value, classes: Value) -> Value:
         return folded(cx, isinstance, value, classes)
     if not _go_by_class(classes.value):
         cx.refuse("isinstance does not compile for a class that looks at the value itself. Name concrete classes")
-    result = folded(cx, issubclass, Known(type_in(value)), classes)
+    result = folded(cx, issubclass, Known(real_class(value)), classes)
     if not result.value and folded(cx, issubclass, Known(bool), classes).value:
         rule_out_bool(cx, value)
     return result
+
+
+def real_class(value: Value) -> type:
+    """The class of a value in Python. A pvector's kind names only the interface, which has two implementations."""
+    return type(pvector()) if kind_in(value) == VECTOR else type_in(value)
 
 
 def _go_by_class(classes: object) -> bool:

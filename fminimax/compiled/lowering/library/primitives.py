@@ -68,6 +68,11 @@ def _hiding(cx: Context, box: Box, function: Value) -> Value:
         return cx.apply(function, [], {})
 
 
+def _quietly(cx: Context, function: Value) -> Value:
+    with hazards.changing_nothing(cx):
+        return cx.apply(function, [], {})
+
+
 @splitting
 def _is_exactly(cx: Context, value: Value, *classes: Known) -> Value:
     return Known(any(type_in(value) is cls.value for cls in classes))
@@ -121,6 +126,7 @@ PRIMITIVES: list[tuple[Any, Native]] = [
         Native(lambda cx, box, item: splitting(lambda cx, one: boxes.append(cx, one, item))(cx, box)),
     ),
     (prelude.primitives.put_at, Native(_put_at)),
+    (prelude.primitives.quietly, Native(_quietly)),
     (prelude.primitives.refuse, Native(lambda cx, problem: cx.refuse(problem.value))),
     (prelude.primitives.sortable, Native(_sortable)),
     (prelude.primitives.started, Native(started)),

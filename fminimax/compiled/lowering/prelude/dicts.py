@@ -1,7 +1,7 @@
 """A dict that a rule makes. It is two lists, `_keys` and `_values`, in the order of insertion."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from fminimax.compiled.lowering.core.values import Absent
@@ -31,6 +31,8 @@ def merged(one: Any, other: Any) -> Any:
 
 
 def defaultdict_of(factory: Any = None, source: Any = ()) -> Any:
+    if isinstance(factory, Iterable | int | float):
+        raise TypeError
     table = empty(defaultdict, factory)
     update(table, source)
     return table

@@ -69,6 +69,8 @@ def _padded(rows: Any, filler: Any) -> Iterator[Any]:
 
 
 def map_(function: Any, *sources: Any) -> Any:
+    if not sources:
+        raise TypeError
     if len(sources) == 1:
         return (function(item) for item in sources[0])
     return (function(*items) for items in zip(*sources))  # noqa: B905
@@ -222,12 +224,18 @@ def _product(pools: Any) -> Iterator[Any]:
         yield ()
 
 
+def _size(number: Any) -> Any:
+    if operator.index(number) < 0:
+        raise ValueError
+    return operator.index(number)
+
+
 def combinations(source: Any, /, r: Any) -> Any:
-    return _combinations(in_order(source), operator.index(r), 0, 1)
+    return _combinations(in_order(source), _size(r), 0, 1)
 
 
 def combinations_with_replacement(source: Any, /, r: Any) -> Any:
-    return _combinations(in_order(source), operator.index(r), 0, 0)
+    return _combinations(in_order(source), _size(r), 0, 0)
 
 
 def _combinations(items: Any, size: Any, start: Any, gap: Any) -> Iterator[Any]:
@@ -240,7 +248,7 @@ def _combinations(items: Any, size: Any, start: Any, gap: Any) -> Iterator[Any]:
 
 def permutations(source: Any, /, r: Any = None) -> Any:
     items = in_order(source)
-    return _permutations(items, len(items) if r is None else operator.index(r), ())
+    return _permutations(items, len(items) if r is None else _size(r), ())
 
 
 def _permutations(items: Any, size: Any, taken: Any) -> Iterator[Any]:

@@ -38,7 +38,10 @@ def delete(items: Any, at: Any) -> None:
 def set_slice(items: Any, start: Any, stop: Any, step: Any, source: Any) -> None:
     if not isinstance(items, list):
         raise TypeError
-    new, places = in_order(source), slice_range(len(items), start, stop, step)
+    size = len(items)
+    new, places = in_order(source), slice_range(size, start, stop, step)
+    if len(items) != size:  # the source has changed the list, and versions of Python differ on the result
+        raise ValueError
     if len(new) == len(places):
         for at in range(len(new)):
             items[places.start + at * places.step] = new[at]

@@ -23,6 +23,7 @@ pop_last = _primitive()  # (box)
 present = _primitive()  # (value): the value, if it is not Absent
 push = _primitive()  # (box, item)
 put_at = _primitive()  # (box, index, item), at an index that is in range
+quietly = _primitive()  # (function): its result, for which it may change nothing older
 refuse = _primitive()  # (problem)
 sortable = _primitive()  # (pairs): a tuple of these (key, item) pairs, if any stable sort would do for them
 started = _primitive()  # (items): the iterable, which if it is a dict, deque or set may not change until it is used

@@ -15,6 +15,7 @@ from fminimax.compiled.lowering.prelude.primitives import (
     pop_last,
     push,
     put_at,
+    quietly,
     without_twins,
 )
 
@@ -87,6 +88,11 @@ def _keeping(members: Any, wanted: Any) -> Any:
     return kept
 
 
+def _members_of(other: Any) -> Any:
+    """Python takes the items one by one as it works, and may stop early, so a generator may have no effects."""
+    return quietly(lambda: frozenset(other))
+
+
 def union(members: Any, *others: Any) -> Any:
     result = _keeping(members, lambda item: True)
     update(result, *others)
@@ -94,18 +100,18 @@ def union(members: Any, *others: Any) -> Any:
 
 
 def intersection(members: Any, other: Any) -> Any:
-    theirs = frozenset(other)
+    theirs = _members_of(other)
     without_twins(members, theirs)  # Python takes each common member from whichever set is smaller
     return _keeping(members, lambda item: item in theirs)
 
 
 def difference(members: Any, other: Any) -> Any:
-    theirs = frozenset(other)
+    theirs = _members_of(other)
     return _keeping(members, lambda item: item not in theirs)
 
 
 def either_not_both(members: Any, other: Any) -> Any:
-    theirs = frozenset(other)
+    theirs = _members_of(other)
     return union(difference(members, theirs), difference(theirs, members))
 
 
@@ -118,7 +124,7 @@ def issuperset(members: Any, other: Any) -> Any:
 
 
 def issubset(members: Any, other: Any) -> Any:
-    return issuperset(frozenset(other), members)
+    return issuperset(_members_of(other), members)
 
 
 def is_subset(members: Any, other: Any, proper: Any) -> Any:

@@ -64,9 +64,11 @@ def count(text: Any, part: Any) -> Any:
 def replace(text: Any, old: Any, new: Any, most: Any = -1) -> Any:
     characters: list[str] = []
     at, most = 0, operator.index(most)
+    if not (isinstance(old, str) and isinstance(new, str)):
+        raise TypeError
     while at < len(text) or not old:  # an empty `old` never ends, and so is left to Python
         if most and _starts_at(text, old, at):
-            characters += new + ""
+            characters += new
             at, most = at + len(old), most - 1
         else:
             characters.append(text[at])

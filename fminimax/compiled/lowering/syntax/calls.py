@@ -7,7 +7,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import lru_cache, partial
 from types import FunctionType, MethodType
 from typing import Any, NoReturn
@@ -73,8 +73,10 @@ _WAYS_OUT = {
 def _call(node: ast.Call, cx: Context) -> Value:
     if number := _whose_ones_are_counted(cx, node):
         return cx.inline(prelude.numbers.ones, evaluate(cx, number))
-    function, arguments = evaluate(cx, node.func), spread(cx, node.args)
-    named = _keywords(cx, node)
+    function = evaluate(cx, node.func)
+    is_spread_last = node.keywords and [type(argument) for argument in node.args] == [ast.Starred]  # by Python
+    with hazards.changing_nothing(cx) if is_spread_last else nullcontext():
+        arguments, named = spread(cx, node.args), _keywords(cx, node)
     if isinstance(arguments, list):
         return cx.apply(function, arguments, named)
     if isinstance(function, Known) and id(function.value) in _STARRED:

@@ -4,7 +4,6 @@ import ast
 from collections.abc import Sequence
 from functools import partial
 
-from pyrsistent import pvector
 from toolz import merge
 
 from fminimax.compiled.lowering import prelude
@@ -25,9 +24,9 @@ from fminimax.compiled.lowering.core.variables import bind
 from fminimax.compiled.lowering.data.comparisons import equal, identical, less
 from fminimax.compiled.lowering.data.sequences import item_at, length
 from fminimax.compiled.lowering.library.attributes import attribute
-from fminimax.compiled.lowering.library.classes import is_instance
+from fminimax.compiled.lowering.library.classes import is_instance, real_class
 from fminimax.compiled.lowering.syntax.expressions import evaluate
-from fminimax.packing.kinds import TUPLE, VECTOR
+from fminimax.packing.kinds import TUPLE
 from fminimax.provenance import behaves_otherwise
 
 _MATCH_WHOLE = (bool, int, float, str, tuple, list, frozenset, set)
@@ -105,5 +104,4 @@ def _matches_sequences(cx: Context, subject: Value) -> Value:
         cx.refuse(UNORDERED)
     if kind_in(subject) is None and behaves_otherwise(type_in(subject)):
         cx.refuse(unlike_built_in(type_in(subject)))
-    cls = type(pvector()) if kind_in(subject) == VECTOR else type_in(subject)
-    return Known(bool(cls.__flags__ & _SEQUENCE_FLAG))
+    return Known(bool(real_class(subject).__flags__ & _SEQUENCE_FLAG))
