@@ -3,6 +3,7 @@
 import random
 import re
 import textwrap
+from typing import NamedTuple
 
 import grammar
 
@@ -20,29 +21,49 @@ def _forms(text):
     return forms
 
 
-LEAVES, PLAIN, TREACHEROUS = (
+LEAVES, PLAIN, FLOW, TREACHEROUS = (
     {kind: _forms(text) for kind, text in table.items()}
-    for table in (grammar.LEAVES, grammar.PLAIN, grammar.TREACHEROUS)
+    for table in (grammar.LEAVES, grammar.PLAIN, grammar.FLOW, grammar.TREACHEROUS)
 )
 
 
+class Style(NamedTuple):
+    """How a function is written: from which forms, how deeply nested, and with what chance of a treacherous form."""
+
+    name: str
+    forms: dict
+    block_depth: int
+    expression_depth: int
+    treachery: float = 0
+
+
+STYLES = Style("plain", PLAIN, 2, 2), Style("treacherous", PLAIN, 2, 2, 0.12), Style("flow", FLOW, 3, 0)
+
+
+def style_of(seed):
+    return STYLES[seed % len(STYLES)]
+
+
 def function_body(seed):
-    """The text of a function's body. Only an odd seed draws on the treacherous forms."""
-    writer = _Writer(random.Random(seed), treachery=0.12 * (seed % 2))
+    """The text of a function's body."""
+    style = style_of(seed)
+    writer = _Writer(random.Random(seed), style)
     variables = [(name, kind) for kind, names in grammar.VARIABLES.items() for name in names]
     lines = [f"{name} = {writer.chooser.choice(LEAVES[kind])}" for name, kind in variables]
-    return "\n".join([*lines, "rounds = []", writer.block(2, "", in_loop=False), writer.filled(_RESULT, 2, "")])
+    lines += ["rounds = []", writer.block(style.block_depth, "", in_loop=False)]
+    return "\n".join([*lines, writer.filled(_RESULT, style.expression_depth, "")])
 
 
 class _Writer:
     """Each `depth` is how much further forms may nest, and `names` has a letter for each int that is in scope."""
 
-    def __init__(self, chooser, treachery):
-        self.chooser, self.treachery = chooser, treachery
+    def __init__(self, chooser, style):
+        self.chooser, self.style = chooser, style
 
     def form(self, kind):
-        is_treacherous = kind in TREACHEROUS and (kind not in PLAIN or self.chooser.random() < self.treachery)
-        return self.chooser.choice(TREACHEROUS[kind] if is_treacherous else PLAIN.get(kind) or LEAVES[kind])
+        forms = self.style.forms
+        is_treacherous = kind in TREACHEROUS and (kind not in forms or self.chooser.random() < self.style.treachery)
+        return self.chooser.choice(TREACHEROUS[kind] if is_treacherous else forms.get(kind) or LEAVES[kind])
 
     def expression(self, kind, depth, names):
         if kind in ("odd", "twin") or (depth > 0 and self.chooser.random() < 0.8):
@@ -51,14 +72,15 @@ class _Writer:
         return f"({self.chooser.choice(variables if variables and self.chooser.random() < 0.6 else LEAVES[kind])})"
 
     def block(self, depth, names, in_loop):
-        count = self.chooser.randint(1, depth + 1)
+        count = self.chooser.randint(1, min(depth, 2) + 1)
         return "\n".join(self.statement(depth, names, in_loop) for _ in range(count))
 
     def statement(self, depth, names, in_loop):
+        inner = self.style.expression_depth
         if in_loop and self.chooser.random() < 0.2:
-            return self.filled(f"if $test: {self.chooser.choice(['break', 'continue'])}", 1, names)
-        is_compound = depth > 0 and self.chooser.random() < 0.35
-        return self.filled(self.form("compound" if is_compound else "statement"), 2, names, depth - 1, in_loop)
+            return self.filled(f"if $test: {self.chooser.choice(['break', 'continue'])}", inner // 2, names)
+        is_compound = depth > 0 and self.chooser.random() < 0.2 * self.style.block_depth
+        return self.filled(self.form("compound" if is_compound else "statement"), inner, names, depth - 1, in_loop)
 
     def filled(self, form, depth, names, block_depth=0, in_loop=False):
         variables = {}

@@ -43,7 +43,8 @@ PLAIN = {
     "int": """
         $int + $int; $int - $int; $int * $int % 1009; $int // ($int or 3); $int % ($int or -4); $int // $step
         $int << ($int & 3); $int >> ($int & 7); $int & $int; $int | $int; $int ^ $int; ~($int + 0); -$int; abs($int)
-        $bool; $bool + $bool; $int and $int; $int or $int; $int if $test else $int; $optional or $int
+        $int // $int; t[$int]; $bool; $bool + $bool
+        $int and $int; $int or $int; $int if $test else $int; $optional or $int
         $int ** ($int & 3) % 1009; divmod($int, $step)[1]; $int.bit_length(); $int.bit_count(); math.gcd($int, $int)
         int($float); round($float); math.floor($float); Level($int % 2 + 1) * $int; $enum.value
         len($sequence); len($set); len($dict); len($text); len($grid); len(range($int % 9, $int % 9, $step))
@@ -186,9 +187,34 @@ PLAIN = {
     """,
 }
 
+# Functions of these alone have deep branches and loops, which often set a variable without reading it.
+FLOW = {
+    "statement": """
+        $INT = b; $INT = 3; $INT = $int; $INT += 1; $INT, $INT2 = $INT2, a; $LIST = [a, $int]; $LIST = [5]
+        $LIST = $LIST2; $LIST.append($int); $DICT = {b: $int}; $SET = {a}; if $test: return
+    """,
+    "compound": """
+        for i in v:
+        |     $loop@i
+        for j in range(b):
+        |     $loop@j
+        | else:
+        |     $block
+        for k in (a, 1):
+        |     $loop@k
+        while pushed(rounds, 0) < 6:
+        |     $loop
+        if $test:
+        |     $block
+        | else:
+        |     $block
+    """,
+}
+
 # These could tell native code from Python. They may be refused or trap, but not give another result.
 TREACHEROUS = {
     "int": """
+        big * $int; big << $int % 40; 1 << $int % 70
         int($odd * $int); int($int + $odd); ($int * $odd > 1) + ($int > $odd); int(round($int * $odd, 1))
         math.floor($odd if $test else 1); int(abs($odd if $test else b)); int(max($odd, $int)); int(sum([$int, $odd]))
         max(($twin@i for i in $set), default=0); min($set, key=lambda i: $int@i, default=0); next(iter($set), 0)

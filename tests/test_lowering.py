@@ -221,6 +221,16 @@ EXACT = blocks(r"""
     |     for step in (1, 2):
     |         if at + step < 5 and p[at + step]: yield from jumps(at + step, path + (at + step,))
     | return list(jumps(0, ()))
+    last = 0
+    | for x in v:
+    |     for y in v: last = y
+    |     if x == b: break
+    | return last
+    found = [a]
+    | for x in range(b):
+    |     for y in v: found = [x, y]
+    |     if x == a: break
+    | return found
     def either():
     |     if a > 0: return (x + a for x in v)
     |     return (x for x in t)

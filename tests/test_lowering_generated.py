@@ -9,14 +9,14 @@ from collections import Counter
 from itertools import count, takewhile
 
 import pytest
-from generated import function_body
+from generated import function_body, style_of
 from lowered import function_of, verdict
 
 from fminimax.compiled.lowering.core.context import Refusal
 
 # Every other quick seed compiles, and traps only where Python raises. A change to the grammar changes the functions.
-QUICK = range(40)
-NOT_EXACT = {5: "refused", 11: "refused", 23: "refused", 33: "refused", 37: "trapped", 39: "refused"}
+QUICK = range(45)
+NOT_EXACT = dict.fromkeys((16, 22, 28, 43), "refused")
 LONG_SECONDS = float(os.environ.get("FMINIMAX_TEST_SECONDS", 0))
 
 
@@ -37,7 +37,7 @@ if LONG_SECONDS:
         end, counts, failures = time.monotonic() + LONG_SECONDS, Counter(), []
         for seed in takewhile(lambda _: time.monotonic() < end, count(len(QUICK))):
             try:
-                counts["treacherous" if seed % 2 else "plain", verdict_for(seed, tmp_path)] += 1
+                counts[style_of(seed).name, verdict_for(seed, tmp_path)] += 1
             except (AssertionError, Refusal) as error:
                 failures.append(seed)
                 print(f"seed {seed}: {error}", flush=True)

@@ -88,8 +88,10 @@ class Carried:
     cells: list[str] = field(default_factory=list)
 
     def force(self, cx: Context) -> Value:
-        if self.value is None:
-            start = _carriable(cx, self.source)
+        if self.value is not None:
+            return self.value
+        start = _carriable(cx, self.source)
+        if self.value is None:  # an outer loop's variable may be fed by this one, and so have forced it just now
             is_int = isinstance(start, Known) and type(start.value) is int
             shape = widened(cx, self.hint, INT if is_int else shape_of(start))
             self.cells, self.value = _slot(cx, self.head, shape)
