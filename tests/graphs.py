@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from fminimax import Game
@@ -38,6 +39,20 @@ def graphs(draw, *, cycles=False, values=INTS, rewards=None, most_nodes=12):
         outcomes.append(None)
         edges.append(tuple(draw(st.lists(edge, min_size=1, max_size=4))))
     return tuple(outcomes), tuple(edges)
+
+
+def examples(strategy, count):
+    """Exactly `count` different examples, the same ones in every run."""
+    found = {}
+
+    @settings(max_examples=3 * count // 2, phases=[Phase.generate])
+    @given(strategy)
+    def collect(example):
+        found[example] = None
+
+    collect()
+    assert len(found) >= count
+    return list(found)[-count:]
 
 
 def side_by_side(many):

@@ -1,20 +1,26 @@
-"""The compiled engine against the oracle, at every node of generated graphs."""
+"""The compiled engine against the oracle, at every node of generated graphs.
+
+Each test puts hundreds of graphs side by side in one game, so that it compiles once.
+"""
+
+from functools import cache
+from itertools import accumulate
 
 import oracle
 import pytest
-from graphs import INTS, graph_game, graphs, side_by_side
-from hypothesis import Phase, given, settings
+from graphs import INTS, examples, graph_game, graphs, side_by_side
 from hypothesis import strategies as st
 
 from fminimax import CycleError, Prover, deepen, search, solve
 
 HALVES = INTS | st.sampled_from([0.5, -1.25, 2.0])
+ODD_REWARDS = INTS | st.sampled_from([0.1, -0.7, 1e16])
 RARE_REWARDS = st.sampled_from([0, 0, 0, 0, 0, 0, 1, -2])
-FEW = settings(max_examples=2, phases=[Phase.generate])
 
 
-def batches(**options):
-    return st.lists(graphs(**options), min_size=30, max_size=30)
+@cache
+def many(**options):
+    return examples(graphs(**options), 200)
 
 
 def merged(batch, solver, rewarded=False, **fields):
@@ -33,53 +39,49 @@ def answers(solution):
 
 
 @pytest.mark.parametrize(("values", "rewarded"), [(INTS, False), (INTS, True), (HALVES, False), (HALVES, True)])
-@FEW
-@given(data=st.data())
-def test_solve_and_prove_on_acyclic_graphs(values, rewarded, data):
-    game, nodes, expected = merged(data.draw(batches(values=values, rewards=values)), oracle.acyclic, rewarded)
+def test_solve_and_prove_on_acyclic_graphs(values, rewarded):
+    game, nodes, expected = merged(many(values=values, rewards=values), oracle.acyclic, rewarded)
     for threads in 1, 3:
         assert answers(solve(game, *nodes, engine="compiled", threads=threads)) == expected
-    prover = Prover(game, engine="compiled", table_bytes=data.draw(st.sampled_from([64, 1 << 20])))
-    for node, (value, plies, best) in expected.items():
-        proof = prover.prove(node)
-        assert (proof.verdict, proof.move) == ((value, plies), best[0] if best else None)
+    for table_bytes in 64, 1 << 20:
+        prover = Prover(game, engine="compiled", table_bytes=table_bytes)
+        for node, (value, plies, best) in reversed(expected.items()):  # the highest first, so that it widens once
+            proof = prover.prove(node)
+            assert (proof.verdict, proof.move) == ((value, plies), best[0] if best else None)
 
 
-@FEW
-@given(batches(cycles=True))
-def test_solve_prove_and_known_on_cyclic_graphs(batch):
-    game, nodes, expected = merged(batch, oracle.cyclic)
+def test_solve_prove_and_known_on_cyclic_graphs():
+    game, nodes, expected = merged(many(cycles=True), oracle.cyclic)
     assert answers(solve(game, *nodes, engine="compiled")) == expected
     for engine in "python", "compiled":
         known = solve(game, *nodes[::3], engine=engine)
         assert answers(solve(game, *nodes, known=known, engine="compiled")) == expected
     prover = Prover(game, engine="compiled")
-    for node in nodes[::25]:
+    for node in nodes[:: len(nodes) // 8]:  # each of these may compile a solve of its own
         assert prover.verdict(node) == expected[node][:2]
 
 
-@FEW
-@given(batches(cycles=True, rewards=RARE_REWARDS, most_nodes=7))
-def test_rewards_are_right_off_the_cycles_and_refused_on_them(batch):
+def test_rewards_are_right_off_the_cycles_and_refused_on_them():
+    batch = many(cycles=True, rewards=RARE_REWARDS, most_nodes=7)
     endless = [g for g in batch if oracle.rewards_a_cycle(graph_game(*g, True), *range(len(g[0])))]
     game, nodes, expected = merged([graph for graph in batch if graph not in endless], oracle.cyclic, True)
     solution = solve(game, *nodes, engine="compiled")
     assert dict(solution.items()) == {node: answer[:2] for node, answer in expected.items()}
     in_python = solve(game, *nodes, engine="python")
     assert [solution.line(node) for node in nodes] == [in_python.line(node) for node in nodes]
-    for graph in endless[:1]:
+    assert len(endless) > 20
+    for graph in endless[:3]:
         with pytest.raises(CycleError, match="repeated for ever"):
             solve(graph_game(*graph, True), *range(len(graph[0])), engine="compiled")
 
 
 @pytest.mark.parametrize("rewarded", [False, True])
-@FEW
-@given(batch=batches(cycles=True, values=HALVES, rewards=INTS | st.sampled_from([0.1, -0.7, 1e16])))
-def test_search_equals_plain_minimax_and_the_python_engine(rewarded, batch):
+def test_search_equals_plain_minimax_and_the_python_engine(rewarded):
+    batch = [graph for graph in many(cycles=True, values=HALVES, rewards=ODD_REWARDS) if len(graph[0]) > 2][:60]
     outcomes, edges = side_by_side(batch)
     advice = {"heuristic": lambda node: (node * 7 % 11 - 5) / 3, "priority": lambda node, move: (node + move) % 3}
     game = graph_game(outcomes, edges, rewarded, **advice)
-    for node in range(0, len(outcomes), 3):
+    for node in sorted(accumulate((len(graph[0]) for graph in batch[:-1]), initial=0), reverse=True):
         found, in_python = (search(game, node, depth=4, engine=engine) for engine in ("compiled", "python"))
         assert (found.value, found.line) == (oracle.minimax(game, node, 4), in_python.line)
         for found in deepen(game, node, depth=4, engine="compiled"):
