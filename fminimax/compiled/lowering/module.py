@@ -1,6 +1,6 @@
 """Lower one entry point for one game to an LLVM module."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import partial
@@ -36,12 +36,12 @@ class Plan:
 
 @dataclass(frozen=True)
 class Lowered:
-    """The module's text, its constant words, the meaning of each trap code, and what it read outside the rules."""
+    """The module's text, its constant words, and the meaning of each trap code."""
 
     text: str
     constants: bytes
     traps: list[tuple[Cause, Place]]
-    reads: list[tuple[Callable[[], Any], Any]]
+    reads: Sequence[object] = ()  # always empty
 
 
 def lower(game: Game[Any, Any], entry: Callable[..., Any], plan: Plan) -> Lowered:
@@ -61,7 +61,7 @@ def lower(game: Game[Any, Any], entry: Callable[..., Any], plan: Plan) -> Lowere
             raise Refusal(cx.failure[1] if cx.failure[0] is error else cx.place, problem) from error
         if not hints.changed:
             constants = b"".join(word.to_bytes(cx.width // 8, "little", signed=True) for word in cx.constants)
-            return Lowered(_verified(_text(cx, plan.entries)), constants, list(cx.traps), list(hints.reads.values()))
+            return Lowered(_verified(_text(cx, plan.entries)), constants, list(cx.traps))
     raise Refusal(cx.place, "a value keeps changing its type or its nesting in a loop. Give it one shape")
 
 

@@ -63,7 +63,6 @@ class Hints:
     facts: set[tuple[str, object]] = field(default_factory=set)
     shapes: dict[object, Any] = field(default_factory=dict)
     tags: dict[object, int] = field(default_factory=dict)
-    reads: dict[object, tuple[Callable[[], Any], Any]] = field(default_factory=dict)  # globals, cells and attributes
     constants: list[int] = field(default_factory=list)  # kept from pass to pass, as large tables are slow to lay out
     tables: dict[object, tuple[Any, Any]] = field(default_factory=dict)  # by id, each with the object that has that id
     changed: bool = False
@@ -202,11 +201,6 @@ class Context:
 
     def refuse(self, problem: str) -> NoReturn:
         raise Refusal(self.place, problem)
-
-    def read(self, key: object, getter: Callable[[], Any]) -> Known:
-        """Read something outside the rules, and remember that the code depends on it."""
-        self.hints.reads[key] = getter, getter()
-        return Known(self.hints.reads[key][1])
 
     def inline(self, function: Any, *arguments: Value) -> Value:
         """Write out a call to a Python function."""

@@ -5,7 +5,7 @@ from typing import Any
 from fminimax.compiled.lowering.core import hazards
 from fminimax.compiled.lowering.core.context import Context
 from fminimax.compiled.lowering.core.flow import forced, present
-from fminimax.compiled.lowering.core.values import ABSENT, Frame, Value
+from fminimax.compiled.lowering.core.values import ABSENT, Frame, Known, Value
 
 
 def bind(cx: Context, name: str, value: Value, use: str = hazards.WRITE) -> None:
@@ -29,9 +29,9 @@ def variable(cx: Context, name: str, use: str = hazards.READ) -> Value:
     try:
         if name in function.__code__.co_freevars:
             cell = function.__closure__[function.__code__.co_freevars.index(name)]
-            return cx.read(id(cell), lambda: cell.cell_contents)
+            return Known(cell.cell_contents)
         scope = function.__globals__
-        return cx.read((id(scope), name), lambda: scope[name] if name in scope else function.__builtins__[name])
+        return Known(scope[name] if name in scope else function.__builtins__[name])
     except (KeyError, ValueError):
         cx.trap()
 

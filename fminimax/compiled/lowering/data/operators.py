@@ -137,7 +137,7 @@ def _by_method(cx: Context, name: str, receiver: Value, *others: Value) -> Value
     cls = type_in(receiver)
     if not is_method(inspect.getattr_static(cls, name)):
         cx.refuse(unlike_built_in(cls))
-    result = cx.apply(cx.read((id(cls), name), lambda: getattr(cls, name)), [receiver, *others], {})
+    result = cx.inline(getattr(cls, name), receiver, *others)
     branch(cx, identical(cx, result, Known(NotImplemented)), cx.trap)
     return result
 

@@ -3,7 +3,7 @@
 import inspect
 from collections import namedtuple
 from collections.abc import Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from types import MethodDescriptorType
 
 from pyrsistent import PMap
@@ -50,7 +50,6 @@ def attribute(cx: Context, value: Value, name: str) -> Value:
     if isinstance(value, Known) and isinstance(declared, _TUPLE_FIELD):
         return Known(getattr(value.value, name))
     if is_own and type(declared) is property and is_method(getter := declared.fget):
-        cx.read((id(cls), name), lambda: inspect.getattr_static(cls, name, None))
         return cx.inline(getter, value)
     found = inspect.getattr_static(value.value, name, None) if isinstance(value, Known) else declared
     is_built_in = found is declared and not is_own and (declared is None or callable(declared))
@@ -59,13 +58,12 @@ def attribute(cx: Context, value: Value, name: str) -> Value:
     if isinstance(value, Known):
         if name in CHANGING and cls in (list, set, dict):
             refuse_change(cx, value)
-        folded(cx, getattr, value, Known(name))
-        return cx.read((id(value.value), name), partial(getattr, value.value, name))
+        return folded(cx, getattr, value, Known(name))
     if type(declared) is cached_property:
         with hazards.caching(cx):
             return kept(cx, cx.inline(declared.func, value))
     if type(declared) in (staticmethod, classmethod):
-        return cx.read((id(cls), name), partial(getattr, cls, name))
+        return Known(getattr(cls, name))
     if is_own and is_method(declared):
         return Bound(Known(declared), value)
     if is_own and kind and kind.names and not hasattr(declared, "__get__"):

@@ -175,7 +175,6 @@ def _apply_known(cx: Context, function: Any, arguments: Sequence[Value], named: 
         node = mangled_definition(function)
     except NoSource as error:
         cx.refuse(str(error))
-    cx.read((id(function), "code"), lambda: (function.__code__, function.__defaults__))
     names = function.__code__.co_varnames[: function.__code__.co_argcount]
     defaults = dict(zip(reversed(names), reversed(function.__defaults__ or ()), strict=False))
     defaults |= function.__kwdefaults__ or {}

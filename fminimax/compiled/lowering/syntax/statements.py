@@ -111,10 +111,10 @@ def _import_from(node: ast.ImportFrom, cx: Context) -> None:
 
 def _module(cx: Context, name: str) -> Known:
     """A module that is loaded already: to load one here would run code that Python might never reach."""
-    module = cx.read(("module", name), partial(sys.modules.get, name))
-    if module.value is None:
+    module = sys.modules.get(name)
+    if module is None:
         cx.refuse(f"`{name}` has not been loaded yet. Import it at the top of the file")
-    return module
+    return Known(module)
 
 
 @_execute.register
