@@ -39,7 +39,7 @@ class Program:
     `payload(value_bits, plies_bits)` gives the bits that a table entry needs beside its key.
     """
 
-    NO_RULES = Lowered("", b"", [], [])
+    NO_RULES = Lowered("", b"", [])
 
     def __init__(
         self,

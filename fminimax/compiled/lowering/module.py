@@ -1,6 +1,6 @@
 """Lower one entry point for one game to an LLVM module."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import partial
@@ -41,7 +41,6 @@ class Lowered:
     text: str
     constants: bytes
     traps: list[tuple[Cause, Place]]
-    reads: Sequence[object] = ()  # always empty
 
 
 def lower(game: Game[Any, Any], entry: Callable[..., Any], plan: Plan) -> Lowered:
