@@ -74,7 +74,7 @@ class Parts:
             if found != label:
                 raise self.damaged(name)
             section, is_compressed = data[start : start + size], size and np.dtype(dtype).itemsize >= _COMPRESSED_BYTES
-            arrays.append(np.frombuffer(_CODEC.decode(section) if is_compressed else section, dtype))
+            arrays.append(_decompressed(section, dtype) if is_compressed else section.view(dtype))
             start += size + -size % 8
         return arrays
 
@@ -179,7 +179,15 @@ class Parts:
 
 
 def _compressed(numbers: NDArray[Any]) -> NDArray[np.uint8]:
+    """Blosc's time goes by bytes, so int64s that all fit in one byte, as most outcomes do, are narrowed first."""
+    if numbers.dtype == np.int64 and -128 <= numbers.min() <= numbers.max() < 128:
+        numbers = numbers.astype(np.int8)
     return np.frombuffer(_CODEC.encode(np.ascontiguousarray(numbers)), np.uint8)
+
+
+def _decompressed(data: NDArray[np.uint8], dtype: Any) -> NDArray[Any]:
+    is_narrowed = data[3] == 1  # this byte of Blosc's header is the size of an item
+    return np.frombuffer(_CODEC.decode(data), np.int8 if is_narrowed else dtype).astype(dtype, copy=False)
 
 
 def _seeds(salts: Ints | int, labels: Ints, sizes: Ints) -> Ints:

@@ -137,9 +137,9 @@ def _arrivals(job: Job, part: int, partitions: int, sources: Sequence[Source]) -
 def value_partition(job: Job, stage: int, part: int, batches: Sequence[Sequence[Inquiry]], step: int, kind: str) -> int:
     """Score a partition from its children's answers, and answer its parents in `kind`. Returns the bytes written."""
     parts, nodes = job.parts, named("nodes", stage, part)
-    outcomes = parts.read(nodes, OUTCOMES, np.int64)
-    unfinished, scores = outcomes == 0, outcomes >> 1
-    del outcomes
+    scores = np.require(parts.read(nodes, OUTCOMES, np.int64), requirements="W")
+    unfinished = scores == 0
+    scores >>= 1
     scores *= step
     scores -= unfinished * np.int64(UNBOUNDED)
     for batch, inquiries in enumerate(batches):
