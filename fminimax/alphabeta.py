@@ -12,7 +12,7 @@ from fminimax.game import Game
 from fminimax.notation import Move, State
 from fminimax.recursion import Call, Circular, run
 from fminimax.rules import Edge
-from fminimax.scores import BEST, WORST, Score, backed_up, handed_down, rounded_across, score_of
+from fminimax.scores import BEST, WORST, Score, Scoring, backed_up, handed_down, rounded_across, score_of
 from fminimax.watch import MOST_PLIES, Watch
 
 Line: TypeAlias = "tuple[Any, Line] | None"  # a move, and the line that follows it
@@ -58,7 +58,6 @@ class Observer:
 class AlphaBeta(Generic[State, Move]):
     """A search and its table, for one thread.
 
-    timed:    whether plies count. Never with `reward`.
     proving:  search to the end, use the game's claims, and raise Circular at a repetition. Otherwise the result is
               that of plain minimax to the given depth.
     capacity: the most entries in the table. At 0 there is no table, and states are never compared.
@@ -68,14 +67,13 @@ class AlphaBeta(Generic[State, Move]):
     """
 
     game: Game[State, Move]
-    timed: bool
+    scoring: Scoring
     proving: bool = False
     capacity: int = 0
     order: Callable[[State, list[Move]], Iterable[Move]] | None = None
     pruning: bool = True
     observer: Observer | None = None
     watch: Watch | None = None
-    engine: str = "python"
     positions: int = 0
     cutoffs: int = 0
     table_hits: int = 0
@@ -117,7 +115,7 @@ class AlphaBeta(Generic[State, Move]):
     def _recall_or_expand(self, state: State, depth: float, alpha: Score, beta: Score) -> Call[Found]:
         key = state
         if self.proving:
-            least, most = claimed(self.game, state, self.timed)
+            least, most = claimed(self.game, state, self.scoring)
             if least >= beta or most <= alpha or least == most:
                 return Found(least if least >= beta else most)
             key = rules.representative(self.game, state)
@@ -151,7 +149,7 @@ class AlphaBeta(Generic[State, Move]):
             edge = rules.edge(self.game, state, move)
             if self.watch and perf_counter() >= self.watch.due:
                 self.watch.check_move(state, edge.after)
-            terms = edge.again, edge.reward, self.timed
+            terms = edge.again, edge.reward, self.scoring.has_plies
             window = sorted([handed_down(alpha, *terms), handed_down(beta, *terms)]) if self.pruning else [WORST, BEST]
             child = yield self._visit(edge.after, edge, depth - 1, *window)
             worth = backed_up(child.score, *terms)
@@ -188,12 +186,12 @@ def estimate(game: Game[State, Any], state: State) -> Any:
     return rules.number("heuristic", rules.ask("heuristic", game.heuristic, state), state) if game.heuristic else 0
 
 
-def claimed(game: Game[State, Any], state: State, timed: bool) -> tuple[Score, Score]:
+def claimed(game: Game[State, Any], state: State, scoring: Scoring) -> tuple[Score, Score]:
     """The least and the greatest score that `bounds` and `pace` allow an unfinished state."""
     if not game.bounds:
         return WORST, BEST
     low, high = rules.numbers("bounds", game.bounds, state, 2)
-    if not timed:
+    if not scoring.has_plies:
         return (low, 0), (high, 0)
     win, loss, last = rules.numbers("pace", game.pace, state, 3) if game.pace else (1, 1, MOST_PLIES)
     high = min(high, 0) if win > last else high

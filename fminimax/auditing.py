@@ -12,7 +12,7 @@ from fminimax.errors import EngineError, LimitError
 from fminimax.game import Game
 from fminimax.naming import position_text
 from fminimax.recursion import Circular
-from fminimax.scores import Score, backed_up
+from fminimax.scores import Score, Scoring
 from fminimax.watch import TimeUp, Watch
 
 SHARE = 0.03  # of a job's time
@@ -29,11 +29,13 @@ def audit_table(game: Game[Any, Any], table: Any, root: Any, known: Mapping[Any,
 
     The three share equally in SHARE of `job_seconds`. The verdicts in `known` were taken on trust, and are left out.
     """
-    seconds = SHARE * job_seconds
+    seconds, scoring = SHARE * job_seconds, Scoring.of(game)
     size = min(_MOST_SAMPLE, max(_LEAST_SAMPLE, int(seconds * _SAMPLE_A_SECOND)))
     for state, score in _for_a_while(table.sample(size, lambda score: not score[1]), _LEAST_ENDS, seconds / 3):
         outcome = rules.outcome(game, state)
-        goes_on = outcome is None and (game.reward is not None or not score[0])  # such positions have no plies either
+        goes_on = (
+            outcome is None and scoring.verdict(score).plies is None
+        )  # a draw has no plies, nor has a game of points
         if not (goes_on or outcome == score[0] or state in known):
             raise disagreement(game, state)
     drawn = (state for state, _ in table.sample(size // 16))
@@ -44,7 +46,7 @@ def audit_table(game: Game[Any, Any], table: Any, root: Any, known: Mapping[Any,
 
 
 def audit_line(
-    searcher: narrowing.Searcher, game: Game[Any, Any], state: Any, score: Score, timed: bool, seconds: float
+    searcher: narrowing.Searcher, game: Game[Any, Any], state: Any, score: Score, scoring: Scoring, seconds: float
 ) -> None:
     """Follow best play from a proved position with Python's rules, to an end that has the proved score.
 
@@ -58,7 +60,7 @@ def audit_line(
                 seen.add(state)
                 searcher.watch.check()
                 moves = rules.ordered_moves(game, state, claims=True, watch=searcher.watch)
-                if not (step := narrowing.first_keeping(searcher, game, state, moves, score, timed, inf)):
+                if not (step := narrowing.first_keeping(searcher, game, state, moves, score, scoring, inf)):
                     raise narrowing.no_best_move(state) if game.bounds or game.candidates else disagreement(game, state)
                 state, score = step[0].after, step[1]
             if (outcome := rules.outcome(game, state)) is not None and (outcome, 0) != score:
@@ -79,12 +81,12 @@ def _best_line(
     game: Game[Any, Any], table: Mapping[Any, Score], state: Any, known: Mapping[Any, Score]
 ) -> Iterator[Any]:
     """The positions of best play. The caller checks each before the next is looked for."""
-    state, seen, timed = rules.representative(game, state), set(), game.reward is None
+    state, seen, scoring = rules.representative(game, state), set(), Scoring.of(game)
     while state not in seen and state not in known:
         yield state
         seen.add(state)
         if edges := rules.legal_edges(game, state, canonical=True):
-            state = max(edges, key=lambda edge: backed_up(table[edge.after], edge.again, edge.reward, timed)).after
+            state = max(edges, key=lambda edge: scoring.worth(edge, table[edge.after])).after
 
 
 def _for_a_while(items: Iterable[Any], least: int, seconds: float) -> Iterator[Any]:

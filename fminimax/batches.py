@@ -13,7 +13,7 @@ from fminimax.packing.entries import Ints, Words, key_words
 from fminimax.packing.kinds import kind_of
 from fminimax.packing.layouts import Fields, Layout, Misfit, Number
 from fminimax.positions import Positions
-from fminimax.scores import Score
+from fminimax.scores import Score, Scoring
 from fminimax.storage.tables import StoredScores
 
 _AT_ONCE = 1 << 20
@@ -24,8 +24,8 @@ def look_up(
 ) -> tuple[NDArray[Any], Ints]:
     """The value and the plies, or -1, of each state. The rows of an array stand for states shaped like `example`."""
     places, scores = scores_of(game, table, example, states)
-    values = [value + 0 for value, _ in scores]
-    plies = [abs(haste) if value and game.reward is None else -1 for value, haste in scores]
+    verdicts = list(map(Scoring.of(game).verdict, scores))
+    values, plies = [value for value, _ in verdicts], [-1 if plies is None else plies for _, plies in verdicts]
     return np.array(values, exact_type(values))[places], np.array(plies, np.int64)[places]
 
 

@@ -10,7 +10,7 @@ from fminimax.errors import CycleError, RuleError
 from fminimax.game import Game
 from fminimax.naming import move_text, position_text
 from fminimax.notation import State
-from fminimax.scores import Score, score_of
+from fminimax.scores import Score, Scoring, score_of
 from fminimax.watch import Watch
 
 
@@ -53,7 +53,7 @@ def _explore(
     states, parents = list(starts), array("q", [-1] * len(starts))
     numbers = {state: node for node, state in enumerate(states)}
     first, target = array("q", [0]), array("q")
-    rewards, values, plies = [], [], []
+    rewards, values, plies, has_points = [], [], [], Scoring.of(game).has_points
     positions, expand = len(table) + sum(state not in table for state in states), rules.expander(game, watch)
     for node, state in enumerate(states):
         watch.tick(positions)
@@ -73,9 +73,9 @@ def _explore(
                 parents.append(node)
                 positions += edge.after not in table
             target.append(2 * after + edge.again)
-            if game.reward:
+            if has_points:
                 rewards.append(edge.reward)
         first.append(len(target))
         values.append(0 if value is None else value)
         plies.append(abs(haste))
-    return states, retrograde.Graph(len(states), game.reward is not None, first, target, rewards, values, plies)
+    return states, retrograde.Graph(len(states), has_points, first, target, rewards, values, plies)

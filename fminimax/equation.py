@@ -9,16 +9,16 @@ from fminimax.errors import RuleError
 from fminimax.game import Game
 from fminimax.notation import State
 from fminimax.positions import Extended
-from fminimax.scores import Score, backed_up
+from fminimax.scores import Score, Scoring
 
 
 def implied(game: Game[State, Any], scores: Mapping[State, Score], state: State) -> Score:
     """The score that `state` must have, given those of its successors. Raises KeyError if the table lacks one."""
-    outcome, timed = rules.outcome(game, state), game.reward is None
+    outcome, scoring = rules.outcome(game, state), Scoring.of(game)
     if outcome is not None:
         return outcome, 0
     edges = rules.edges(game, state, canonical=True)
-    return max(backed_up(scores[edge.after], edge.again, edge.reward, timed) for edge in edges)
+    return max(scoring.worth(edge, scores[edge.after]) for edge in edges)
 
 
 def holds(game: Game[State, Any], scores: Mapping[State, Score], state: State) -> bool:
@@ -27,7 +27,7 @@ def holds(game: Game[State, Any], scores: Mapping[State, Score], state: State) -
         score, expected = scores[state], implied(game, scores, state)
     except KeyError:
         return False
-    return score == expected if game.reward is None else bool(score[0] == expected[0])
+    return score == expected if Scoring.of(game).has_plies else bool(score[0] == expected[0])
 
 
 def violations(game: Game[State, Any], scores: Mapping[State, Score], states: Iterable[State]) -> Iterator[State]:

@@ -19,7 +19,7 @@ from fminimax.naming import move_text, position_text
 from fminimax.packing.tables import PackedScores
 from fminimax.positions import Extended
 from fminimax.results import Progress
-from fminimax.scores import Score, verdict_of
+from fminimax.scores import Score
 from fminimax.solution import Solution, best_edges
 from fminimax.spreadsheets import as_cell
 from fminimax.storage.files import AnyPath, atomic, check_writable
@@ -81,7 +81,7 @@ def _rows(solution: Solution[Any, Any], watch: Watch) -> Iterator[_Row]:
         count += len(group)
         for (state, score), best in zip(group, _best_moves(solution, group), strict=True):
             names = [move_text(game, state, move) for move in best]
-            yield _Row(position_text(game, state), *verdict_of(score, game.reward is None), names)
+            yield _Row(position_text(game, state), *solution._scoring.verdict(score), names)
 
 
 def _best_moves(solution: Solution[Any, Any], group: Sequence[tuple[Any, Score]]) -> Iterator[Sequence[Any]]:
@@ -92,7 +92,7 @@ def _best_moves(solution: Solution[Any, Any], group: Sequence[tuple[Any, Score]]
         places, scores = scores_of(game, solution._scores, None, (edge.after for edge in concat(edges)))
         afters = map(scores.__getitem__, places.tolist())
         for (_, score), own in zip(group, edges, strict=True):
-            yield [edge.move for edge in best_edges(score, zip(own, afters, strict=False), game.reward is None)]
+            yield [edge.move for edge in best_edges(score, zip(own, afters, strict=False), solution._scoring)]
         return
     for state, _ in group:
         try:

@@ -13,7 +13,7 @@ from fminimax.notation import State
 from fminimax.positions import Positions
 from fminimax.recursion import Circular, memoized
 from fminimax.rules import Edge
-from fminimax.scores import Score, backed_up
+from fminimax.scores import Score, Scoring, backed_up
 from fminimax.watch import Watch
 
 R = TypeVar("R")
@@ -67,16 +67,16 @@ def fold_into(
 
 def negamax(game: Game[Any, Any]) -> tuple[Leaf[Score], Branch[Score]]:
     """The fold that solves a game: a position is worth what its best move is worth."""
-    timed = game.reward is None
+    scoring = Scoring.of(game)
 
     def leaf(outcome: Value) -> Score:
         return outcome, 0
 
     def branch(results: list[tuple[Edge, Score]]) -> Score:
-        return max([backed_up(score, edge.again, edge.reward, timed) for edge, score in results])
+        return max([scoring.worth(edge, score) for edge, score in results])
 
     def branch_in_turns(results: list[tuple[Edge, Score]]) -> Score:
         """The same where every move hands over the turn and earns nothing: leave the opponent the least."""
         return backed_up(min(map(_result, results)), False, 0, True)
 
-    return leaf, branch if game.again or game.reward else branch_in_turns
+    return leaf, branch if game.again or scoring.has_points else branch_in_turns

@@ -9,7 +9,7 @@ from fminimax.game import Game
 from fminimax.notation import Move, State
 from fminimax.results import Verdict
 from fminimax.rules import Edge
-from fminimax.scores import WORST, Score, backed_up, verdict_of
+from fminimax.scores import WORST, Score, Scoring
 from fminimax.watch import Watch
 
 MOST_POSITIONS = 5_000
@@ -36,12 +36,12 @@ class Glance(Generic[State, Move]):
 
     def __init__(self, game: Game[State, Move], watch: Watch, budget: int = MOST_POSITIONS) -> None:
         self._game, self._watch, self._budget = game, watch, budget
-        self._timed = game.reward is None
+        self._scoring = Scoring.of(game)
         self._spans: dict[State, _Span] = {}
         self.positions = 0
 
     def __getitem__(self, state: State) -> Verdict:
-        return verdict_of(self._score(state), self._timed)
+        return self._scoring.verdict(self._score(state))
 
     def best_moves(self, state: State) -> Iterator[Move]:
         """The moves that keep the score, in order. Each is settled only when it is asked for."""
@@ -86,9 +86,9 @@ class Glance(Generic[State, Move]):
 
     def _at_first_sight(self, state: State) -> _Span:
         outcome = rules.outcome(self._game, state)
-        low, high = claimed(self._game, state, self._timed) if outcome is None else ((outcome, 0), (outcome, 0))
+        low, high = claimed(self._game, state, self._scoring) if outcome is None else ((outcome, 0), (outcome, 0))
         return _Span(low, high, 0)
 
     def _worth(self, edge: Edge, span: _Span) -> list[Score]:
         """The least and the most that a move is worth to its player."""
-        return sorted(backed_up(score, edge.again, edge.reward, self._timed) for score in (span.low, span.high))
+        return sorted(self._scoring.worth(edge, score) for score in (span.low, span.high))

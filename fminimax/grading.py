@@ -14,7 +14,7 @@ from fminimax.game import Game, Value
 from fminimax.naming import position_text
 from fminimax.notation import Move, State
 from fminimax.results import Verdict
-from fminimax.scores import score_of
+from fminimax.scores import Scoring, score_of
 from fminimax.solution import Solution
 
 
@@ -97,7 +97,7 @@ def graded(game: Game[State, Move], decisions: Iterable[Decision], plies: bool, 
     """The grade of some decisions, in constant memory. Of equal blunders, the likelier and then the earlier is kept."""
     if isinstance(worst, bool) or not isinstance(worst, int) or worst < 0:
         raise InputError(f"`worst` must be a whole number, 0 or more, not {worst!r}.")
-    plies = plies and game.reward is None
+    plies = Scoring.of(game, plies).has_plies
     count, critical, mistakes = 0, 0, 0.0
     value_lost: Value = 0
     kept: list[tuple[Any, Blunder[State, Move]]] = []

@@ -1,53 +1,99 @@
-"""How `engine="auto"` passes a job from one engine to the other."""
+"""Which engine runs a job. Every verb follows this one policy.
 
+"auto" gives Python a short trial, since compiling takes seconds. A job that outgrows the trial starts again compiled,
+and if the compiler refuses it, again in Python.
+"""
+
+import sys
 from collections.abc import Callable
+from enum import Enum, auto
+from importlib import import_module
 from types import ModuleType
-from typing import Generic, TypeVar
+from typing import Any, TypeVar
 
 from fminimax.errors import EngineError
 from fminimax.extras import compiled_engine
+from fminimax.results import Engine, Stats
 from fminimax.watch import Outgrown, Watch
 
-S = TypeVar("S")
 T = TypeVar("T")
 
-TRIAL_POSITIONS, TRIAL_SECONDS = 20_000, 1.0  # what Python is given before the rules are compiled
 SMALL_JOB = "The job was too small to be worth compiling."
+NO_TIME = "Compiling would eat into the time budget. Ask for the compiled engine to compile before the clock starts."
+
+_TRIAL_POSITIONS, _TRIAL_SECONDS = 20_000, 1.0
 
 
-def compiled_for(watch: Watch) -> ModuleType:
-    """The compiled engine, or EngineError. The time and the memory that it takes to load are not the job's."""
-    with watch.compiling(), watch.memory.paused():
-        return compiled_engine()
+class Phase(Enum):
+    TRIAL = auto()
+    COMPILED = auto()
+    PYTHON = auto()
 
 
-class Handover(Generic[S]):
-    """Works in Python while the job is small, then compiled, and under "auto" in Python again if that is refused.
+class EngineChoice:
+    """The engine of one job, or of a series of questions that share a trial.
 
-    reason:   why "auto" is in Python. None lets it compile.
-    searcher: the one in use, which is made afresh at each change of engine.
+    in_a_hurry: "auto" then uses code that is compiled already, but compiles none.
+    reason:     why "auto" is in Python, for `Stats`.
     """
 
-    def __init__(self, engine: str, reason: str) -> None:
-        self._engine = engine
-        self.reason = reason if engine == "auto" else None
-        self.searcher: S | None = None
+    def __init__(self, engine: Engine, in_a_hurry: bool = False) -> None:
+        self.asked, self.may_compile = engine, not (in_a_hurry and engine == "auto")
+        self._trial_seconds = _TRIAL_SECONDS
+        if engine != "auto":
+            self.enter(Phase.PYTHON if engine == "python" else Phase.COMPILED)
+        elif self.may_compile:
+            self.enter(Phase.TRIAL, SMALL_JOB)
+        elif "fminimax.compiled" in sys.modules:
+            self.enter(Phase.COMPILED)
+        else:
+            self.enter(Phase.PYTHON, NO_TIME)
 
-    @property
-    def compiles(self) -> bool:
-        """Whether the next searcher is to be a compiled one."""
-        return self._engine != "python" and self.reason is None
+    def enter(self, phase: Phase, reason: str | None = None) -> None:
+        """Change the engine, and let go of what was kept for the last one."""
+        self.phase, self.reason = phase, reason
+        self._kept: Any = None
 
-    def run(self, new_searcher: Callable[[], S], work: Callable[[S], T], watch: Watch) -> T:
-        """Do `work`, from its start again after each change of engine."""
-        while True:
-            try:
-                self.searcher = self.searcher or new_searcher()
-                return work(self.searcher)
-            except Outgrown:
-                self.reason = None
-            except EngineError as error:
-                if self._engine != "auto":
-                    raise
-                self.reason = str(error)
-            self.searcher = watch.trial = None
+    def kept(self, make: Callable[[], T]) -> T:
+        """What `make` gave the first time that it was asked under the present engine, such as a table."""
+        self._kept = self._kept or make()
+        return self._kept  # type: ignore[no-any-return]
+
+    def run(self, work: Callable[[ModuleType | None], T], watch: Watch, known: int = 0) -> T:
+        """Do `work`, which is given the compiled engine, or None for Python. It starts again at each change of engine.
+
+        known: positions that the job begins with, which do not count against the trial.
+        """
+        try:
+            if self.phase is Phase.TRIAL:
+                started = watch.seconds
+                try:
+                    watch.trial = known + _TRIAL_POSITIONS, started + self._trial_seconds
+                    return work(None)
+                except Outgrown:
+                    self.enter(Phase.COMPILED)
+                finally:
+                    watch.trial, self._trial_seconds = None, self._trial_seconds - (watch.seconds - started)
+            if self.phase is Phase.COMPILED:
+                try:
+                    return work(self._load(watch))
+                except EngineError as error:
+                    if self.asked == "compiled":
+                        raise
+                    self.enter(Phase.PYTHON, str(error))
+                    watch.remedies.discard("workdir")  # it needs the compiled engine
+            return work(None)
+        except MemoryError:
+            raise watch.out_of_memory() from None
+
+    def stats(self, watch: Watch, positions: int, **counts: int) -> Stats:
+        """What a job cost that has just been run."""
+        engine = "compiled" if self.phase is Phase.COMPILED else "python"
+        return Stats(engine, positions, watch.seconds, watch.compile_seconds, reason=self.reason, **counts)
+
+    def _load(self, watch: Watch) -> ModuleType:
+        """The time and the memory that the compiled engine takes to load are not the job's."""
+        if "fminimax.compiled" in sys.modules:
+            return import_module("fminimax.compiled")
+        with watch.compiling(), watch.memory.paused():
+            return compiled_engine()

@@ -1,7 +1,6 @@
 """Exact scores and best moves from yes-or-no searches. Both engines are driven from here."""
 
 from math import inf
-from operator import sub
 from typing import Any, Protocol
 
 from fminimax import rules
@@ -9,9 +8,8 @@ from fminimax.alphabeta import Found
 from fminimax.errors import RuleError
 from fminimax.game import Game
 from fminimax.notation import State
-from fminimax.results import Stats
 from fminimax.rules import Edge
-from fminimax.scores import BEST, WORST, Score, backed_up, handed_down
+from fminimax.scores import BEST, WORST, Score, Scoring, backed_up, handed_down
 from fminimax.watch import Watch
 
 FAR = 1 << 28  # more plies than any game has
@@ -21,7 +19,6 @@ _NARROW = 32  # plies
 class Searcher(Protocol):
     """An alpha-beta search with its table and its running totals."""
 
-    engine: str
     watch: Watch | None
     positions: int
     cutoffs: int
@@ -31,20 +28,17 @@ class Searcher(Protocol):
     def search(self, state: Any, depth: float, alpha: Score, beta: Score) -> Found: ...
 
 
-class Meter:
-    """Puts a searcher under `watch`, and measures its work from now on."""
+class Tally:
+    """Puts a searcher under `watch`, and counts its work from now on."""
 
     def __init__(self, searcher: Searcher, watch: Watch) -> None:
         searcher.watch, searcher.deepest, watch.earlier = watch, 0, searcher.positions
-        self.searcher, self._watch = searcher, watch
-        self._before = searcher.positions, searcher.cutoffs, searcher.table_hits
+        self.searcher = searcher
+        self._before = {name: getattr(searcher, name) for name in ("positions", "cutoffs", "table_hits", "deepest")}
 
-    def stats(self, reason: str | None) -> Stats:
-        """The work so far."""
-        now, watch = self.searcher, self._watch
-        positions, cutoffs, hits = map(sub, (now.positions, now.cutoffs, now.table_hits), self._before)
-        cost = now.engine, positions, watch.seconds, watch.compile_seconds
-        return Stats(*cost, cutoffs=cutoffs, table_hits=hits, deepest=now.deepest, reason=reason)
+    def counts(self) -> dict[str, int]:
+        """The work so far, under the names that `Stats` gives it."""
+        return {name: getattr(self.searcher, name) - before for name, before in self._before.items()}
 
 
 def at_least(searcher: Searcher, state: Any, goal: Score, depth: float = inf) -> Score:
@@ -52,7 +46,7 @@ def at_least(searcher: Searcher, state: Any, goal: Score, depth: float = inf) ->
     return searcher.search(state, depth, (goal[0], goal[1] - 1), goal).score
 
 
-def narrowed(searcher: Searcher, state: Any, low: Score, high: Score, timed: bool) -> Score:
+def narrowed(searcher: Searcher, state: Any, low: Score, high: Score, scoring: Scoring) -> Score:
     """The score of `state`, which lies between `low` and `high`."""
     stride = 0
     while low < high:
@@ -60,7 +54,7 @@ def narrowed(searcher: Searcher, state: Any, low: Score, high: Score, timed: boo
         bound = at_least(searcher, state, goal)
         low, high = (bound, high) if bound >= goal else (low, bound)
         stride = 2 * stride + 1
-        if low[0] == high[0] and not (timed and low[0]):
+        if low[0] == high[0] and not (scoring.has_plies and low[0]):
             return low[0], 0
         if low[0] == high[0]:  # a stand-in for "no bound" has no real plies
             low, high = max(low, (low[0], -FAR if low[0] > 0 else 0)), min(high, (low[0], 0 if low[0] > 0 else FAR))
@@ -68,11 +62,11 @@ def narrowed(searcher: Searcher, state: Any, low: Score, high: Score, timed: boo
 
 
 def first_best(
-    searcher: Searcher, game: Game[State, Any], state: State, score: Score, timed: bool, depth: float = inf
+    searcher: Searcher, game: Game[State, Any], state: State, score: Score, scoring: Scoring, depth: float = inf
 ) -> tuple[Edge, Score]:
     """The first move of `state` that is worth its `score`, and the score after it."""
     moves = rules.listed(game.moves, "moves", state, searcher.watch)
-    if found := first_keeping(searcher, game, state, moves, score, timed, depth):
+    if found := first_keeping(searcher, game, state, moves, score, scoring, depth):
         return found
     raise no_best_move(state)
 
@@ -85,12 +79,18 @@ def no_best_move(state: Any) -> RuleError:
 
 
 def first_keeping(
-    searcher: Searcher, game: Game[State, Any], state: State, moves: list[Any], score: Score, timed: bool, depth: float
+    searcher: Searcher,
+    game: Game[State, Any],
+    state: State,
+    moves: list[Any],
+    score: Score,
+    scoring: Scoring,
+    depth: float,
 ) -> tuple[Edge, Score] | None:
     """The first of `moves` that is worth `score`, and the score after it."""
     for move in moves:
         edge = rules.edge(game, state, move)
-        terms = edge.again, edge.reward, timed
+        terms = edge.again, edge.reward, scoring.has_plies
         after = handed_down(score, *terms)
         if edge.reward and (depth < inf or isinstance(after[0], float)):  # a sum may have rounded, so search around it
             slack = 1e-9 * (abs(score[0]) + abs(edge.reward)) if abs(score[0]) < inf else 0

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from threading import RLock
-from typing import Generic, TypeAlias, TypeVar
+from types import ModuleType
+from typing import Generic, TypeAlias, TypeVar, cast
 
 from fminimax import auditing, glancing, narrowing, rules
 from fminimax.alphabeta import AlphaBeta, claimed
@@ -12,12 +13,12 @@ from fminimax.arguments import check_options, time_limit
 from fminimax.errors import LimitError
 from fminimax.game import INITIAL, Game
 from fminimax.glancing import Glance, Unsure
-from fminimax.handover import SMALL_JOB, TRIAL_POSITIONS, TRIAL_SECONDS, Handover, compiled_for
+from fminimax.handover import SMALL_JOB, EngineChoice
 from fminimax.narrowing import Searcher
 from fminimax.notation import Move, State
 from fminimax.recursion import Circular
 from fminimax.results import Engine, Progress, Proof, Stats, Verdict
-from fminimax.scores import Score, backed_up, score_of, verdict_of
+from fminimax.scores import Score, Scoring, score_of
 from fminimax.solution import Solution
 from fminimax.solving import solve_within
 from fminimax.watch import Remedy, TimeUp, Watch
@@ -97,16 +98,14 @@ class Prover(Generic[State, Move]):
         limit: int | None = None,
     ) -> None:
         check_options(engine, progress, threads=threads, table_bytes=table_bytes, limit=limit)
-        self._seconds, self._limit = time_limit(seconds), limit
         rules.start(game)
-        self._game, self._engine, self._threads, self._progress = game, engine, threads, progress
-        self._timed = plies and game.reward is None
-        self._table_bytes = table_bytes or _TABLE_BYTES
-        self._handover = Handover[Searcher](engine, SMALL_JOB)
+        self._game, self._scoring, self._choice = game, Scoring.of(game, plies), EngineChoice(engine)
+        self._seconds, self._limit, self._progress = time_limit(seconds), limit, progress
+        self._threads, self._table_bytes = threads, table_bytes or _TABLE_BYTES
         self._solution: Solution[State, Move] | None = None
-        self._python_seconds, self._glanced = 0.0, 0
+        self._glanced = 0
         self._claims_untested = bool(game.canonical or game.bounds or game.candidates)
-        self._audit_seconds = 0.0  # the time that checking lines has earned, and not yet spent
+        self._audit_seconds = 0.0  # below 0 while the audits have taken more than their share of the time
         self._proved: tuple[State, Score] | None = None
         self._lock = RLock()
 
@@ -118,20 +117,20 @@ class Prover(Generic[State, Move]):
             score = self._score(searcher, state)
             if rules.outcome(self._game, state) is not None:
                 return score, None
-            edge, _ = narrowing.first_best(searcher, self._game, state, score, self._timed)
+            edge, _ = narrowing.first_best(searcher, self._game, state, score, self._scoring)
             return score, edge.move
 
         def looked_up(verdicts: _Verdicts[State, Move]) -> tuple[Score, Move | None]:
             return score_of(*verdicts[state]), next(iter(verdicts.best_moves(state)), None)
 
         (score, move), stats = self._answer(state, searched, looked_up)
-        return Proof(verdict_of(score, self._timed), move, stats)
+        return Proof(self._scoring.verdict(score), move, stats)
 
     def verdict(self, state: State = INITIAL) -> Verdict:
         """The verdict of `state` alone."""
         state = rules.start(self._game, state)
         score, _ = self._answer(state, lambda found: self._score(found, state), lambda found: score_of(*found[state]))
-        return verdict_of(score, self._timed)
+        return self._scoring.verdict(score)
 
     def options(self, state: State = INITIAL) -> dict[Move, Verdict]:
         """Each legal move with its verdict for the player who makes it, as `Solution.options` gives them."""
@@ -142,16 +141,13 @@ class Prover(Generic[State, Move]):
             lambda searcher: [self._score(searcher, edge.after) for edge in edges],
             lambda verdicts: [score_of(*verdicts[edge.after]) for edge in edges],
         )
-        return {
-            edge.move: verdict_of(backed_up(score, edge.again, edge.reward, self._timed), self._timed)
-            for edge, score in zip(edges, scores, strict=True)
-        }
+        return {edge.move: self._scoring.option(edge, score) for edge, score in zip(edges, scores, strict=True)}
 
     def _score(self, searcher: Searcher, state: State) -> Score:
         outcome = rules.outcome(self._game, state)
         if outcome is not None:
             return outcome, 0
-        score = narrowing.narrowed(searcher, state, *claimed(self._game, state, self._timed), self._timed)
+        score = narrowing.narrowed(searcher, state, *claimed(self._game, state, self._scoring), self._scoring)
         self._proved = state, score
         return score
 
@@ -169,23 +165,23 @@ class Prover(Generic[State, Move]):
                 with suppress(Circular):
                     return self._search(state, searched, watch)
                 watch.remedies.discard("value alone")
-                if self._game.reward is None:  # only a solution shows a reward on a cycle, and the way off one
+                if not self._scoring.has_points:  # only a solution shows a reward on a cycle, and the way off one
                     with suppress(Unsure):
                         return self._glance(looked_up, watch)
                 solution, stats = self._solve(state, watch)
                 return looked_up(solution), stats
             except TimeUp:
                 raise LimitError(
-                    f"The proof needs more than {self._seconds:g} s. Allow more. {watch.advice()}"
+                    f"The proof needs more than {watch.most_seconds:g} s. Allow more. {watch.advice()}"
                 ) from None
 
     def _new_watch(self) -> Watch:
         remedies: list[Remedy] = ["search"]
         remedies += [] if self._game.canonical else ["canonical"]
-        remedies += ["compiled"] if self._engine == "python" else []
-        remedies += ["value alone"] if self._timed else []
+        remedies += ["compiled"] if self._choice.asked == "python" else []
+        remedies += ["value alone"] if self._scoring.has_plies else []
         limits = self._limit, None, self._progress
-        wall_clock = self._engine != "compiled"
+        wall_clock = self._choice.asked != "compiled"
         return Watch(*limits, seconds=self._seconds, wall_clock=wall_clock, activity="proving", remedies=remedies)
 
     def _test_claims(self, state: State, watch: Watch) -> None:
@@ -196,50 +192,43 @@ class Prover(Generic[State, Move]):
             self._claims_untested = False
 
     def _search(self, state: State, searched: Callable[[Searcher], T], watch: Watch) -> tuple[T, Stats]:
-        def work(searcher: Searcher) -> tuple[T, Stats]:
-            started, self._proved = watch.seconds, None
-            if self._handover.reason == SMALL_JOB:
-                watch.trial = TRIAL_POSITIONS, started + TRIAL_SECONDS - self._python_seconds
-            meter = narrowing.Meter(searcher, watch)
-            answer = searched(searcher)
-            self._python_seconds += watch.seconds - started
-            stats = meter.stats(self._handover.reason)
-            if searcher.engine == "compiled":
-                self._audit(searcher, watch)
-            return answer, replace(stats, seconds=watch.seconds)
+        def new_searcher(native: ModuleType | None) -> Searcher:
+            if native is None:
+                capacity = max(2, self._table_bytes // _PYTHON_ENTRY_BYTES)
+                return AlphaBeta(self._game, self._scoring, proving=True, capacity=capacity)
+            return cast(
+                Searcher, native.prover(self._game, state, self._scoring, self._table_bytes, self._threads, watch)
+            )
 
-        try:
-            return self._handover.run(lambda: self._new_searcher(state, watch), work, watch)
-        except MemoryError:
-            raise watch.out_of_memory() from None
+        def work(native: ModuleType | None) -> tuple[T, Stats]:
+            searcher, self._proved = self._choice.kept(lambda: new_searcher(native)), None
+            tally = narrowing.Tally(searcher, watch)
+            answer, counts = searched(searcher), tally.counts()
+            if native:
+                self._audit(searcher, watch)
+            return answer, self._choice.stats(watch, **counts)
+
+        return self._choice.run(work, watch)
 
     def _audit(self, searcher: Searcher, watch: Watch) -> None:
         """Check the line of the last position proved. A long run of quick proofs has time for only some of theirs."""
         started = watch.seconds
         if self._proved and self._audit_seconds >= 0:
             seconds = min(max(_LEAST_AUDIT_SECONDS, auditing.SHARE * started), watch.seconds_left)
-            auditing.audit_line(searcher, self._game, *self._proved, self._timed, seconds)
+            auditing.audit_line(searcher, self._game, *self._proved, self._scoring, seconds)
         self._audit_seconds = min(0, self._audit_seconds + auditing.SHARE * started - (watch.seconds - started))
 
     def _glance(self, looked_up: Callable[[_Verdicts[State, Move]], T], watch: Watch) -> tuple[T, Stats]:
-        watch.trial, watch.earlier = None, 0
+        watch.earlier = 0
         glance = Glance(self._game, watch, min(glancing.MOST_POSITIONS, _MOST_GLANCED - self._glanced))
         answer = looked_up(glance)
         self._glanced += glance.positions
-        reason = None if self._engine == "python" else SMALL_JOB
+        reason = None if self._choice.asked == "python" else SMALL_JOB
         return answer, Stats("python", glance.positions, watch.seconds, watch.compile_seconds, reason=reason)
 
     def _solve(self, state: State, watch: Watch) -> tuple[Solution[State, Move], Stats]:
-        self._handover.searcher, self._glanced = None, 0  # the table's memory goes to the solution
-        watch.activity, watch.trial, watch.earlier = "solving", None, len(self._solution or ())
-        self._solution = solve_within(watch, self._game, (state,), self._solution, self._engine, self._threads)
+        self._choice.enter(self._choice.phase, self._choice.reason)  # frees the search's table, for the solution's
+        self._glanced = 0
+        watch.activity, watch.earlier = "solving", len(self._solution or ())
+        self._solution = solve_within(watch, self._game, (state,), self._solution, self._choice.asked, self._threads)
         return self._solution, replace(self._solution.stats, positions=len(self._solution) - watch.earlier)
-
-    def _new_searcher(self, state: State, watch: Watch) -> Searcher:
-        if not self._handover.compiles:
-            capacity = max(2, self._table_bytes // _PYTHON_ENTRY_BYTES)
-            return AlphaBeta(self._game, self._timed, proving=True, capacity=capacity)
-        searcher: Searcher = compiled_for(watch).prover(
-            self._game, state, self._timed, self._table_bytes, self._threads, watch
-        )
-        return searcher

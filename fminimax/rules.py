@@ -15,7 +15,7 @@ from fminimax.errors import FminimaxError, RuleError
 from fminimax.game import INITIAL, Game, Value
 from fminimax.naming import brief, line_text, position_text, shortened
 from fminimax.notation import Move, State
-from fminimax.scores import as_value
+from fminimax.scores import Scoring, as_value
 from fminimax.watch import Watch
 
 T = TypeVar("T")
@@ -182,7 +182,9 @@ def expander(game: Game[State, Any], watch: Watch) -> Callable[[State], list[Edg
             raise
         return found or edges(game, state)
 
-    quickest = partial(edges, game, canonical=True, watch=watch) if game.again or game.reward else expand
+    quickest = (
+        partial(edges, game, canonical=True, watch=watch) if game.again or Scoring.of(game).has_points else expand
+    )
 
     def within_limit(state: State) -> list[Edge]:
         """One position's moves may pass the limit by themselves."""

@@ -6,12 +6,13 @@ plies outweighs any difference in value.
 """
 
 from collections.abc import Sequence
+from enum import Enum
 from fractions import Fraction
 from math import inf
 from numbers import Integral, Rational, Real
 from typing import Any, TypeAlias
 
-from fminimax.game import Value
+from fminimax.game import Game, Value
 from fminimax.results import Verdict
 
 Score: TypeAlias = tuple[Any, Any]
@@ -38,14 +39,41 @@ def score_of(value: Value, plies: int | None) -> Score:
     return value, 0 if not (value and plies) else -plies if value > 0 else plies
 
 
-def verdict_of(score: Score, timed: bool) -> Verdict:
-    """The verdict of a score. `timed` says whether plies are counted."""
-    value, haste = score
-    return Verdict(value + 0, abs(haste) if timed and value else None)  # adding 0 turns -0.0 into 0.0
+class Scoring(Enum):
+    """How a job scores a game. This is the one place that decides it.
+
+    has_plies:  whether verdicts say how long the game lasts.
+    has_points: whether moves earn a `reward`.
+    """
+
+    PLIES = True, False
+    VALUE_ALONE = False, False
+    POINTS = False, True
+
+    def __init__(self, has_plies: bool, has_points: bool) -> None:
+        self.has_plies, self.has_points = has_plies, has_points
+
+    @staticmethod
+    def of(game: Game[Any, Any], plies: bool = True) -> "Scoring":
+        """The scoring of a game. `plies` is False when the caller does not need them."""
+        return Scoring.POINTS if game.reward else Scoring.PLIES if plies else Scoring.VALUE_ALONE
+
+    def verdict(self, score: Score) -> Verdict:
+        """The verdict of a score."""
+        value, haste = score
+        return Verdict(value + 0, abs(haste) if self.has_plies and value else None)  # adding 0 turns -0.0 into 0.0
+
+    def worth(self, edge: Any, score: Score) -> Score:
+        """What a move is worth to its player, given its `edge` and the score of the state after it."""
+        return backed_up(score, edge.again, edge.reward, self.has_plies)
+
+    def option(self, edge: Any, score: Score) -> Verdict:
+        """The same as a verdict."""
+        return self.verdict(self.worth(edge, score))
 
 
 def backed_up(score: Score, again: bool, reward: Value, timed: bool) -> Score:
-    """What a move is worth to its player, given the score of the state after it."""
+    """The score of the state after a move, as the move's worth to its player. The native search compiles this too."""
     value, haste = score
     if not again:
         value, haste = -value, -haste

@@ -1,9 +1,9 @@
 """`search` and `deepen`: minimax to a depth, for games too big to prove."""
 
-import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
+from types import ModuleType
 from typing import Generic
 
 from toolz import last
@@ -11,17 +11,14 @@ from toolz import last
 from fminimax import narrowing, rules
 from fminimax.alphabeta import AlphaBeta, Found, estimate
 from fminimax.arguments import check_options, depth_limit, time_limit
-from fminimax.extras import compiled_engine
 from fminimax.game import INITIAL, Game
-from fminimax.handover import SMALL_JOB, TRIAL_POSITIONS, TRIAL_SECONDS, Handover, compiled_for
-from fminimax.narrowing import Searcher
+from fminimax.handover import EngineChoice
 from fminimax.notation import Move, State
 from fminimax.results import Engine, Estimate, Stats
-from fminimax.scores import BEST, WORST
+from fminimax.scores import BEST, WORST, Scoring
 from fminimax.watch import TimeUp, Watch
 
 _PYTHON_ENTRIES = 200_000
-_NO_TIME = "Compiling would eat into the time budget. Ask for the compiled engine to compile before the clock starts."
 
 
 def search(
@@ -77,9 +74,8 @@ class _Search(Generic[State, Move]):
     ) -> None:
         check_options(engine)
         self.depth, self.seconds = depth_limit(depth), time_limit(seconds)
-        self.game, self.state, self.timed = game, rules.start(game, state), game.reward is None
-        self.watch = Watch()
-        self.handover = Handover[narrowing.Meter](engine, SMALL_JOB if seconds is None else _NO_TIME)
+        self.game, self.state, self.scoring = game, rules.start(game, state), Scoring.of(game)
+        self.watch, self.choice = Watch(), EngineChoice(engine, in_a_hurry=seconds is not None)
 
     def rounds(self) -> Iterator[Estimate[Move]]:
         self.watch = Watch(seconds=self.seconds and 0.99 * self.seconds)  # the rest is for freeing the table
@@ -101,21 +97,26 @@ class _Search(Generic[State, Move]):
             value = estimate(self.game, self.state) if outcome is None else outcome
             stats = Stats("python", 1, self.watch.seconds, self.watch.compile_seconds)
             return Estimate(value, line[0] if line else None, line, 0, outcome is not None, stats)
-        return self.handover.run(
-            lambda: narrowing.Meter(self._new_searcher(), self.watch),
-            lambda meter: self._estimate(meter, depth),
-            self.watch,
+        return self.choice.run(
+            lambda native: self._estimate(self.choice.kept(lambda: self._start(native)), depth), self.watch
         )
 
-    def _estimate(self, meter: narrowing.Meter, depth: int) -> Estimate[Move]:
-        found = meter.searcher.search(self.state, depth, WORST, BEST)
+    def _start(self, native: ModuleType | None) -> narrowing.Tally:
+        if native:
+            return narrowing.Tally(
+                native.searcher(self.game, self.state, self.watch, self.choice.may_compile), self.watch
+            )
+        return narrowing.Tally(AlphaBeta(self.game, self.scoring, capacity=_PYTHON_ENTRIES), self.watch)
+
+    def _estimate(self, tally: narrowing.Tally, depth: int) -> Estimate[Move]:
+        found = tally.searcher.search(self.state, depth, WORST, BEST)
         line: list[Move] = []
         state, score = self.state, found.score
         while len(line) < depth and rules.outcome(self.game, state) is None:
-            edge, score = narrowing.first_best(meter.searcher, self.game, state, score, self.timed, depth - len(line))
+            edge, score = narrowing.first_best(tally.searcher, self.game, state, score, self.scoring, depth - len(line))
             line.append(edge.move)
             state = edge.after
-        stats = meter.stats(self.handover.reason)
+        stats = self.choice.stats(self.watch, **tally.counts())
         return Estimate(found.score[0] + 0, line[0], tuple(line), depth, self._is_exact(found), stats)
 
     def _is_exact(self, found: Found) -> bool:
@@ -131,15 +132,3 @@ class _Search(Generic[State, Move]):
             only_bounds = replace(self.game, canonical=None, pace=None, candidates=None)
             endings.check_claims(only_bounds, self.state, min(endings.SECONDS, self.watch.seconds_left))
         return exact
-
-    def _new_searcher(self) -> Searcher:
-        may_reuse = self.handover.reason == _NO_TIME and "fminimax.compiled" in sys.modules
-        if may_reuse or self.handover.compiles:
-            compiled = compiled_engine() if may_reuse else compiled_for(self.watch)
-            searcher: Searcher | None = compiled.searcher(self.game, self.state, self.watch, not may_reuse)
-            if searcher:
-                self.handover.reason = None
-                return searcher
-        if self.handover.reason == SMALL_JOB:
-            self.watch.trial = TRIAL_POSITIONS, TRIAL_SECONDS
-        return AlphaBeta(self.game, self.timed, capacity=_PYTHON_ENTRIES)

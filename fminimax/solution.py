@@ -10,7 +10,7 @@ from fminimax.notation import Move, State
 from fminimax.positions import Positions
 from fminimax.results import Stats, Verdict
 from fminimax.rules import Edge
-from fminimax.scores import Score, backed_up, verdict_of
+from fminimax.scores import Score, Scoring
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -68,10 +68,10 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
 
     def options(self, state: State = INITIAL) -> dict[Move, Verdict]:
         """Each legal move with its verdict for the player who makes it. Its plies include the move itself."""
-        state, timed = self._or_root(state), self._timed
+        state = self._or_root(state)
         self._score(state)  # raises Unsolved
         return {
-            move: verdict_of(backed_up(self._score(edge.after), edge.again, edge.reward, timed), timed)
+            move: self._scoring.option(edge, self._score(edge.after))
             for move, edge in rules.by_move(self.game, state).items()
         }
 
@@ -115,7 +115,7 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
         return _Items(self)
 
     def __getitem__(self, state: State) -> Verdict:
-        return verdict_of(self._score(state), self._timed)
+        return self._scoring.verdict(self._score(state))
 
     def __iter__(self) -> Iterator[State]:
         return iter(self._scores)
@@ -132,8 +132,8 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
         return solution_html(self.game, self.roots[0], self.verdict, self.options(), len(self))
 
     @property
-    def _timed(self) -> bool:
-        return self.game.reward is None
+    def _scoring(self) -> Scoring:
+        return Scoring.of(self.game)
 
     def _or_root(self, state: State) -> State:
         return self.roots[0] if state is INITIAL else state
@@ -144,14 +144,14 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
     def _best(self, state: State) -> list[Edge]:
         score = self._score(state)
         steps = [(edge, self._score(edge.after)) for edge in rules.legal_edges(self.game, state)]
-        return best_edges(score, steps, self._timed)
+        return best_edges(score, steps, self._scoring)
 
 
-def best_edges(score: Score, steps: Iterable[tuple[Edge, Score]], timed: bool) -> list[Edge]:
+def best_edges(score: Score, steps: Iterable[tuple[Edge, Score]], scoring: Scoring) -> list[Edge]:
     """Those of a position's edges, each given with the score after it, that keep its score."""
     value, haste = score
-    choices = ((edge, backed_up(after, edge.again, edge.reward, timed), after) for edge, after in steps)
-    if timed:
+    choices = ((edge, scoring.worth(edge, after), after) for edge, after in steps)
+    if scoring.has_plies:
         return [edge for edge, worth, _ in choices if worth == score]
     return [edge for edge, worth, after in choices if worth[0] == value and (haste >= 0 or abs(after[1]) < -haste)]
 
@@ -162,5 +162,5 @@ class _Items(ItemsView[Any, Verdict]):
     _mapping: Solution[Any, Any]
 
     def __iter__(self) -> Iterator[tuple[Any, Verdict]]:
-        timed = self._mapping._timed
-        return ((state, verdict_of(score, timed)) for state, score in self._mapping._scores.items())
+        verdict = self._mapping._scoring.verdict
+        return ((state, verdict(score)) for state, score in self._mapping._scores.items())

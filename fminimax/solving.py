@@ -3,24 +3,25 @@
 import os
 from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from time import perf_counter
+from types import ModuleType
 from typing import Any
 
 from fminimax import cycles, rules
 from fminimax.arguments import check_options
 from fminimax.auditing import audit_table
-from fminimax.errors import EngineError, InputError, RuleError
+from fminimax.errors import InputError, RuleError
 from fminimax.extras import compiled_engine
 from fminimax.folding import fold_into, negamax
 from fminimax.game import INITIAL, Game
-from fminimax.handover import SMALL_JOB, TRIAL_POSITIONS, TRIAL_SECONDS, compiled_for
+from fminimax.handover import EngineChoice
 from fminimax.naming import brief, move_text
 from fminimax.notation import Move, State
 from fminimax.positions import Extended
 from fminimax.recursion import Circular
-from fminimax.results import Engine, Progress, Stats, Verdict
-from fminimax.scores import Score, as_value, score_of
+from fminimax.results import Engine, Progress, Verdict
+from fminimax.scores import Score, Scoring, as_value, score_of
 from fminimax.solution import Solution
-from fminimax.watch import Outgrown, Remedy, Watch
+from fminimax.watch import Remedy, Watch
 
 _PLIES_COMPARED = 16
 
@@ -81,11 +82,17 @@ def solve_within(
     """`solve` in memory, as a part of the job that `watch` belongs to."""
     trusted = _trusted(game, known)
     _check_equality(game, roots[0], trusted, watch)
-    try:
-        scores, used, reason = _scores(game, roots, trusted, engine, threads, watch)
-    except MemoryError:
-        raise watch.out_of_memory() from None
-    stats = Stats(used, len(scores), watch.seconds, watch.compile_seconds, reason=reason)
+
+    def table(native: ModuleType | None) -> Mapping[State, Score]:
+        if native is None:
+            return _in_python(game, roots, trusted, watch)
+        scores: Mapping[State, Score] = native.solve(game, roots, trusted, threads, watch)
+        audit_table(game, scores, roots[0], trusted, watch.seconds)
+        return scores
+
+    choice = EngineChoice(engine)
+    scores = choice.run(table, watch, len(trusted))
+    stats = choice.stats(watch, len(scores))
     return Solution(game, roots, stats, scores, known is not None)
 
 
@@ -132,35 +139,6 @@ def _check_equality(game: Game[State, Any], state: State, known: Mapping[State, 
         state = after
 
 
-def _scores(
-    game: Game[State, Any],
-    roots: Sequence[State],
-    known: Mapping[State, Score],
-    engine: Engine,
-    threads: int | None,
-    watch: Watch,
-) -> tuple[Mapping[State, Score], str, str | None]:
-    """The table, the engine that filled it, and why that was Python."""
-    reason = None
-    if engine == "auto":
-        try:
-            watch.trial = len(known) + TRIAL_POSITIONS, watch.seconds + TRIAL_SECONDS
-            return _in_python(game, roots, known, watch), "python", SMALL_JOB
-        except Outgrown:
-            watch.trial = None
-    if engine != "python":
-        try:
-            table = compiled_for(watch).solve(game, roots, known, threads, watch)
-            audit_table(game, table, roots[0], known, watch.seconds)
-            return table, "compiled", None
-        except EngineError as error:
-            if engine == "compiled":
-                raise
-            reason = str(error)
-            watch.remedies.discard("workdir")
-    return _in_python(game, roots, known, watch), "python", reason
-
-
 def _in_python(
     game: Game[State, Any], roots: Sequence[State], known: Mapping[State, Score], watch: Watch
 ) -> Mapping[State, Score]:
@@ -198,7 +176,7 @@ def _known_score(game: Game[State, Any], state: State, verdict: object) -> Score
     value, plies = map(as_value, verdict)
     if value is None:
         raise refusal("Its value must be an int, float or Fraction, and neither a bool nor NaN.")
-    if not value or game.reward:
+    if not (value and Scoring.of(game).has_plies):
         return score_of(value, None)
     if not isinstance(plies, int) or plies < 0:
         raise refusal("It needs its plies, a whole number from 0, since its value is not 0.")

@@ -10,7 +10,7 @@ from fminimax.errors import RuleError
 from fminimax.naming import position_text
 from fminimax.recursion import Circular, memoized
 from fminimax.results import Progress
-from fminimax.scores import verdict_of
+from fminimax.scores import Scoring
 from fminimax.solution import Solution
 from fminimax.watch import Watch
 from fminimax.wording import in_words
@@ -44,7 +44,7 @@ def verify(
         if not holds(game, scores, state):
             raise _mismatch(solution, state, _fault(solution, state))
         watch.tick(count)
-    if game.reward and sample is None:
+    if Scoring.of(game).has_points and sample is None:
         _check_that_points_are_earned(solution, watch)
     return count
 
@@ -70,10 +70,10 @@ def _fault(solution: Solution[Any, Any], state: Any) -> str:
     if state not in scores:
         return "is listed, but cannot be looked up"
     try:
-        expected = verdict_of(implied(game, scores, state), game.reward is None)
+        expected = solution._scoring.verdict(implied(game, scores, state))
     except KeyError:
         return "has a move to a position with no verdict"
-    return f"is {in_words(verdict_of(scores[state], game.reward is None))}, but the rules make it {in_words(expected)}"
+    return f"is {in_words(solution._scoring.verdict(scores[state]))}, but the rules make it {in_words(expected)}"
 
 
 def _mismatch(solution: Solution[Any, Any], state: Any, fault: str) -> RuleError:

@@ -70,10 +70,10 @@ class Watch:
         self.earlier = 0  # positions that the engine counts, but that belong to earlier jobs
         self.compile_seconds = 0.0
         self.trial: tuple[int, float] | None = None  # raise Outgrown past these positions or seconds
-        self._most_seconds, self._wall_clock = inf if seconds is None else seconds, wall_clock
+        self.most_seconds, self._wall_clock = inf if seconds is None else seconds, wall_clock
         self._started, self._compiling_since = perf_counter(), inf
         self._next_report = self._started + _SECONDS_BETWEEN_REPORTS
-        self.due = self._started + (min(_SECONDS_BETWEEN_REPORTS, self._most_seconds) if memory is None else 0)
+        self.due = self._started + (min(_SECONDS_BETWEEN_REPORTS, self.most_seconds) if memory is None else 0)
         self._depth = self._deepest = self._reserved = self._position_bytes = self._fan_out = 0
 
     @property
@@ -84,7 +84,7 @@ class Watch:
     @property
     def seconds_left(self) -> float:
         """The time that the job may still take."""
-        return self._most_seconds - (perf_counter() - self._started if self._wall_clock else self.seconds)
+        return self.most_seconds - (perf_counter() - self._started if self._wall_clock else self.seconds)
 
     def tick(self, positions: int, depth: int = 0) -> None:
         """Report the positions that the engine has counted, and the length of the line being followed."""

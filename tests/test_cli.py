@@ -4,13 +4,14 @@ import json
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import click
 import oracle
 import pytest
 
-from fminimax import InputError, Progress, Proof
+from fminimax import InputError, Proof, watch
+from fminimax.advising import Adviser
 from fminimax.cli import opponent, options
 from fminimax.cli.position_lines import read_line
 from fminimax.games import checkers, chess_endgame, connect_four, kalah, nim, tic_tac_toe
@@ -246,20 +247,19 @@ def test_play_carries_on_in_python_when_the_rules_do_not_compile(cli):
     assert "The computer plays" in done.stdout
 
 
-def test_compiling_is_not_on_the_opponents_clock(monkeypatch):
-    class Reporting(opponent.Prover):
-        def prove(self, state):
-            for report in reports:
-                self._progress(report)
-            return super().prove(state)
+@pytest.mark.parametrize(("activity", "proves"), [("compiling", True), ("proving", False)])
+def test_compiling_is_not_on_the_opponents_clock(monkeypatch, activity, proves):
+    now, prove = [0], Adviser._search
+    monkeypatch.setattr(watch, "perf_counter", lambda: now[0])
 
-    monkeypatch.setattr(opponent, "Prover", Reporting)
+    def delayed(self, state, searched, budget):
+        with budget.compiling() if activity == "compiling" else nullcontext():
+            now[0] += 900
+        return prove(self, state, searched, budget)
+
+    monkeypatch.setattr(Adviser, "_search", delayed)
     game = tic_tac_toe()
-    player = opponent.Opponent(game, 100, "python", None, None)
-    reports = [Progress("compiling", 0, 900), Progress("proving", 1, 30)]
-    assert isinstance(player.choose(game.initial), Proof)
-    reports = [Progress("proving", 1, 30), Progress("solving", 1, 25)]
-    assert not isinstance(player.choose(game.initial), Proof)
+    assert isinstance(opponent.Opponent(game, 100, "python", None, None).choose(game.initial), Proof) == proves
 
 
 @pytest.mark.parametrize(

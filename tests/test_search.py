@@ -12,6 +12,7 @@ from graphs import graph_game
 from fminimax import Game, InputError, Prover, alphabeta, deepen, prove, proving, rules, search, watch
 from fminimax.alphabeta import AlphaBeta
 from fminimax.games import chess_endgame, connect_four, dots_and_boxes, kalah, nim, three_mens_morris, tic_tac_toe
+from fminimax.scores import Scoring
 
 GAMES = {"tic-tac-toe": tic_tac_toe(), "kalah": kalah(3, 2), "nim": nim((2, 3, 4), misere=True)}
 
@@ -107,7 +108,7 @@ def test_an_interrupted_search_leaves_nothing_false():
             raise KeyboardInterrupt
         return plain.heuristic(state)
 
-    searcher = AlphaBeta(replace(plain, heuristic=heuristic), timed=True, capacity=10_000)
+    searcher = AlphaBeta(replace(plain, heuristic=heuristic), Scoring.PLIES, capacity=10_000)
     for calls_left in range(3, 12):  # noqa: B007
         with pytest.raises(KeyboardInterrupt):
             searcher.search(plain.initial, 5)

@@ -15,9 +15,9 @@ from fminimax.web.server import Server
 @pytest.fixture
 def in_python(monkeypatch):
     """Compiling is tested elsewhere, and would take most of the time here."""
-    solving, proving = analysis.solve, analysis.Prover
-    monkeypatch.setattr(analysis, "solve", lambda *given, **options: solving(*given, **options | {"engine": "python"}))
-    monkeypatch.setattr(analysis, "Prover", lambda game, **options: proving(game, engine="python", **options))
+    solve, adviser = analysis.solve_within, analysis.Adviser
+    monkeypatch.setattr(analysis, "solve_within", lambda *given: solve(*given[:4], "python", None))
+    monkeypatch.setattr(analysis, "Adviser", lambda game, **options: adviser(game, engine="python", **options))
 
 
 def own(game, stored=None):

@@ -13,7 +13,7 @@ from fminimax.arguments import depth_limit
 from fminimax.errors import InputError
 from fminimax.game import Game
 from fminimax.games._identity import declared
-from fminimax.scores import as_value
+from fminimax.scores import Scoring, as_value
 from fminimax.snapshots import overrides
 
 _MAX, _MIN = 0, 1
@@ -74,7 +74,7 @@ def minimax(
     game = _game(state, maximizing_player, lambda native, seat, trail: Position(object(), seat, native, trail))
     low, high = (least, most) if maximizing_player else (-most, -least)
     # A window that is the wrong way round cuts after the first move everywhere, just as an empty one does.
-    searcher = AlphaBeta(game, timed=False, capacity=0)
+    searcher = AlphaBeta(game, Scoring.VALUE_ALONE, capacity=0)
     found = searcher.search(game.initial, inf if plies is None else plies, (low, 0), (max(low, high), 0))
     return found.score[0] if maximizing_player else 0 - found.score[0], found.line[0] if found.line else None
 

@@ -12,7 +12,7 @@ from fminimax.checking.graph import Node, Step
 from fminimax.checking.ranges import Range
 from fminimax.errors import RuleError
 from fminimax.game import Game, Value
-from fminimax.scores import Score
+from fminimax.scores import Score, Scoring
 from fminimax.wording import counted
 
 
@@ -20,7 +20,7 @@ class Claims:
     """Holds the claims of `game` to the `ranges` that its rules alone have proved."""
 
     def __init__(self, game: Game[Any, Any], ranges: Mapping[Node, Range]) -> None:
-        self._game, self._ranges, self._timed = game, ranges, game.reward is None
+        self._game, self._ranges, self._scoring = game, ranges, Scoring.of(game)
         self._images: dict[Any, Any] = {}
 
     def distrust_bounds(self) -> None:
@@ -69,7 +69,7 @@ class Claims:
         low, high = self._range(node)
         least, most = self._bounds(node)
         value = max(low[0], least)
-        if not self._timed or not value or value != min(high[0], most):
+        if not self._scoring.has_plies or not value or value != min(high[0], most):
             return None
         quick, slow = (high, low) if value > 0 else (low, high)
         fewest, longest = abs(quick[1]) if quick[0] == value else 1, abs(slow[1]) if slow[0] == value else inf
@@ -153,7 +153,7 @@ class Claims:
         return self._ranges.get(node, Range((-inf, 0), (inf, 0)))
 
     def _worth(self, step: Step) -> Range:
-        return self._ranges[step.node].behind(step, self._timed)
+        return self._ranges[step.node].behind(step, self._scoring)
 
     def _bounds(self, node: Node) -> list[Value]:
         return rules.numbers("bounds", self._game.bounds, node.state, 2) if self._game.bounds else [-inf, inf]

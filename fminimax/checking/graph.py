@@ -15,6 +15,7 @@ from fminimax import naming, rules
 from fminimax.checking.report import Problem
 from fminimax.errors import RuleError
 from fminimax.game import Game, Value
+from fminimax.scores import Scoring
 from fminimax.snapshots import overrides, snapshot
 from fminimax.watch import Watch
 
@@ -75,7 +76,7 @@ class Graph:
     """Grows by `moves` and `step`. They record what goes wrong in `findings`, and may raise Unsound."""
 
     def __init__(self, game: Game[Any, Any]) -> None:
-        self.game = game
+        self.game, self.scoring = game, Scoring.of(game)
         self.root, self._watch = Node(game.initial, 0), Watch()
         self.nodes: dict[Any, Node] = {}
         self.findings: list[Finding] = []

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fminimax import cycles, retrograde, rules
 from fminimax.checking.graph import Finding, Graph, Node, Step
 from fminimax.game import Value
-from fminimax.scores import Score, backed_up, score_of
+from fminimax.scores import Score, Scoring, score_of
 
 
 class Range(NamedTuple):
@@ -17,9 +17,9 @@ class Range(NamedTuple):
     low: Score
     high: Score
 
-    def behind(self, step: Step, timed: bool) -> "Range":
+    def behind(self, step: Step, scoring: Scoring) -> "Range":
         """What `step` is worth to its player, if it leads to a position with this range."""
-        return Range(*sorted(backed_up(score, step.again, step.reward, timed) for score in self))
+        return Range(*sorted(scoring.worth(step, score) for score in self))
 
 
 def proved_ranges(graph: Graph) -> dict[Node, Range]:
@@ -46,7 +46,7 @@ def proved_ranges(graph: Graph) -> dict[Node, Range]:
     first.extend([len(target)] * 2)
     values += [-inf, inf]
 
-    plies, rewarded = [0] * len(values), graph.game.reward is not None
+    plies, rewarded = [0] * len(values), graph.scoring.has_points
     culprit = cycles.analyse(retrograde.Graph(len(values), rewarded, first, target, rewards, values, plies))
     if culprit >= 0:
         number = bisect_right(first, culprit) - 1

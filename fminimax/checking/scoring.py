@@ -63,8 +63,8 @@ def example(graph: Graph, results: Sequence[Result]) -> str | None:
         mover = naming.player_text(graph.game, places[-2].state) or mover
         board = indent(naming.board_text(graph.game, end.state), "    ") + "\n"
     points = result.moved_last * (result.total - result.to_move * result.outcome)
-    rewards = f", and the last mover's rewards less the opponent's come to {points}" if graph.game.reward else ""
-    margin = f" by {abs(result.total)}" if graph.game.reward or abs(result.total) != 1 else ""
+    rewards = f", and the last mover's rewards less the opponent's come to {points}" if graph.scoring.has_points else ""
+    margin = f" by {abs(result.total)}" if graph.scoring.has_points or abs(result.total) != 1 else ""
     verb = "won" if result.winner == result.moved_last else "lost"
     verdict = f"the player who moved last {verb}{margin}" if result.winner else "the game was drawn"
     return (
@@ -87,7 +87,7 @@ def one_sidedness(graph: Graph, results: Sequence[Result]) -> Finding | str | No
     fact = f"The {_SEATS[winner]} player won all {len(decisive):,} random games that had a winner"
     if len({result.to_move for result in decisive}) == 1:
         return f"{fact}. They all end on the same player's turn, so only the finished game shown can tell the sign."
-    if graph.game.reward or not _wins_are_alike(decisive):
+    if graph.scoring.has_points or not _wins_are_alike(decisive):
         return f"{fact}, by various margins. That is right if the game is so uneven; check it by the game shown."
     if _can_win(graph, -winner) or _declared(graph, winner):
         return None
@@ -103,10 +103,10 @@ class Scale:
     """The size of a real win, for the heuristic to be held to."""
 
     def __init__(self, graph: Graph, results: Sequence[Result]) -> None:
-        self._game = game = graph.game
+        self._game = graph.game
         wins: set[Any] = {abs(node.outcome) for node in graph.nodes.values() if node.outcome}
-        margins = len(wins) > 1 or game.reward is not None
-        if game.reward:
+        margins = len(wins) > 1 or graph.scoring.has_points
+        if graph.scoring.has_points:
             wins |= {_at_stake(end) for end in results}
         known = all(node.expanded or node.outcome is not None for node in graph.nodes.values())
         if not known and sum(result.winner != 0 for result in results) < _ENOUGH_GAMES:

@@ -10,6 +10,7 @@ import click
 
 from fminimax import Estimate, Game, Progress, Stats, Verdict, naming, rules
 from fminimax.handover import SMALL_JOB
+from fminimax.scores import Scoring
 from fminimax.wording import counted, in_bytes, in_words, json_number, whose_verdict
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def estimate_in_words(game: Game[Any, Any], found: Estimate[Any]) -> str:
     if not found.exact:
         value = f"{found.value:+.4g}" if isinstance(found.value, float) else str(found.value)
         return f"an estimate of {value if found.value else 0}, looking {counted(found.depth, 'ply', 'plies')} ahead"
-    return in_words(Verdict(found.value, None if game.reward else 0))
+    return in_words(Scoring.of(game).verdict((found.value, 0)))
 
 
 def print_verdict(game: Game[Any, Any], state: Any, verdict: Verdict | str) -> None:
@@ -54,7 +55,7 @@ def print_verdict(game: Game[Any, Any], state: Any, verdict: Verdict | str) -> N
     words = verdict if isinstance(verdict, str) else in_words(verdict)
     click.echo(naming.board_text(game, state) + "\n")
     subject = whose_verdict(naming.player_text(game, state), over=rules.outcome(game, state) is not None)
-    points = ", counting only the points still to come" if game.reward and state != game.initial else ""
+    points = ", counting only the points still to come" if Scoring.of(game).has_points and state != game.initial else ""
     click.echo(f"{subject}: {click.style(words, bold=True)}{points}.")
 
 

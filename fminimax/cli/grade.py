@@ -13,6 +13,7 @@ from fminimax.cli.decisions import Chosen, read_decisions
 from fminimax.cli.textfiles import file_name
 from fminimax.grading import Blunder, Decision, Grade, graded
 from fminimax.results import Engine
+from fminimax.scores import Scoring
 from fminimax.wording import counted, in_words
 
 _REMEMBERED = 1 << 16  # positions, whose moves are not valued again when they come back
@@ -68,7 +69,7 @@ def command(
     if as_json:
         display.print_json({key: getattr(report, key) for key in _FIGURES} | {"blunders": blunders})
     else:
-        _print(report, blunders, game.reward is None)
+        _print(report, blunders, Scoring.of(game).has_plies)
 
 
 def _decisions(

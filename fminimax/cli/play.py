@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 import click
 
-from fminimax import Game, InputError, Proof, Verdict, naming, rules
+from fminimax import Game, InputError, Proof, naming, rules
 from fminimax.cli import display, options
 from fminimax.cli.arguments import load_game, load_state
 from fminimax.cli.opponent import Opponent
 from fminimax.game import Value
 from fminimax.results import Engine
+from fminimax.scores import Scoring
 from fminimax.wording import counted, in_words
 
 _HELP = "Type a move, or one of: hint, undo, moves, help, quit."
@@ -108,7 +109,7 @@ class _Match:
         legal = rules.legal_moves(game, state)
         names = [naming.move_text(game, state, move) for move in legal]
         player = naming.player_text(game, state)
-        if game.reward:
+        if Scoring.of(game).has_points:
             lead = self.turn.lead
             click.echo(f"You {'lead' if lead > 0 else 'trail'} by {abs(lead)}." if lead else "The points are level.")
         if not (game.notation and game.notation.move):
@@ -152,7 +153,7 @@ class _Match:
 
     def _result(self, outcome: Value) -> str:
         total = self.turn.lead + (outcome if self.turn.yours else -outcome)
-        words = in_words(Verdict(max(total, -total), None if self.game.reward else 0))
+        words = in_words(Scoring.of(self.game).verdict((max(total, -total), 0)))
         return f"The game is over: {words}{'' if not total else ' for you' if total > 0 else ' for the computer'}."
 
 

@@ -14,6 +14,7 @@ from fminimax.compiled.searching import searcher
 from fminimax.compiled.solving import solve
 from fminimax.errors import EngineError, LimitError, RuleError
 from fminimax.game import Game
+from fminimax.scores import Scoring
 from fminimax.watch import Watch
 
 __all__ = ["prover", "refusal", "searcher", "solve"]
@@ -22,7 +23,9 @@ __all__ = ["prover", "refusal", "searcher", "solve"]
 def refusal(game: Game[Any, Any]) -> str | None:
     """Why the rules do not compile, or do not run compiled on a sample of positions; None if they do."""
     try:
-        program = Program(game, entries.expand, [rules.representative(game, game.initial)], True, lambda *_: 0, Watch())
+        program = Program(
+            game, entries.expand, [rules.representative(game, game.initial)], Scoring.PLIES, lambda *_: 0, Watch()
+        )
         while True:
             with suppress(Stale):
                 program.rehearse()

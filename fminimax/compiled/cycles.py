@@ -37,13 +37,13 @@ def solve_into(table: Table, program: Program, crew: Crew, starts: dict[Any, Any
     """Add to `table` all that is reachable from `starts` and not yet in it."""
     program.watch.remedies -= {"prove", "workdir"}  # neither helps where positions repeat
     graph = _explore(table, program, crew, starts)
-    nodes, edges, step, watch = len(graph.keys), len(graph.target), table.scoring.step, program.watch
+    nodes, edges, step, watch = len(graph.keys), len(graph.target), table.codec.step, program.watch
     watch.reserve(4 * edges + 56 * nodes)
     value = (graph.scores + step // 2) // step
     plies = np.abs(graph.scores - value * step).astype(np.int32)
     stop = np.zeros(1, np.int64)
     analyse = program.kernel("exploring.analyse", program.NO_RULES).bound(
-        *(nodes, program.game.reward is not None, graph.first, graph.target, graph.reward, value, plies),
+        *(nodes, program.scoring.has_points, graph.first, graph.target, graph.reward, value, plies),
         *(stop, zeros(nodes + 2), zeros(edges, np.int32), *(zeros(nodes, np.int32) for _ in range(5))),
     )
     try:
@@ -67,7 +67,7 @@ def solve_into(table: Table, program: Program, crew: Crew, starts: dict[Any, Any
 
 def _explore(table: Table, program: Program, crew: Crew, starts: dict[Any, Any]) -> _Graph:
     kernel, memory, words = program.kernel("exploring.explore"), program.memory(), table.entries.words
-    rewarded, watch, counts = program.game.reward is not None, program.watch, np.zeros(ROOM + 1, np.int64)
+    rewarded, watch, counts = program.scoring.has_points, program.watch, np.zeros(ROOM + 1, np.int64)
     most_nodes = most_edges = room = _FIRST_SIZE + len(starts)
     keys, first, scores = zeros(most_nodes * words, np.uint64), zeros(most_nodes + 1), zeros(most_nodes)
     target, reward, numbers = zeros(most_edges, np.int32), zeros(most_edges * rewarded), zeros(2 * most_nodes * words)

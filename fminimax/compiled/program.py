@@ -22,6 +22,7 @@ from fminimax.naming import position_text
 from fminimax.packing.entries import Entries, Ints
 from fminimax.packing.layouts import Layout, fits
 from fminimax.packing.learning import Unpackable, learn, widen
+from fminimax.scores import Scoring
 from fminimax.watch import Watch
 
 _WIDEST_INT = 1024
@@ -46,12 +47,12 @@ class Program:
         game: Game[Any, Any],
         entry: Callable[..., Any],
         roots: Sequence[Any],
-        timed: bool,
+        scoring: Scoring,
         payload: Callable[[int, int], int],
         watch: Watch,
         layout: Layout | None = None,
     ) -> None:
-        self.game, self.entry, self.timed, self.watch, self._payload = game, entry, timed, watch, payload
+        self.game, self.entry, self.scoring, self.watch, self._payload = game, entry, scoring, watch, payload
         self.width, self._widenings, self.may_compile = 64, 0, True
         self._lowered: Lowered | None = None
         self._kernels: dict[tuple[str, str], Kernel] = {}
@@ -62,7 +63,7 @@ class Program:
         self.scale = _FINE_SCALE if any(isinstance(value, float) for value in self.sample.values) else 1
         largest = max((value for value in self.sample.values if value < inf), default=1)
         self.value_bits = min(int(max(largest, 1) * self.scale).bit_length() + 1, 32)
-        self.plies_bits = (self.sample.plies + 8).bit_length() if timed else 0
+        self.plies_bits = (self.sample.plies + 8).bit_length() if scoring.has_plies else 0
 
     @property
     def entries(self) -> Entries:
@@ -70,7 +71,7 @@ class Program:
 
     @property
     def plan(self) -> Plan:
-        return Plan(self.entries, self.width, self.scale, self.timed)
+        return Plan(self.entries, self.width, self.scale, self.scoring.has_plies)
 
     @property
     def sizes(self) -> Lowered:
@@ -167,7 +168,7 @@ class Program:
             return []
         edges = rules.edges(game, state, self._symmetric, self.watch)
         if self.entry is entries.examine:
-            alphabeta.claimed(game, state, self.timed)
+            alphabeta.claimed(game, state, self.scoring)
             if game.candidates:
                 moves = rules.listed(game.candidates, "candidates", state, self.watch)
                 edges += [rules.edge(game, state, move, canonical=True) for move in moves]

@@ -15,9 +15,9 @@ from fminimax.compiled.program import Program, Stale
 from fminimax.compiled.protocol import CYCLE, FINISHED, MOST_UNITS, NO_ROOM, PAUSED, PROOF_STEP, TOO_WIDE
 from fminimax.compiled.running import Counting, Crew, deeper, new_stack, plant, recover
 from fminimax.game import Game
-from fminimax.packing.entries import Scoring
+from fminimax.packing.entries import ScoreCodec
 from fminimax.recursion import Circular
-from fminimax.scores import BEST, WORST, Score
+from fminimax.scores import BEST, WORST, Score, Scoring
 from fminimax.watch import Watch
 
 _ROUND_SECONDS = 0.02
@@ -39,24 +39,24 @@ class CompiledProver(Counting):
     """A `narrowing.Searcher` that searches to the end. Its table starts small, and grows with the work done."""
 
     def __init__(
-        self, game: Game[Any, Any], state: Any, timed: bool, table_bytes: int, threads: int | None, watch: Watch
+        self, game: Game[Any, Any], state: Any, scoring: Scoring, table_bytes: int, threads: int | None, watch: Watch
     ) -> None:
         super().__init__(watch)
         self._table_bytes, self._crew = table_bytes, Crew(threads or machine.cores(), _ROUND_SECONDS)
         prepare("proving")
         roots = [rules.representative(game, state)]
-        self._program = Program(game, entries.examine, roots, timed, _payload, watch)
+        self._program = Program(game, entries.examine, roots, scoring, _payload, watch)
         self._root: _Root | None = None
         self._lowered: object = None  # what the kernel and the table were made for
 
     def search(self, state: Any, depth: float, alpha: Score, beta: Score) -> Found:
         program = self._program
         if alpha != (beta[0], beta[1] - 1):
-            return Found(narrowing.narrowed(self, state, WORST, BEST, program.timed))
+            return Found(narrowing.narrowed(self, state, WORST, BEST, program.scoring))
         program.watch = self.watch or Watch()
         if self._root is None or self._root.state is not state:
             outcome = rules.outcome(program.game, state)
-            limits = claimed(program.game, state, program.timed) if outcome is None else ((outcome, 0), (outcome, 0))
+            limits = claimed(program.game, state, program.scoring) if outcome is None else ((outcome, 0), (outcome, 0))
             self._root = _Root(state, rules.representative(program.game, state), *limits)
         root = self._root
         if not root.low < beta <= root.high:
@@ -67,15 +67,17 @@ class CompiledProver(Counting):
                 if self._lowered is not program.lowered:
                     self._set_up()
                 bound = self._test({root.image: state}, self._goal(beta))
-                return Found(Scoring(PROOF_STEP, program.scale).score(bound))
+                return Found(ScoreCodec(PROOF_STEP, program.scale).score(bound))
 
     def _set_up(self) -> None:
         program, control = self._program, self._crew.control
         self._kernel, self._entries = program.kernel("proving.prove"), program.entries
         spare = min(self._entries.payload_bits, 61) - _payload(program.value_bits, program.plies_bits)
-        control[frames.PLIES_BITS] = plies_bits = min(24, program.plies_bits + 1 + spare // 2) if program.timed else 1
+        control[frames.PLIES_BITS] = plies_bits = (
+            min(24, program.plies_bits + 1 + spare // 2) if program.scoring.has_plies else 1
+        )
         control[frames.VALUE_BITS] = min(32, self._entries.payload_bits - EFFORT_BITS - 1 - plies_bits)
-        control[frames.TIMED] = program.timed
+        control[frames.TIMED] = program.scoring.has_plies
         self._most_capacity = max(2, self._table_bytes // (16 * self._entries.words) * 2)
         control[CAPACITY] = min(_FIRST_CAPACITY, self._most_capacity)
         self._table, self._busy = zeros(int(control[CAPACITY]) * self._entries.words), zeros(frames.BUSY_SLOTS)

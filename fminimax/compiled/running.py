@@ -111,8 +111,6 @@ def recover(program: Program, code: int, stack: Ints, starts: dict[Any, Any]) ->
 class Counting:
     """The running totals of a `narrowing.Searcher`."""
 
-    engine = "compiled"
-
     def __init__(self, watch: Watch) -> None:
         self.watch: Watch | None = watch
         self.positions = self.cutoffs = self.table_hits = self.deepest = 0

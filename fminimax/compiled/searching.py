@@ -17,9 +17,11 @@ from fminimax.compiled.lowering import entries
 from fminimax.compiled.program import Program, Stale
 from fminimax.compiled.protocol import FINISHED, NO_ROOM, PAUSED, REAL_EXTRA
 from fminimax.compiled.running import Counting, Crew, deeper, new_stack, plant, recover
+from fminimax.errors import EngineError
 from fminimax.fingerprints import Surroundings
 from fminimax.game import Game
-from fminimax.scores import Score
+from fminimax.handover import NO_TIME
+from fminimax.scores import Score, Scoring
 from fminimax.watch import MOST_PLIES, Watch
 
 _ROUND_SECONDS = 0.001  # so the clock is read a thousand times a second
@@ -33,20 +35,19 @@ _kept: OrderedDict[int, tuple[Program, Surroundings]] = OrderedDict()
 _lock = Lock()
 
 
-def searcher(game: Game[Any, Any], state: Any, watch: Watch, may_compile: bool) -> "CompiledSearcher | None":
-    """A searcher, or None if that would mean compiling and `may_compile` forbids it."""
+def searcher(game: Game[Any, Any], state: Any, watch: Watch, may_compile: bool) -> "CompiledSearcher":
+    """A searcher. Raises EngineError if that would mean compiling and `may_compile` forbids it."""
     with _lock:
         program, before = _kept.get(id(game), (None, None))
-    if program is None and not may_compile:
-        return None
-    now = Surroundings(game, _READ, [game.initial, state])
+    now = Surroundings(game, _READ, [game.initial, state]) if program or may_compile else None
     if program is not None and before == now:
         program = copy(program)
     elif may_compile:
         prepare("searching", "table")
-        program = Program(game, entries.glance, [state], game.reward is None, lambda *bits: 0, watch)
+        program = Program(game, entries.glance, [state], Scoring.of(game), lambda *bits: 0, watch)
     else:
-        return None
+        raise EngineError(NO_TIME)
+    assert now
     program.watch, program.may_compile = watch, may_compile
     return CompiledSearcher(program, state, now)
 
@@ -77,7 +78,7 @@ class CompiledSearcher(Counting):
                 is_new = not program.is_lowered
                 self._kernel, self._entries = program.kernel("searching.search"), program.entries
                 self._memory, self._stack = program.memory(), new_stack()
-                self._crew.control[frames.TIMED] = program.timed
+                self._crew.control[frames.TIMED] = program.scoring.has_plies
                 self._new_table(_FIRST_CAPACITY)
                 if is_new:
                     program.rehearse()

@@ -18,7 +18,7 @@ from fminimax.compiled.tables import Table
 from fminimax.game import Game
 from fminimax.packing.tables import HashedScores, PackedScores
 from fminimax.positions import Extended
-from fminimax.scores import Score
+from fminimax.scores import Score, Scoring
 from fminimax.watch import Watch
 
 _WALKERS = 8  # to a thread
@@ -33,7 +33,7 @@ def solve(
     starts = {rules.representative(game, root): root for root in roots}
     base = known.base if isinstance(known, Extended) else known
     layout = base.layout if isinstance(base, PackedScores) else None
-    program = Program(game, entries.expand, list(starts), game.reward is None, _payload, watch, layout)
+    program = Program(game, entries.expand, list(starts), Scoring.of(game), _payload, watch, layout)
     crew = Crew(threads or machine.cores(), _ROUND_SECONDS)
     while True:
         with suppress(Stale):
@@ -58,7 +58,7 @@ def _fold(program: Program, crew: Crew, table: Table, starts: dict[Any, Any]) ->
             stacks[walker] = deeper(stacks[walker], program)
         plant(stacks[walker], np.roll(roots, walker * len(roots) // len(stacks), axis=0))
     memories = [program.memory() for _ in range(crew.threads)]
-    control[STEP], control[TIMED] = table.scoring.step, program.timed
+    control[STEP], control[TIMED] = table.codec.step, program.scoring.has_plies
     while True:
         table.make_room(table.capacity // 50 + len(stacks))
         room = min(table.room, (program.watch.limit or table.room) + len(stacks))

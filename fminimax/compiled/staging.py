@@ -58,7 +58,9 @@ class Native:
             program.kernel(name, sizes)
         for name in "staging.back_up", "staging.checksums":
             program.kernel(name, program.NO_RULES)
-        return cls(lowered.text, sizes.text, lowered.constants, program.width, program.entries.words, program.timed)
+        return cls(
+            lowered.text, sizes.text, lowered.constants, program.width, program.entries.words, program.scoring.has_plies
+        )
 
     def numbered(self, arrivals: Words, cuts: Ints) -> tuple[Words, Ints32]:
         """The distinct keys, and each arrival's place among them.

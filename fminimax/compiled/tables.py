@@ -16,7 +16,7 @@ from fminimax.compiled.program import Program
 from fminimax.compiled.protocol import CHILDREN, EXTRA
 from fminimax.compiled.running import Crew
 from fminimax.errors import EngineError
-from fminimax.packing.entries import Ints, Scoring, Words
+from fminimax.packing.entries import Ints, ScoreCodec, Words
 from fminimax.packing.layouts import Misfit
 from fminimax.packing.tables import HashedScores, PackedScores
 from fminimax.positions import Extended
@@ -37,7 +37,7 @@ class Table:
         self.capacity, self.count = _FIRST_CAPACITY, 0
         self.words: Ints = zeros(self.capacity * self.entries.words)
         spare = self.entries.payload_bits - program.value_bits - program.plies_bits - 2
-        self.scoring = Scoring(2 << min(24, program.plies_bits + max(0, spare) // 2), program.scale)
+        self.codec = ScoreCodec(2 << min(24, program.plies_bits + max(0, spare) // 2), program.scale)
 
     @property
     def room(self) -> int:
@@ -85,7 +85,7 @@ class Table:
     def frozen(self) -> HashedScores:
         slots = self.words.view(np.uint64).reshape(-1, self.entries.words)
         slots.flags.writeable = False
-        return HashedScores(self.entries, self.scoring, slots, self.count)
+        return HashedScores(self.entries, self.codec, slots, self.count)
 
     def _put(self, entries: Any) -> int:
         scratch = np.empty((self.entries.words + 1) * BATCH, np.int64)
@@ -106,6 +106,6 @@ class Table:
 
     def _numbers(self, scores: Any) -> Ints:
         try:
-            return np.array([self.scoring.number(score) for score in scores], np.int64)
+            return np.array([self.codec.number(score) for score in scores], np.int64)
         except (Misfit, OverflowError):
             self._program.widen_scores(finer=any(value % 1 != 0 for value, _ in scores))

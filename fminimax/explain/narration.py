@@ -11,7 +11,7 @@ from fminimax.explain.numerals import ALPHA, BETA
 from fminimax.game import Game, Value
 from fminimax.naming import shortened
 from fminimax.rules import Edge
-from fminimax.scores import Score
+from fminimax.scores import Score, Scoring
 
 Order: TypeAlias = Literal["left", "right", "best"]
 Kind: TypeAlias = Literal["visit", "read", "backup", "alpha", "beta", "cut", "return"]
@@ -64,7 +64,7 @@ def _search(
         outcome=outcomes.__getitem__,
         again=lambda index, child, after: nodes[index].player == nodes[child].player,
     )
-    search = AlphaBeta(game, timed=False, capacity=0, order=order, pruning=pruning, observer=observer)
+    search = AlphaBeta(game, Scoring.VALUE_ALONE, capacity=0, order=order, pruning=pruning, observer=observer)
     return search.search(0, inf, (-inf, 0), (inf, 0))
 
 

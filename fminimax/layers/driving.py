@@ -29,6 +29,7 @@ from fminimax.layers.tasks import Job
 from fminimax.naming import brief, move_text
 from fminimax.packing.entries import Words
 from fminimax.results import Progress, Stats
+from fminimax.scores import Scoring
 from fminimax.solution import Solution
 from fminimax.storage.files import AnyPath, delete
 from fminimax.storage.forms import Forms
@@ -107,7 +108,7 @@ def _run(
     digests = identity(game, staged=True)  # as a new process will find the rules, before they have filled any memo
     starts, forms = [rules.representative(game, root) for root in roots], Forms(game)
     stages = [_stage(game, start) for start in starts]
-    program = Program(game, entries.expand_with_stages, starts, game.reward is None, lambda *bits: 0, meter)
+    program = Program(game, entries.expand_with_stages, starts, Scoring.of(game), lambda *bits: 0, meter)
     if plan := journal.plan:
         program.layout, program.width, program.scale = forms.json_layout(plan["layout"]), plan["width"], plan["scale"]
         _remove_drafts(journal.folder)

@@ -19,7 +19,7 @@ from fminimax.layers.journal import Journal
 from fminimax.layers.meter import Meter
 from fminimax.layers.parts import RESUME, named
 from fminimax.layers.tasks import ROOTS, Inquiry, Job, Listed, Shape, Source
-from fminimax.packing.entries import Scoring, Words
+from fminimax.packing.entries import ScoreCodec, Words
 from fminimax.storage.tables import Labelled, partitions_of
 
 MOST_STAGES = 100_000
@@ -77,7 +77,7 @@ class Passes:
 
     def backward(self, scale: int) -> Iterator[Labelled]:
         """Value every position. Each stage's partitions are handed over while the crew works on the next."""
-        self._meter.activity, scoring = "valuing", Scoring(self.step, scale)
+        self._meter.activity, scoring = "valuing", ScoreCodec(self.step, scale)
         most = (self._largest + 1) * (self.step if self._job.native.timed else len(self._stages))
         task = partial(tasks.value_partition, step=self.step, kind=np.min_scalar_type(-most - 1).name)
         ready: Iterable[Labelled] = ()
@@ -103,7 +103,7 @@ class Passes:
         sources = {number: stage.sources for number, stage in self._stages.items()}
         return tracing.trail(self._job, sources, self._listing, key)
 
-    def _segments(self, stage: int, scoring: Scoring) -> Iterator[Labelled]:
+    def _segments(self, stage: int, scoring: ScoreCodec) -> Iterator[Labelled]:
         partitions = self._stages[stage].partitions
         for part in range(partitions):
             self._meter.look()

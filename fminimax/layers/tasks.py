@@ -19,7 +19,7 @@ import numpy as np
 from fminimax.compiled.protocol import UNBOUNDED
 from fminimax.compiled.staging import Native
 from fminimax.layers.parts import BYTES, LABEL, Parts, named
-from fminimax.packing.entries import Ints, Scoring, Words
+from fminimax.packing.entries import Ints, ScoreCodec, Words
 from fminimax.packing.tables import numbered
 from fminimax.storage.records import Records, bytes_for, sorted_rows
 
@@ -161,7 +161,7 @@ def value_partition(job: Job, stage: int, part: int, batches: Sequence[Sequence[
     )
 
 
-def records(job: Job, stage: int, part: int, scoring: Scoring) -> Records:
+def records(job: Job, stage: int, part: int, scoring: ScoreCodec) -> Records:
     """A valued partition, as the stored format takes it."""
     name = named("sorted", stage, part)
     scores = [scoring.score(number) for number in job.parts.read(name, SCORES, np.int64).tolist()]

@@ -73,7 +73,7 @@ class Entries:
 
 
 @dataclass(frozen=True)
-class Scoring:
+class ScoreCodec:
     """Scores as ints. `step` is a power of two, more than twice any plies. Values are floats if `scale` is above 1."""
 
     step: int

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fminimax.packing.entries import Entries, Ints, Scoring, Words, key_words, mix
+from fminimax.packing.entries import Entries, Ints, ScoreCodec, Words, key_words, mix
 from fminimax.packing.layouts import Layout, Misfit
 from fminimax.scores import Score
 
@@ -89,7 +89,7 @@ class HashedScores(PackedScores):
     """The table that the compiled engine fills. A key is in the first slot, from its home on, that is not another's."""
 
     entries: Entries
-    scoring: Scoring
+    codec: ScoreCodec
     slots: Words
     count: int
 
@@ -131,4 +131,4 @@ class HashedScores(PackedScores):
         return Chunk(self.entries.bare_keys(filled), codes, [self._score(payload) for payload in distinct.tolist()])
 
     def _score(self, payload: int) -> Score:
-        return self.scoring.score(payload - (1 << self.entries.payload_bits - 1))
+        return self.codec.score(payload - (1 << self.entries.payload_bits - 1))

@@ -2,17 +2,19 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import Lock
 from typing import Any, NamedTuple
 
-from fminimax import Game, LimitError, Progress, Prover, Solution, Verdict, machine, naming, rules, search, solve
+from fminimax import Game, LimitError, Progress, Solution, Verdict, machine, naming, rules
+from fminimax.advising import Adviser
 from fminimax.game import Value
 from fminimax.glancing import Glance, Unsure
 from fminimax.results import Engine
 from fminimax.rules import Edge
-from fminimax.scores import backed_up, score_of, verdict_of
+from fminimax.scores import Scoring, score_of
+from fminimax.solving import solve_within
 from fminimax.watch import TimeUp, Watch
 from fminimax.web.census import census
 from fminimax.web.jobs import Job
@@ -40,24 +42,8 @@ _SLICES = (0.1, 1.2, 5, 20, 60)  # seconds for each unproved move in turn, so th
 _TABLE_BYTES, _SOLVE_BYTES = 128 << 20, 1 << 30
 
 
-class _TimeUp(Exception):
-    pass
-
-
 class _Cyclic(Exception):
     """The prover has met a repetition, and has begun to solve without a limit."""
-
-
-class _Relay:
-    """A prover keeps one `progress` callback for life. This passes each report to the job that has the prover now."""
-
-    def __init__(self, game: Game[Any, Any]) -> None:
-        self.listener: Callable[[Progress], None] | None = None
-        self.prover = Prover(game, progress=self._report, table_bytes=_TABLE_BYTES, threads=_threads())
-
-    def _report(self, progress: Progress) -> None:
-        if self.listener:
-            self.listener(progress)
 
 
 class Knowledge:
@@ -66,7 +52,7 @@ class Knowledge:
     def __init__(self, game: Game[Any, Any], stored: Solution[Any, Any] | None) -> None:
         self._game, self._stored = game, [] if stored is None else [stored]
         self._solutions: deque[Solution[Any, Any]] = deque(maxlen=2)
-        self._relay, self._lock = _Relay(game), Lock()
+        self._adviser, self._lock = self._new_adviser(), Lock()
 
     def covering(self, state: Any) -> Solution[Any, Any] | None:
         """A solution that holds `state`."""
@@ -77,17 +63,17 @@ class Knowledge:
         self._solutions.append(solution)
 
     @contextmanager
-    def prover(self, listener: Callable[[Progress], None]) -> Iterator[Prover[Any, Any]]:
-        """The game's prover or, rather than wait for another job, a new one."""
+    def adviser(self) -> Iterator[Adviser[Any, Any]]:
+        """The game's adviser or, rather than wait for another job, a new one."""
         shared = self._lock.acquire(timeout=0.3)
-        relay = self._relay if shared else _Relay(self._game)
-        relay.listener = listener
         try:
-            yield relay.prover
+            yield self._adviser if shared else self._new_adviser()
         finally:
-            relay.listener = None
             if shared:
                 self._lock.release()
+
+    def _new_adviser(self) -> Adviser[Any, Any]:
+        return Adviser(self._game, table_bytes=_TABLE_BYTES, threads=_threads())
 
 
 class Analysis:
@@ -98,8 +84,6 @@ class Analysis:
         self.solution = knowledge.covering(walk.state)
         self.verdicts: dict[str, Verdict] = {}  # of the moves, for the player who makes them
         self.values: dict[Any, Value] = {}  # of the states after them, by representative
-        self.deadline = self.slice_end = 0.0
-        self.compiling_since: float | None = None
 
     def run(self) -> None:
         """The cheapest ways first: a known solution, a small solve, a glance, proofs, and a large solve."""
@@ -121,10 +105,9 @@ class Analysis:
         self.job.tell("done", **choice)
 
     def _solve(self, engine: Engine, seconds: float) -> None:
-        self.deadline = self.slice_end = time.monotonic() + seconds
-        limits: dict[str, Any] = {"limit": self.effort.positions, "memory": _SOLVE_BYTES, "threads": _threads()}
-        with suppress(_TimeUp, LimitError):
-            self.solution = solve(self.game, self.walk.state, engine=engine, progress=self._report, **limits)
+        watch = Watch(self.effort.positions, _SOLVE_BYTES, self._report, seconds=seconds)
+        with suppress(TimeUp, LimitError):
+            self.solution = solve_within(watch, self.game, (self.walk.state,), None, engine, _threads())
             self.knowledge.keep(self.solution)
 
     def _glance(self) -> None:
@@ -144,42 +127,31 @@ class Analysis:
                 raise _Cyclic
             self._report(progress)
 
-        self.deadline = time.monotonic() + self.effort.seconds
-        with self.knowledge.prover(report) as prover:
+        left = self.effort.seconds
+        with self.knowledge.adviser() as adviser:
             for seconds in _SLICES:
                 for name in self._unproved():
-                    self._resume_clock()
-                    self.slice_end = time.monotonic() + seconds
-                    if time.monotonic() >= self.deadline:
+                    if left <= 0:
                         return False
+                    edge = self.walk.edges[name]
                     try:
-                        self._note(name, self.walk.edges[name], prover.verdict(self.walk.edges[name].after))
-                    except (_TimeUp, LimitError):
-                        continue
+                        verdict = adviser.attempt(adviser.verdict, edge.after, min(seconds, left), report)
                     except _Cyclic:
                         return True
-                    self._tell_verdicts()
+                    left -= adviser.spent
+                    if verdict:
+                        self._note(name, edge, verdict)
+                        self._tell_verdicts()
         return False
 
     def _report(self, progress: Progress) -> None:
-        self._resume_clock()
         self.job.tell("progress", activity=progress.activity, positions=progress.positions)
-        if progress.activity == "compiling":
-            self.compiling_since = time.monotonic()
-        elif time.monotonic() >= min(self.deadline, self.slice_end):
-            raise _TimeUp
-
-    def _resume_clock(self) -> None:
-        if self.compiling_since is not None:
-            pause = time.monotonic() - self.compiling_since
-            self.deadline, self.slice_end, self.compiling_since = self.deadline + pause, self.slice_end + pause, None
 
     def _unproved(self) -> list[str]:
         return [name for name in self.walk.edges if name not in self.verdicts]
 
     def _note(self, name: str, edge: Edge, after: Verdict) -> None:
-        timed = self.game.reward is None
-        self.verdicts[name] = verdict_of(backed_up(score_of(*after), edge.again, edge.reward, timed), timed)
+        self.verdicts[name] = Scoring.of(self.game).option(edge, score_of(*after))
         self.values[rules.representative(self.game, edge.after)] = after.value
 
     def _ranked(self) -> list[str]:
@@ -205,14 +177,9 @@ class Analysis:
         if not unproved:
             return {"move": next(iter(ranked), None), "depth": None}
         self.job.tell("progress", activity="searching", positions=0)
-        found = search(self.game, self.walk.state, seconds=_GUESS_SECONDS)
-        name = naming.move_text(self.game, self.walk.state, found.move)
-        totals = {name: verdict.value + self.walk.lead for name, verdict in self.verdicts.items()}
-        if ranked and (totals[ranked[0]] > 0 or totals[ranked[0]] > totals.get(name, totals[ranked[0]])):
-            name = ranked[0]
-        if totals.get(name, 0) < 0:
-            name = unproved[0]
-        return {"move": name, "depth": found.depth}
+        totals = [(self.walk.edges[name].move, self.verdicts[name].value + self.walk.lead) for name in ranked]
+        found = Adviser(self.game).guess(self.walk.state, _GUESS_SECONDS, totals)
+        return {"move": naming.move_text(self.game, self.walk.state, found.move), "depth": found.depth}
 
     def _chart(self, share: float) -> None:
         if not self.effort.chart_positions:

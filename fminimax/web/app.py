@@ -15,8 +15,9 @@ from starlette.responses import FileResponse, Response, StreamingResponse
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from fminimax import FminimaxError, InputError, Verdict, naming, rules
+from fminimax import FminimaxError, InputError, naming, rules
 from fminimax.explain import Trace, drawing, explain, outline
+from fminimax.scores import Scoring
 from fminimax.web import boards, practice
 from fminimax.web.analysis import EFFORTS, Analysis, Knowledge
 from fminimax.web.catalogue import Entry, menu
@@ -80,7 +81,7 @@ class _Api:
 
     def position(self, fields: Fields) -> Response:
         entry, here = self._entry(fields), self._walk(fields)
-        outcome = rules.outcome(here.game, here.state)
+        outcome, scoring = rules.outcome(here.game, here.state), Scoring.of(here.game)
         return _json(
             {
                 "about": entry.about,
@@ -89,10 +90,10 @@ class _Api:
                 "board": boards.board(entry.family, here),
                 "players": here.players(),
                 "side": here.side,
-                "points": list(map(str, here.points)) if here.game.reward else None,
+                "points": list(map(str, here.points)) if scoring.has_points else None,
                 "turns": [{"side": turn.side, "name": turn.name} for turn in here.turns],
                 "moves": list(here.edges),
-                "outcome": None if outcome is None else here.told(Verdict(outcome, None if here.game.reward else 0)),
+                "outcome": None if outcome is None else here.told(scoring.verdict((outcome, 0))),
             }
         )
 
