@@ -11,6 +11,7 @@ from fminimax.equation import holds
 from fminimax.errors import EngineError, LimitError
 from fminimax.game import Game
 from fminimax.naming import position_text
+from fminimax.packing.table import Table
 from fminimax.recursion import Circular
 from fminimax.scores import Score, Scoring
 from fminimax.watch import TimeUp, Watch
@@ -24,21 +25,22 @@ _LEAST_SAMPLE, _MOST_SAMPLE = 1 << 16, 1 << 20  # positions among which the ends
 _SAMPLE_A_SECOND = 1_000_000
 
 
-def audit_table(game: Game[Any, Any], table: Any, root: Any, known: Mapping[Any, Score], job_seconds: float) -> None:
+def audit_table(game: Game[Any, Any], table: Table, root: Any, known: Mapping[Any, Score], job_seconds: float) -> None:
     """Raise EngineError if a packed table fails at some of its ends, on its best line, or at positions drawn from it.
 
     The three share equally in SHARE of `job_seconds`. The verdicts in `known` were taken on trust, and are left out.
     """
     seconds, scoring = SHARE * job_seconds, Scoring.of(game)
+    assert table.packed is not None
     size = min(_MOST_SAMPLE, max(_LEAST_SAMPLE, int(seconds * _SAMPLE_A_SECOND)))
-    for state, score in _for_a_while(table.sample(size, lambda score: not score[1]), _LEAST_ENDS, seconds / 3):
+    for state, score in _for_a_while(table.packed.sample(size, lambda score: not score[1]), _LEAST_ENDS, seconds / 3):
         outcome = rules.outcome(game, state)
         goes_on = (
             outcome is None and scoring.verdict(score).plies is None
         )  # a draw has no plies, nor has a game of points
         if not (goes_on or outcome == score[0] or state in known):
             raise disagreement(game, state)
-    drawn = (state for state, _ in table.sample(size // 16))
+    drawn = (state for state, _ in table.packed.sample(size // 16))
     for states, least in (_best_line(game, table, root, known), _LEAST_PLIES), (drawn, _LEAST_DRAWN):
         for state in _for_a_while(states, least, seconds / 3):
             if not (known and state in known) and not holds(game, table, state):

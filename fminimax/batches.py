@@ -1,6 +1,6 @@
 """Look up many positions at once, with NumPy."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,16 +12,15 @@ from fminimax.game import Game, Value
 from fminimax.packing.entries import Ints, Words, key_words
 from fminimax.packing.kinds import kind_of
 from fminimax.packing.layouts import Fields, Layout, Misfit, Number
+from fminimax.packing.table import Table
+from fminimax.packing.tables import PackedScores
 from fminimax.positions import Positions
 from fminimax.scores import Score, Scoring
-from fminimax.storage.tables import StoredScores
 
 _AT_ONCE = 1 << 20
 
 
-def look_up(
-    game: Game[Any, Any], table: Mapping[Any, Score], example: Any, states: Iterable[Any]
-) -> tuple[NDArray[Any], Ints]:
+def look_up(game: Game[Any, Any], table: Table, example: Any, states: Iterable[Any]) -> tuple[NDArray[Any], Ints]:
     """The value and the plies, or -1, of each state. The rows of an array stand for states shaped like `example`."""
     places, scores = scores_of(game, table, example, states)
     verdicts = list(map(Scoring.of(game).verdict, scores))
@@ -29,9 +28,7 @@ def look_up(
     return np.array(values, exact_type(values))[places], np.array(plies, np.int64)[places]
 
 
-def scores_of(
-    game: Game[Any, Any], table: Mapping[Any, Score], example: Any, states: Iterable[Any]
-) -> tuple[Ints, list[Score]]:
+def scores_of(game: Game[Any, Any], table: Table, example: Any, states: Iterable[Any]) -> tuple[Ints, list[Score]]:
     """For each state an index into the list of scores, or Unsolved."""
     batch = states if isinstance(states, np.ndarray) else list(states)
     if isinstance(batch, np.ndarray) and batch.ndim == 0:
@@ -39,11 +36,11 @@ def scores_of(
     places, scores, positions = np.full(len(batch), -1), list[Score](), Positions(game, table)
     for first in range(0, len(batch), _AT_ONCE):
         part, found = batch[first : first + _AT_ONCE], places[first : first + _AT_ONCE]
-        if isinstance(table, StoredScores):  # a state that is stored as it stands needs no call to `canonical`
-            found[:] = _find(table, part, example, scores)
+        if table.packed:  # a state that is stored as it stands needs no call to `canonical`
+            found[:] = _find(table.packed, part, example, scores)
             if game.canonical and len(rows := np.flatnonzero(found < 0)):
                 images = [_image(game, state) for state in _states(part, example, rows)]
-                found[rows] = _find(table, images, example, scores)
+                found[rows] = _find(table.packed, images, example, scores)
         rows = np.flatnonzero(found < 0)
         seen: dict[tuple[type, Score], int] = {}
         others = (positions[state] for state in _states(part, example, rows))
@@ -61,7 +58,7 @@ def exact_type(values: Iterable[Value]) -> type:
     return np.int64 if ints else np.float64 if floats else object
 
 
-def _find(table: StoredScores, batch: Any, example: Any, scores: list[Score]) -> Ints:
+def _find(table: PackedScores, batch: Any, example: Any, scores: list[Score]) -> Ints:
     """For each state an index into `scores`, which is added to, or -1."""
     keys, fits = _keys(table.layout, batch, example)
     rows = np.flatnonzero(fits)

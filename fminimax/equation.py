@@ -1,14 +1,12 @@
 """Hold a table of scores to the equation that defines every value, using nothing but the rules in plain Python."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from random import Random
 from typing import Any
 
 from fminimax import rules
 from fminimax.errors import RuleError
 from fminimax.game import Game
 from fminimax.notation import State
-from fminimax.positions import Extended
 from fminimax.scores import Score, Scoring
 
 
@@ -39,16 +37,3 @@ def violations(game: Game[State, Any], scores: Mapping[State, Score], states: It
         except RuleError:
             pass
         yield state
-
-
-def drawn(scores: Mapping[State, Score], count: int) -> list[State]:
-    """About `count` positions from all over the table, or all that it has, in a seeded random order."""
-    random = Random(0)
-    if isinstance(scores, Extended):
-        parts = scores.added, scores.base
-        states = [state for part in parts for state in drawn(part, -(-count * len(part) // max(1, len(scores))))]
-    elif hasattr(scores, "sample"):
-        states = [state for state, _ in scores.sample(count)]
-    else:
-        states = list(scores)
-    return random.sample(states, min(count, len(states)))

@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from types import SimpleNamespace
@@ -16,14 +16,11 @@ from fminimax.batches import exact_type, scores_of
 from fminimax.errors import InputError, Unsolved
 from fminimax.game import Value
 from fminimax.naming import move_text, position_text
-from fminimax.packing.tables import PackedScores
-from fminimax.positions import Extended
 from fminimax.results import Progress
 from fminimax.scores import Score
 from fminimax.solution import Solution, best_edges
 from fminimax.spreadsheets import as_cell
 from fminimax.storage.files import AnyPath, atomic, check_writable
-from fminimax.storage.tables import StoredScores
 from fminimax.watch import Watch
 from fminimax.wording import json_number
 
@@ -85,9 +82,9 @@ def _rows(solution: Solution[Any, Any], watch: Watch) -> Iterator[_Row]:
 
 
 def _best_moves(solution: Solution[Any, Any], group: Sequence[tuple[Any, Score]]) -> Iterator[Sequence[Any]]:
-    """The best moves of each state. A file answers far faster when it is asked for many successors at once."""
+    """The best moves of each state. A packed table answers far faster when it is asked for many successors at once."""
     game = solution.game
-    if isinstance(solution._scores, StoredScores) and not solution._assumed:
+    if solution._scores.packed and not solution._assumed:
         edges = [rules.legal_edges(game, state) for state, _ in group]
         places, scores = scores_of(game, solution._scores, None, (edge.after for edge in concat(edges)))
         afters = map(scores.__getitem__, places.tolist())
@@ -120,22 +117,13 @@ def _write_parquet(file: BinaryIO, rows: Iterator[_Row], solution: Solution[Any,
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    kind = exact_type(_values(solution._scores))
+    kind = exact_type(solution._scores.distinct_values())
     value_type, convert = (pa.string(), str) if kind is object else (pa.from_numpy_dtype(kind), kind)
     schema = pa.schema(zip(_Row._fields, (pa.string(), value_type, pa.int64(), pa.list_(pa.string())), strict=True))
     with pq.ParquetWriter(file, schema) as writer:
         for group in partition_all(_GROUP_ROWS, rows):
             positions, values, plies, best = zip(*group, strict=True)
             writer.write_table(pa.table([positions, list(map(convert, values)), plies, best], schema=schema))
-
-
-def _values(scores: Mapping[Any, Score]) -> Iterator[Value]:
-    """Every value at least once, without making the states of a packed table."""
-    if isinstance(scores, Extended):
-        return chain(_values(scores.added), _values(scores.base))
-    if isinstance(scores, PackedScores):
-        return (value for chunk in scores.chunks() for value, _ in chunk.scores)
-    return (value for value, _ in scores.values())
 
 
 _WRITERS = {".csv": _write_csv, ".jsonl": _write_json_lines, ".parquet": _write_parquet}

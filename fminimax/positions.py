@@ -1,7 +1,6 @@
 """Views of a table of positions."""
 
-from collections.abc import Iterator, Mapping, MutableMapping
-from itertools import chain
+from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
 from fminimax import rules
@@ -36,24 +35,5 @@ class Positions(Mapping[State, R]):
         return f"<{len(self):,} positions>"
 
 
-class Extended(MutableMapping[State, R]):
-    """New positions on top of a `base` that is neither copied nor changed. No state may be put in both."""
-
-    def __init__(self, base: Mapping[State, R]) -> None:
-        self.added: dict[State, R] = dict(base.added) if isinstance(base, Extended) else {}
-        self.base: Mapping[State, R] = base.base if isinstance(base, Extended) else base
-
-    def __getitem__(self, state: State) -> R:
-        return self.added[state] if state in self.added else self.base[state]
-
-    def __setitem__(self, state: State, result: R) -> None:
-        self.added[state] = result
-
-    def __delitem__(self, state: State) -> None:
-        del self.added[state]
-
-    def __iter__(self) -> Iterator[State]:
-        return chain(self.added, self.base)
-
-    def __len__(self) -> int:
-        return len(self.added) + len(self.base)
+class Extended:
+    """A table in pickles of 0.1.0."""

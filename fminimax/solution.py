@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic
 from fminimax import rules
 from fminimax.game import INITIAL, Game
 from fminimax.notation import Move, State
+from fminimax.packing.table import Table
 from fminimax.positions import Positions
 from fminimax.results import Stats, Verdict
 from fminimax.rules import Edge
@@ -37,7 +38,7 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
         game: Game[State, Move],
         roots: Sequence[State],
         stats: Stats,
-        scores: Mapping[State, Score],
+        scores: Table,
         assumed: bool = False,
         /,
     ) -> None:
@@ -110,6 +111,14 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
         from fminimax.storage.writing import write_table
 
         write_table(path, self.game, self.roots, self.stats, self._scores, self._assumed)
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        """A pickle of 0.1.0 has a dict for its table, or a packed part, or positions `added` to such a `base`."""
+        vars(self).update(fields)
+        scores = fields["_scores"]
+        if not isinstance(scores, Table):
+            added, base = getattr(scores, "added", {}), getattr(scores, "base", scores)
+            self._scores = Table(added | base) if isinstance(base, dict) else Table(added, base)
 
     def items(self) -> ItemsView[State, Verdict]:
         return _Items(self)

@@ -1,7 +1,7 @@
 """`solve`: the verdict of every position, by whichever engine suits the job."""
 
 import os
-from collections.abc import Callable, Mapping, MutableMapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from time import perf_counter
 from types import ModuleType
 from typing import Any
@@ -16,7 +16,7 @@ from fminimax.game import INITIAL, Game
 from fminimax.handover import EngineChoice
 from fminimax.naming import brief, move_text
 from fminimax.notation import Move, State
-from fminimax.positions import Extended
+from fminimax.packing.table import Table
 from fminimax.recursion import Circular
 from fminimax.results import Engine, Progress, Verdict
 from fminimax.scores import Score, Scoring, as_value, score_of
@@ -83,10 +83,10 @@ def solve_within(
     trusted = _trusted(game, known)
     _check_equality(game, roots[0], trusted, watch)
 
-    def table(native: ModuleType | None) -> Mapping[State, Score]:
+    def table(native: ModuleType | None) -> Table:
         if native is None:
             return _in_python(game, roots, trusted, watch)
-        scores: Mapping[State, Score] = native.solve(game, roots, trusted, threads, watch)
+        scores = Table(packed=native.solve(game, roots, trusted, threads, watch))
         audit_table(game, scores, roots[0], trusted, watch.seconds)
         return scores
 
@@ -139,24 +139,23 @@ def _check_equality(game: Game[State, Any], state: State, known: Mapping[State, 
         state = after
 
 
-def _in_python(
-    game: Game[State, Any], roots: Sequence[State], known: Mapping[State, Score], watch: Watch
-) -> Mapping[State, Score]:
-    table: MutableMapping[State, Score] = Extended(known) if known else {}
+def _in_python(game: Game[State, Any], roots: Sequence[State], known: Table, watch: Watch) -> Table:
+    table = known.copy()
+    filled = table.listed if table.packed is None else table  # a plain dict is quicker
     try:
         for root in roots:
-            fold_into(table, game, *negamax(game), root, watch)
+            fold_into(filled, game, *negamax(game), root, watch)
         return table
     except Circular:
         pass
-    cycles.solve_into(table, game, roots, watch)
+    cycles.solve_into(filled, game, roots, watch)
     return table
 
 
-def _trusted(game: Game[State, Any], known: Mapping[State, Verdict] | None) -> Mapping[State, Score]:
+def _trusted(game: Game[State, Any], known: Mapping[State, Verdict] | None) -> Table:
     """Known verdicts as scores, under this game's own representatives."""
     if known is None:
-        return {}
+        return Table()
     if isinstance(known, Solution):
         from fminimax.storage.identity import check_known
 
@@ -164,7 +163,9 @@ def _trusted(game: Game[State, Any], known: Mapping[State, Verdict] | None) -> M
         return known._scores
     if not isinstance(known, Mapping):
         raise InputError(f"`known` must be a Solution, or a mapping from states to verdicts, not {brief(known)}.")
-    return {rules.representative(game, state): _known_score(game, state, verdict) for state, verdict in known.items()}
+    return Table(
+        {rules.representative(game, state): _known_score(game, state, verdict) for state, verdict in known.items()}
+    )
 
 
 def _known_score(game: Game[State, Any], state: State, verdict: object) -> Score:

@@ -5,7 +5,7 @@ from typing import Any
 
 from fminimax import rules
 from fminimax.arguments import check_options
-from fminimax.equation import drawn, holds, implied
+from fminimax.equation import holds, implied
 from fminimax.errors import RuleError
 from fminimax.naming import position_text
 from fminimax.recursion import Circular, memoized
@@ -40,7 +40,7 @@ def verify(
         if root not in solution:
             raise _mismatch(solution, root, "is a position that it was solved from, yet has no verdict")
     count = 0
-    for count, state in enumerate(scores if sample is None else drawn(scores, sample), 1):
+    for count, state in enumerate(scores if sample is None else scores.drawn(sample), 1):
         if not holds(game, scores, state):
             raise _mismatch(solution, state, _fault(solution, state))
         watch.tick(count)

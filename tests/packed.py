@@ -6,6 +6,7 @@ from toolz import groupby, partition_all
 from fminimax import Solution
 from fminimax.packing.entries import key_words, mix, partition
 from fminimax.packing.learning import learn
+from fminimax.packing.table import Table
 from fminimax.packing.tables import Chunk, PackedScores
 from fminimax.storage.records import records_of
 from fminimax.storage.writing import write_segments
@@ -26,6 +27,9 @@ class Packed(PackedScores):
     def chunks(self):
         return (chunk_of(self.layout, self.scores, states) for states in partition_all(700, self.scores))
 
+    def find(self, keys, states):
+        raise NotImplementedError("saving looks nothing up in bulk")
+
     def scattered(self, count):
         return self.chunks()
 
@@ -41,7 +45,8 @@ def save_listed(solution, path):
 
 
 def save_packed(solution, path):
-    Solution(solution.game, solution.roots, solution.stats, Packed(solution._scores), solution._assumed).save(path)
+    table = Table(packed=Packed(solution._scores))
+    Solution(solution.game, solution.roots, solution.stats, table, solution._assumed).save(path)
 
 
 def save_staged(solution, path):

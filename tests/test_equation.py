@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from fminimax import load, solve
-from fminimax.equation import drawn, violations
+from fminimax import Solution, Unsolved, load, solve
+from fminimax.equation import violations
 from fminimax.games import connect_four
 
 GAME = replace(connect_four(4, 3), canonical=None)
@@ -29,17 +29,17 @@ def scores(request, tmp_path_factory):
 
 @pytest.mark.parametrize("count", [1, 100, 3000])
 def test_a_sample_has_distinct_positions_of_the_table(scores, count):
-    states = drawn(scores, count)
+    states = scores.drawn(count)
     assert len(set(states)) == count
     assert not list(violations(GAME, scores, states))
 
 
 def test_a_large_sample_is_the_whole_table(scores):
-    assert Counter(drawn(scores, 10**6)) == Counter(iter(scores))
+    assert Counter(scores.drawn(10**6)) == Counter(iter(scores))
 
 
 def test_a_sample_has_each_stage_in_its_true_share(scores):
-    whole, sample = Counter(map(GAME.stage, scores)), Counter(map(GAME.stage, drawn(scores, 1500)))
+    whole, sample = Counter(map(GAME.stage, scores)), Counter(map(GAME.stage, scores.drawn(1500)))
     assert all(abs(sample[stage] / 1500 - count / len(scores)) < 0.04 for stage, count in whole.items())
 
 
@@ -49,3 +49,11 @@ def test_a_wrong_or_missing_score_is_a_violation():
     assert list(violations(GAME, scores | {won: (1, -5)}, [won, GAME.initial])) == [won]
     del scores[GAME.notation.read("1")]
     assert list(violations(GAME, scores, [won, GAME.initial])) == [GAME.initial]
+
+
+def test_a_batch_is_looked_up_as_its_positions_are_one_by_one(scores):
+    solution = Solution(GAME, [GAME.initial], None, scores)
+    values, plies = solution.lookup(solution)
+    assert list(zip(values, plies, strict=True)) == [(value, -1 if n is None else n) for value, n in solution.values()]
+    with pytest.raises(Unsolved):
+        solution.lookup([GAME.initial, GAME.initial + 1])

@@ -118,7 +118,7 @@ def test_keys_of_several_words_and_float_values(tmp_path):
         stage=lambda state: state[0],
     )
     solution = solve(game, workdir=tmp_path, **TINY)
-    assert solution._scores.layout.bits > 64
+    assert solution._scores.packed.layout.bits > 64
     assert_right(solution, game)
 
 

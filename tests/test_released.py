@@ -72,7 +72,7 @@ def without_probes(name, folder):
 @pytest.mark.parametrize("name", ["nim.python.fmx", "nim-known.fmx"])
 def test_rules_that_differ_only_at_the_one_ending_are_refused(monkeypatch, tmp_path, name):
     monkeypatch.setattr(identity, "MANY", 3)
-    assert (0, 0, 0) not in identity.drawn(load(FOLDER / name, nim())._scores, 3)
+    assert (0, 0, 0) not in load(FOLDER / name, nim())._scores.drawn(3)
     with pytest.raises(StorageError, match=r"verdict of \(0, 0, 0\)"):
         load(without_probes(name, tmp_path), nim(misere=True))
 
@@ -118,3 +118,10 @@ def test_a_pickled_solution_opens(tmp_path):
     solution.save(tmp_path / "again.fmx")
     again = load(tmp_path / "again.fmx", solution.game)
     assert answers(solution) == answers(again) == answers(released.solution_in_memory())
+
+
+def test_pickles_of_every_kind_of_table_open():
+    for pickled in (FOLDER / "tables.pickle").read_bytes(), pickle.dumps(released.tables_in_memory()):
+        *solutions, folded = pickle.loads(pickled)
+        assert list(map(answers, solutions)) == [answers(released.solution_in_memory())] * 3
+        assert dict(folded) == dict(released.tables_in_memory()[-1])

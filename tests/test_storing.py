@@ -31,7 +31,6 @@ from fminimax import Game, InputError, Stats, StorageError, Unsolved, Verdict, l
 from fminimax.adapters import from_easyai
 from fminimax.games import connect_four, kalah, nim, tic_tac_toe
 from fminimax.packing.layouts import Number
-from fminimax.packing.tables import PackedScores
 from fminimax.storage import reading, writing
 from fminimax.storage.files import check_writable, delete
 from fminimax.storage.records import records_of, sorted_rows
@@ -83,7 +82,7 @@ def test_every_position_comes_back(path, make, save):
     assert answers(loaded, expected) == expected
     assert dict(loaded.items()) == dict(solution.items())
     assert (len(loaded), loaded.stats, loaded.roots) == (len(solution), solution.stats, solution.roots)
-    assert isinstance(loaded._scores, PackedScores) == (save is not save_listed)
+    assert (loaded._scores.packed is not None) == (save is not save_listed)
     values, plies = loaded.lookup(expected)
     assert list(zip(values, plies, strict=True)) == [(v, -1 if p is None else p) for v, p, _ in expected.values()]
 

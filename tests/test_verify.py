@@ -21,6 +21,7 @@ from fminimax import (
 )
 from fminimax.compiled import program
 from fminimax.games import connect_four, dots_and_boxes, kalah, mu_torere, nim, three_mens_morris, tic_tac_toe
+from fminimax.packing.table import Table
 
 GAMES = {
     "symmetry": tic_tac_toe,
@@ -32,7 +33,7 @@ GAMES = {
 
 def altered(solution, changes):
     scores = {state: score for state, score in (dict(solution._scores) | changes).items() if score}
-    return Solution(solution.game, solution.roots, solution.stats, scores)
+    return Solution(solution.game, solution.roots, solution.stats, Table(scores))
 
 
 @pytest.mark.parametrize("engine", ["python", "compiled"])

@@ -12,7 +12,7 @@ from fminimax.compiled.frames import CAPACITY, EDGES, HEAD, ID_CAPACITY, MOST_ED
 from fminimax.compiled.program import Program
 from fminimax.compiled.protocol import FINISHED, NO_ROOM, PAUSED
 from fminimax.compiled.running import Crew
-from fminimax.compiled.tables import Table
+from fminimax.compiled.tables import GrowingTable
 from fminimax.cycles import endless_reward
 from fminimax.errors import RuleError
 from fminimax.packing.entries import Ints, Words
@@ -33,7 +33,7 @@ class _Graph:
     reward: Ints
 
 
-def solve_into(table: Table, program: Program, crew: Crew, starts: dict[Any, Any]) -> None:
+def solve_into(table: GrowingTable, program: Program, crew: Crew, starts: dict[Any, Any]) -> None:
     """Add to `table` all that is reachable from `starts` and not yet in it."""
     program.watch.remedies -= {"prove", "workdir"}  # neither helps where positions repeat
     graph = _explore(table, program, crew, starts)
@@ -65,7 +65,7 @@ def solve_into(table: Table, program: Program, crew: Crew, starts: dict[Any, Any
         watch.tick(table.count)
 
 
-def _explore(table: Table, program: Program, crew: Crew, starts: dict[Any, Any]) -> _Graph:
+def _explore(table: GrowingTable, program: Program, crew: Crew, starts: dict[Any, Any]) -> _Graph:
     kernel, memory, words = program.kernel("exploring.explore"), program.memory(), table.entries.words
     rewarded, watch, counts = program.scoring.has_points, program.watch, np.zeros(ROOM + 1, np.int64)
     most_nodes = most_edges = room = _FIRST_SIZE + len(starts)

@@ -1,6 +1,6 @@
 """Drive the compiled fold."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -14,30 +14,27 @@ from fminimax.compiled.lowering import entries
 from fminimax.compiled.program import Program, Stale
 from fminimax.compiled.protocol import CYCLE, EXTRA, FINISHED, NO_ROOM, PAUSED, TOO_WIDE
 from fminimax.compiled.running import Crew, deeper, new_stack, plant, recover
-from fminimax.compiled.tables import Table
+from fminimax.compiled.tables import GrowingTable
 from fminimax.game import Game
-from fminimax.packing.tables import HashedScores, PackedScores
-from fminimax.positions import Extended
-from fminimax.scores import Score, Scoring
+from fminimax.packing.table import Table
+from fminimax.packing.tables import HashedScores
+from fminimax.scores import Scoring
 from fminimax.watch import Watch
 
 _WALKERS = 8  # to a thread
 _ROUND_SECONDS = 0.05
 
 
-def solve(
-    game: Game[Any, Any], roots: Sequence[Any], known: Mapping[Any, Score], threads: int | None, watch: Watch
-) -> HashedScores:
+def solve(game: Game[Any, Any], roots: Sequence[Any], known: Table, threads: int | None, watch: Watch) -> HashedScores:
     """The scores of `known` and of all that is reachable from `roots`."""
     prepare("table", "folding")
     starts = {rules.representative(game, root): root for root in roots}
-    base = known.base if isinstance(known, Extended) else known
-    layout = base.layout if isinstance(base, PackedScores) else None
+    layout = known.packed.layout if known.packed else None
     program = Program(game, entries.expand, list(starts), Scoring.of(game), _payload, watch, layout)
     crew = Crew(threads or machine.cores(), _ROUND_SECONDS)
     while True:
         with suppress(Stale):
-            table = Table(program, crew)
+            table = GrowingTable(program, crew)
             table.add_known(known)
             if not _fold(program, crew, table, starts):
                 cycles.solve_into(table, program, crew, starts)
@@ -49,7 +46,7 @@ def _payload(value_bits: int, plies_bits: int) -> int:
     return value_bits + plies_bits + 2
 
 
-def _fold(program: Program, crew: Crew, table: Table, starts: dict[Any, Any]) -> bool:
+def _fold(program: Program, crew: Crew, table: GrowingTable, starts: dict[Any, Any]) -> bool:
     """Fill the table. False means that a cycle was met; what is in the table by then is right."""
     kernel, control, roots = program.kernel("folding.fold"), crew.control, table.entries.keys(starts)
     stacks = [new_stack() for _ in range(crew.threads * _WALKERS)]

@@ -1,6 +1,5 @@
 """The growing table of a compiled solve."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -18,9 +17,8 @@ from fminimax.compiled.running import Crew
 from fminimax.errors import EngineError
 from fminimax.packing.entries import Ints, ScoreCodec, Words
 from fminimax.packing.layouts import Misfit
+from fminimax.packing.table import Table
 from fminimax.packing.tables import HashedScores, PackedScores
-from fminimax.positions import Extended
-from fminimax.scores import Score
 
 _FIRST_CAPACITY = 1 << 13
 _MOST_LOAD = 0.7
@@ -28,7 +26,7 @@ _KNOWN_AT_ONCE = 1 << 13  # `partition_all` takes time in proportion to this, ev
 _PIECE = 1 << 19  # slots that one thread moves at a time
 
 
-class Table:
+class GrowingTable:
     """Open addressing. Slots are in the order of the hashes, so a table can be freed as it is copied."""
 
     def __init__(self, program: Program, crew: Crew) -> None:
@@ -70,17 +68,15 @@ class Table:
         self.make_room(len(keys))
         self.count += self._put(self.entries.with_payloads(keys, scores + middle).reshape(-1))
 
-    def add_known(self, known: Mapping[Any, Score]) -> None:
+    def add_known(self, known: Table) -> None:
         """Put in what was solved before, whatever holds it."""
         self.make_room(len(known))
-        for part in (known.added, known.base) if isinstance(known, Extended) else (known,):
-            if isinstance(part, PackedScores):
-                self._add_packed(part)
-                continue
-            for pairs in partition_all(_KNOWN_AT_ONCE, part.items()):
-                states, scores = zip(*pairs, strict=True)
-                self._program.cover(states)
-                self.add(self.entries.keys(states), self._numbers(scores))
+        for pairs in partition_all(_KNOWN_AT_ONCE, known.listed.items()):
+            states, scores = zip(*pairs, strict=True)
+            self._program.cover(states)
+            self.add(self.entries.keys(states), self._numbers(scores))
+        if known.packed:
+            self._add_packed(known.packed)
 
     def frozen(self) -> HashedScores:
         slots = self.words.view(np.uint64).reshape(-1, self.entries.words)

@@ -92,6 +92,9 @@ class ScoreCodec:
         return units if self.scale == 1 else units / self.scale, number - units * self.step
 
 
+Scoring = ScoreCodec  # its name in pickles of 0.1.0
+
+
 def key_words(layout: Layout) -> int:
     """The 64-bit words of a key."""
     return max(1, -(-layout.bits // 64))

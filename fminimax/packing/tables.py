@@ -1,13 +1,13 @@
 """Scores kept under packed keys."""
 
-from abc import abstractmethod
-from collections.abc import Callable, ItemsView, Iterator, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fminimax.packing.entries import Entries, Ints, ScoreCodec, Words, key_words, mix
+from fminimax.packing.entries import Entries, Ints, ScoreCodec, Words, key_words, mix, mix_all
 from fminimax.packing.layouts import Layout, Misfit
 from fminimax.scores import Score
 
@@ -34,8 +34,20 @@ def numbered(numbers: Ints) -> tuple[Ints, Ints]:
     return (np.cumsum(present) - 1).take(above), np.flatnonzero(present) + least
 
 
-class PackedScores(Mapping[Any, Score]):
-    """A table that can hand over its positions in bulk, without making their states."""
+class PackedScores(ABC):
+    """The packed part of a table. It can find and hand over its positions in bulk, without making their states."""
+
+    @abstractmethod
+    def __getitem__(self, state: Any) -> Score:
+        """The score of one state, or KeyError."""
+
+    @abstractmethod
+    def __len__(self) -> int:
+        """The number of positions."""
+
+    @abstractmethod
+    def find(self, keys: Words, states: Iterable[Any]) -> tuple[Ints, list[Score]]:
+        """For each key an index into the list of scores, or -1. `states` has their states, and may go unread."""
 
     @property
     @abstractmethod
@@ -50,6 +62,10 @@ class PackedScores(Mapping[Any, Score]):
     def scattered(self, count: int) -> Iterator[Chunk]:
         """At least `count` distinct positions from all over the table, or all that it has."""
 
+    def segments(self, stage: Callable[[Any], int] | None) -> Iterator[Any] | None:
+        """Its records as a file holds them, if it has them in that form for a game with this `stage`."""
+        return None
+
     def sample(self, count: int, wanted: Callable[[Score], bool] = bool) -> Iterator[tuple[Any, Score]]:
         """Of `count` positions from all over the table, those whose score is `wanted`, in a seeded random order."""
         keys, codes, scores = [np.empty((0, key_words(self.layout)), np.uint64)], [np.empty(0, int)], list[Score]()
@@ -62,19 +78,9 @@ class PackedScores(Mapping[Any, Score]):
         rows = np.random.default_rng(0).permutation(rows)[:count]
         return _pairs(self.layout, Chunk(every_key[rows], every_code[rows], scores))
 
-    def items(self) -> ItemsView[Any, Score]:
-        return _Items(self)
-
-    def __iter__(self) -> Iterator[Any]:
-        return (state for state, _ in self.items())
-
-
-class _Items(ItemsView[Any, Score]):
-    _mapping: PackedScores
-
-    def __iter__(self) -> Iterator[tuple[Any, Score]]:
-        for chunk in self._mapping.chunks():
-            yield from _pairs(self._mapping.layout, chunk)
+    def pairs(self) -> Iterator[tuple[Any, Score]]:
+        """Every state with its score."""
+        return (pair for chunk in self.chunks() for pair in _pairs(self.layout, chunk))
 
 
 def _pairs(layout: Layout, chunk: Chunk) -> Iterator[tuple[Any, Score]]:
@@ -113,6 +119,22 @@ class HashedScores(PackedScores):
     def __len__(self) -> int:
         return self.count
 
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        vars(self).update(fields, codec=fields.get("codec") or fields["scoring"])  # its name in pickles of 0.1.0
+
+    def find(self, keys: Words, states: Iterable[Any]) -> tuple[Ints, list[Score]]:
+        rows, slots = np.arange(len(keys)), _scaled(mix_all(keys), len(self.slots))
+        payloads = np.zeros(len(keys), np.int64)
+        while len(rows):
+            entries = self.slots[slots]
+            held, same = self.entries.payloads(entries), (self.entries.bare_keys(entries) == keys[rows]).all(axis=1)
+            payloads[rows[same]] = held[same]
+            taken = ~same & (held != 0)
+            rows, slots = rows[taken], (slots[taken] + 1) % len(self.slots)
+        places = np.full(len(keys), -1)
+        places[payloads != 0], distinct = numbered(payloads[payloads != 0])
+        return places, [self._score(payload) for payload in distinct.tolist()]
+
     def chunks(self) -> Iterator[Chunk]:
         for start in range(0, len(self.slots), _CHUNK_SLOTS):
             yield self._chunk(start, start + _CHUNK_SLOTS)
@@ -132,3 +154,10 @@ class HashedScores(PackedScores):
 
     def _score(self, payload: int) -> Score:
         return self.codec.score(payload - (1 << self.entries.payload_bits - 1))
+
+
+def _scaled(hashes: Words, size: int) -> Ints:
+    """`hash * size >> 64` for each hash, in halves of 32 bits so that no product overflows."""
+    high, low, (many, few) = hashes >> 32, hashes & 0xFFFFFFFF, divmod(size, 1 << 32)
+    middle = high * few + (low * few >> 32)
+    return np.asarray(high * many + (middle >> 32) + (low * many + (middle & 0xFFFFFFFF) >> 32), np.int64)

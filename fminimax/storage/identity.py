@@ -17,11 +17,11 @@ from random import Random
 from typing import Any
 
 from fminimax import rules
-from fminimax.equation import drawn, violations
+from fminimax.equation import violations
 from fminimax.errors import InputError, RuleError, StorageError
 from fminimax.fingerprints import RULES, Digests, Fingerprint, fingerprint, has_only_sizes, version1
 from fminimax.game import Game
-from fminimax.scores import Score
+from fminimax.packing.table import Table
 
 FEW, MANY = 48, 4096  # positions to check
 
@@ -91,7 +91,7 @@ def matched(
 
 
 def check_stored(
-    name: str, game: Game[Any, Any], scores: Mapping[Any, Score], probes: Sequence[Any], doubt: Doubt, assumed: bool
+    name: str, game: Game[Any, Any], scores: Table, probes: Sequence[Any], doubt: Doubt, assumed: bool
 ) -> None:
     """Raise StorageError unless the verdicts follow from the rules, at the probes and wherever `doubt` asks."""
     doubted = _doubted(name, game, scores, doubt)
@@ -105,7 +105,7 @@ def check_stored(
         )
 
 
-def check_known(solved: Game[Any, Any], scores: Mapping[Any, Score], assumed: bool, game: Game[Any, Any]) -> None:
+def check_known(solved: Game[Any, Any], scores: Table, assumed: bool, game: Game[Any, Any]) -> None:
     """Raise InputError unless the scores of the game `solved` would also open as a file of `game`."""
     problem, hint = "`known` is a solution of other rules", "If its verdicts do hold in this game, pass dict(known)."
     doubt = Doubt.LITTLE if solved is game else _doubt(fingerprint(solved), fingerprint(game))
@@ -116,9 +116,9 @@ def check_known(solved: Game[Any, Any], scores: Mapping[Any, Score], assumed: bo
         raise InputError(f"{problem}: its verdict of {state!r:.200} does not follow from these. {hint}")
 
 
-def spot_checks(game: Game[Any, Any], scores: Mapping[Any, Score]) -> list[Any]:
+def spot_checks(game: Game[Any, Any], scores: Table) -> list[Any]:
     """The positions to check in a solution that is still in memory. A user's rules may have changed under it."""
-    sample = drawn(scores, FEW if has_only_sizes(game) else MANY)
+    sample = scores.drawn(FEW if has_only_sizes(game) else MANY)
     return [*sample, *endings(game, sample[:1])]
 
 
@@ -142,10 +142,10 @@ def _doubt(stored: Sequence[Sequence[str]], ours: Fingerprint) -> Doubt | None:
     return Doubt.MUCH if any(theirs.code == own.code for theirs, own in pairs) else None
 
 
-def _doubted(name: str, game: Game[Any, Any], scores: Mapping[Any, Score], doubt: Doubt) -> Iterator[Any]:
+def _doubted(name: str, game: Game[Any, Any], scores: Table, doubt: Doubt) -> Iterator[Any]:
     """The positions to check. A sample comes first, since it shows most changes at once."""
     if doubt >= Doubt.SOME:
-        yield from (sample := drawn(scores, MANY))
+        yield from (sample := scores.drawn(MANY))
         yield from endings(game, sample[:FEW])
     if doubt is Doubt.MUCH and len(scores) > MANY:
         if len(scores) > _SLOW:

@@ -6,13 +6,13 @@ import os
 import stat
 import struct
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from fminimax.errors import StorageError
 from fminimax.game import Game, Value
-from fminimax.positions import Extended
+from fminimax.packing.table import Table
 from fminimax.results import Stats
 from fminimax.scores import Score
 from fminimax.storage.files import AnyPath, memory_map
@@ -39,7 +39,7 @@ class Stored(NamedTuple):
     game: Game[Any, Any]
     roots: Sequence[Any]
     stats: Stats
-    scores: Mapping[Any, Score]
+    scores: Table
     assumed: bool
 
 
@@ -70,16 +70,11 @@ def _contents(name: str, file: IO[bytes], game: Game[Any, Any], trust: bool) -> 
         game, doubt = matched(name, manifest["version"], manifest["identity"], game, trust)
         forms, values = Forms(game, manifest["version"] == 1), [json_value(form) for form in manifest["values"]]
         listed = _listed(name, _texts(name, archive, LISTED, trust), manifest["listed"], forms, values)
-        scores: Mapping[Any, Score] = listed
-        if manifest["layout"] is not None:
-            scores = _packed(name, file, archive, manifest, forms, values, game)
-            if listed:
-                scores = Extended(scores)
-                scores.added = listed
+        packed = None if manifest["layout"] is None else _packed(name, file, archive, manifest, forms, values, game)
     known = {field.name for field in dataclasses.fields(Stats)}
     stats = Stats(**{key: figure for key, figure in manifest["stats"].items() if key in known})
     roots, probes = ([forms.json_state(form) for form in manifest[key]] for key in ("roots", "probes"))
-    return Stored(game, tuple(roots), stats, scores, bool(manifest["assumed"])), probes, doubt
+    return Stored(game, tuple(roots), stats, Table(listed, packed), bool(manifest["assumed"])), probes, doubt
 
 
 def _texts(name: str, archive: ZipFile, member_name: str, trust: bool) -> Iterator[Any]:

@@ -78,13 +78,15 @@ class StoredScores(PackedScores):
                 yield self._mapped.chunk_at(segment, rows[:inside])
             rows = rows[inside:] - segment.records
 
-    def segments(self) -> Iterator[Labelled]:
-        """Each segment whole, as the writer takes them."""
-        for segment in self._segments.values():
-            yield segment.stage, segment.partition, segment.partitions, self._mapped.records(segment)
+    def segments(self, stage: Callable[[Any], int] | None) -> Iterator[Labelled] | None:
+        if self.stage not in (None, stage):
+            return None
+        return (
+            (each.stage, each.partition, each.partitions, self._mapped.records(each))
+            for each in self._segments.values()
+        )
 
     def find(self, keys: Words, states: Iterable[Any]) -> tuple[Ints, list[Score]]:
-        """For each key an index into the list of scores, or -1. Its state is asked for only if there are stages."""
         stages = list(self._partitions)
         numbers = np.zeros(len(keys), np.int64)
         if self.stage:

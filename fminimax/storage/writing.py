@@ -19,8 +19,8 @@ from fminimax.errors import StorageError
 from fminimax.game import Game
 from fminimax.packing.entries import key_words
 from fminimax.packing.layouts import Layout
+from fminimax.packing.table import Table
 from fminimax.packing.tables import Chunk, PackedScores
-from fminimax.positions import Extended
 from fminimax.results import Stats
 from fminimax.scores import Score
 from fminimax.storage.files import AnyPath, atomic, start_flushing
@@ -28,7 +28,7 @@ from fminimax.storage.forms import Forms, value_json
 from fminimax.storage.identity import FEW, endings, identity, spot_checks
 from fminimax.storage.records import bytes_for, records_of, words_of
 from fminimax.storage.segments import Segment, Values, write_segment
-from fminimax.storage.tables import Labelled, StoredScores, groups, partitions_of
+from fminimax.storage.tables import Labelled, groups, partitions_of
 
 FORMAT, VERSION = "fminimax solution", 2
 MANIFEST, PACKED, LISTED = "manifest.json", "packed.bin", "listed.jsonl"
@@ -57,11 +57,9 @@ def write_segments(
 
 
 def write_table(
-    path: AnyPath, game: Game[Any, Any], roots: Sequence[Any], stats: Stats, scores: Mapping[Any, Score], assumed: bool
+    path: AnyPath, game: Game[Any, Any], roots: Sequence[Any], stats: Stats, scores: Table, assumed: bool
 ) -> None:
     """Write a whole solution atomically from any table. If some scores were `assumed`, they need not obey the rules."""
-    base, added = (scores.base, scores.added) if isinstance(scores, Extended) else (scores, {})
-    assumed = assumed or isinstance(scores, Extended)
 
     def sound(states: list[Any]) -> list[Any]:
         false = set(violations(game, scores, states))
@@ -73,12 +71,11 @@ def write_table(
         return [state for state in states if state not in false]
 
     write = partial(_write, path, game, roots, lambda: stats, sound=sound, assumed=assumed)
-    if not isinstance(base, PackedScores):
-        write(None, (), scores)
-    elif isinstance(base, StoredScores) and base.stage in (None, game.stage):
-        write(base.layout, base.segments(), added)
+    if (packed := scores.packed) is None:
+        write(None, (), scores.listed)
     else:
-        write(base.layout, _partitioned(base, Path(path).resolve().parent), added)
+        segments = packed.segments(game.stage) or _partitioned(packed, Path(path).resolve().parent)
+        write(packed.layout, segments, scores.listed)
 
 
 def _write(
