@@ -3,6 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from fminimax import old_modules
+from fminimax.algorithms.fold import fold
+from fminimax.core.rules import Edge
 from fminimax.errors import (
     CycleError,
     EngineError,
@@ -14,35 +17,33 @@ from fminimax.errors import (
     StorageError,
     Unsolved,
 )
-from fminimax.folding import fold
 from fminimax.game import DRAW, LOSS, WIN, Game
 from fminimax.notation import Notation
-from fminimax.proving import Prover, prove
 from fminimax.results import Estimate, Progress, Proof, Stats, Verdict
-from fminimax.rules import Edge
-from fminimax.searching import deepen, search
-from fminimax.solution import Solution
-from fminimax.solving import solve
+from fminimax.solution.mapping import Solution
+from fminimax.verbs.prove import Prover, prove
+from fminimax.verbs.search import deepen, search
+from fminimax.verbs.solve import solve
 
 if TYPE_CHECKING:
-    from fminimax.checking import Problem, Report, check
-    from fminimax.exporting import export
-    from fminimax.grading import Blunder, Grade, grade
-    from fminimax.loading import load
-    from fminimax.verifying import verify
+    from fminimax.solution.export import export
+    from fminimax.solution.grade import Blunder, Grade, grade
+    from fminimax.solution.load import load
+    from fminimax.solution.verify import verify
+    from fminimax.verbs.check import Problem, Report, check
     from fminimax.zobrist import ZobristBoard
 else:
     _ON_DEMAND = {
-        "Blunder": "grading",
-        "Grade": "grading",
-        "Problem": "checking",
-        "Report": "checking",
+        "Blunder": "solution.grade",
+        "Grade": "solution.grade",
+        "Problem": "verbs.check",
+        "Report": "verbs.check",
         "ZobristBoard": "zobrist",
-        "check": "checking",
-        "export": "exporting",
-        "grade": "grading",
-        "load": "loading",
-        "verify": "verifying",
+        "check": "verbs.check",
+        "export": "solution.export",
+        "grade": "solution.grade",
+        "load": "solution.load",
+        "verify": "solution.verify",
     }
 
     def __getattr__(name: str) -> object:
@@ -53,6 +54,8 @@ else:
     def __dir__() -> list[str]:
         return sorted({*globals(), *_ON_DEMAND})
 
+
+old_modules.register()
 
 __version__ = "0.1.0"
 

@@ -14,16 +14,16 @@ import numpy as np
 from pyrsistent import PVector, pvector
 
 from fminimax import Game
-from fminimax.compiled.linking import link
-from fminimax.compiled.lowering.core.context import Cause, Refusal
-from fminimax.compiled.lowering.core.flow import splitting
-from fminimax.compiled.lowering.core.shapes import shape_of
-from fminimax.compiled.lowering.core.slots import to_words
-from fminimax.compiled.lowering.core.values import BAG, DICT, ITEMS, RANGE, UNORDERED, Known, Native, Num, Row, kind_in
-from fminimax.compiled.lowering.data import boxes
-from fminimax.compiled.lowering.data.iteration import iterate
-from fminimax.compiled.lowering.module import Plan, lower
-from fminimax.compiled.protocol import ARENA_WORDS, FIRST_TRAP
+from fminimax.compiler.abi import ARENA_WORDS, FIRST_TRAP
+from fminimax.compiler.data import boxes
+from fminimax.compiler.data.iteration import iterate
+from fminimax.compiler.ir.context import Cause, Refusal
+from fminimax.compiler.ir.flow import splitting
+from fminimax.compiler.ir.shapes import shape_of
+from fminimax.compiler.ir.slots import to_words
+from fminimax.compiler.ir.values import BAG, DICT, ITEMS, RANGE, UNORDERED, Known, Native, Num, Row, kind_in
+from fminimax.compiler.module import Plan, lower
+from fminimax.native.linking import link
 from fminimax.packing.entries import Entries
 from fminimax.packing.learning import learn
 
@@ -53,7 +53,7 @@ class Compiled:
         self.entries = Entries(learn(inputs), 0)
         game = Game(initial=None, moves=function, play=Native(self._write), outcome=len)
         self.lowered = lower(game, entry, Plan(self.entries, width, 1, False))
-        self.kernel = link("table.call_rule", self.lowered.text)
+        self.kernel = link("solve_table.call_rule", self.lowered.text)
         self.memory = np.concatenate(
             [np.zeros(ARENA_WORDS * width // 64, np.int64), np.frombuffer(self.lowered.constants, np.int64)]
         )

@@ -6,10 +6,10 @@ from toolz import groupby, partition_all
 from fminimax import Solution
 from fminimax.packing.entries import key_words, mix, partition
 from fminimax.packing.learning import learn
+from fminimax.packing.packed_scores import Chunk, PackedScores
 from fminimax.packing.table import Table
-from fminimax.packing.tables import Chunk, PackedScores
 from fminimax.storage.records import records_of
-from fminimax.storage.writing import write_segments
+from fminimax.storage.writer import write_segments
 
 
 def chunk_of(layout, scores, states):

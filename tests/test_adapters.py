@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from fminimax import InputError, RuleError, search, solve
 from fminimax.adapters import GameState, from_state, minimax
-from fminimax.snapshots import snapshot
+from fminimax.introspection.snapshot import snapshot
 
 LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
 

@@ -7,14 +7,14 @@ from importlib import import_module
 
 import pytest
 
-from fminimax import InputError, check, compiled, search, solve
+from fminimax import InputError, check, native, search, solve
 from fminimax.adapters import from_chess, from_easyai, from_openspiel
 from fminimax.adapters.openspiel import PRINTED_IN_FULL
 
 
 @pytest.fixture(autouse=True)
 def without_compiling(monkeypatch):
-    monkeypatch.setattr(compiled, "refusal", lambda game: None, raising=False)
+    monkeypatch.setattr(native, "refusal", lambda game: None, raising=False)
 
 
 @pytest.fixture

@@ -106,7 +106,8 @@ def test_the_public_names_and_their_parameters_are_as_pinned():
 
 
 def test_dir_lists_the_names_that_are_not_loaded_yet():
-    code = "import fminimax, sys; print(set(fminimax.__all__) - set(dir(fminimax)), 'fminimax.grading' in sys.modules)"
+    code = "import fminimax, sys; print(set(fminimax.__all__) - set(dir(fminimax)), "
+    code += "'fminimax.solution.grade' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set() False\n"
 
 

@@ -9,7 +9,7 @@ from itertools import count
 import numpy as np
 import pytest
 
-from fminimax import DRAW, LOSS, WIN, Game, InputError, Notation, check, compiled
+from fminimax import DRAW, LOSS, WIN, Game, InputError, Notation, check, native
 from fminimax.cli import main
 from fminimax.games import connect_four, dots_and_boxes, kalah, nim, tic_tac_toe
 from fminimax.games._bundled import BUNDLED
@@ -31,7 +31,7 @@ TTT, FOUR = tic_tac_toe(), connect_four(5, 4)
 
 @pytest.fixture(autouse=True)
 def without_compiling(monkeypatch):
-    monkeypatch.setattr(compiled, "refusal", lambda game: None, raising=False)
+    monkeypatch.setattr(native, "refusal", lambda game: None, raising=False)
 
 
 def only(game, kind, playouts=20):
@@ -381,7 +381,7 @@ def test_bad_options(options):
 
 @pytest.mark.parametrize("refusal", [None, "`play`, line 3: no such thing."])
 def test_not_compiling_is_no_problem(monkeypatch, refusal):
-    monkeypatch.setattr(compiled, "refusal", lambda game: refusal)
+    monkeypatch.setattr(native, "refusal", lambda game: refusal)
     report = passes(TAKE)
     assert (report.compiles, report.reason) == (refusal is None, refusal)
     assert (refusal or "The rules compile.") in str(report)

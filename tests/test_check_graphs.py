@@ -8,10 +8,10 @@ from graphs import INTS, graph_game, graphs
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from fminimax import check, compiled
-from fminimax.checking.graph import Graph
-from fminimax.checking.ranges import proved_ranges
-from fminimax.scores import score_of
+from fminimax import check, native
+from fminimax.core.scores import score_of
+from fminimax.verbs.check.explored import Graph
+from fminimax.verbs.check.ranges import proved_ranges
 
 GAMES = graphs(cycles=True).map(lambda graph: graph_game(*graph)) | graphs(rewards=INTS).map(
     lambda graph: graph_game(*graph, rewarded=True)
@@ -20,7 +20,7 @@ GAMES = graphs(cycles=True).map(lambda graph: graph_game(*graph)) | graphs(rewar
 
 @pytest.fixture(autouse=True)
 def without_compiling(monkeypatch):
-    monkeypatch.setattr(compiled, "refusal", lambda game: None, raising=False)
+    monkeypatch.setattr(native, "refusal", lambda game: None, raising=False)
 
 
 def with_true_claims(game, truth):

@@ -10,11 +10,12 @@ import click
 import oracle
 import pytest
 
-from fminimax import InputError, Proof, watch
-from fminimax.advising import Adviser
+from fminimax import InputError, Proof
 from fminimax.cli import opponent, options
 from fminimax.cli.position_lines import read_line
+from fminimax.control import budget
 from fminimax.games import checkers, chess_endgame, connect_four, kalah, nim, tic_tac_toe
+from fminimax.verbs.adviser import Adviser
 
 PYTHON = "--engine", "python"
 TAKE_AWAY = """
@@ -250,7 +251,7 @@ def test_play_carries_on_in_python_when_the_rules_do_not_compile(cli):
 @pytest.mark.parametrize(("activity", "proves"), [("compiling", True), ("proving", False)])
 def test_compiling_is_not_on_the_opponents_clock(monkeypatch, activity, proves):
     now, prove = [0], Adviser._search
-    monkeypatch.setattr(watch, "perf_counter", lambda: now[0])
+    monkeypatch.setattr(budget, "perf_counter", lambda: now[0])
 
     def delayed(self, state, searched, budget):
         with budget.compiling() if activity == "compiling" else nullcontext():

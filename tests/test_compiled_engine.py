@@ -172,7 +172,7 @@ def test_known_positions_are_carried_into_a_wider_layout():
 
 
 def test_a_damaged_unusable_or_shared_cache_does_no_harm(tmp_path, monkeypatch):
-    from fminimax.compiled.cache import cached
+    from fminimax.native.code_cache import cached
 
     monkeypatch.setenv("FMINIMAX_CACHE", str(tmp_path))
     assert (cached("a", lambda: b"first"), cached("a", lambda: b"second")) == (b"first", b"first")

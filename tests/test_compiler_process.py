@@ -8,9 +8,9 @@ import psutil
 import pytest
 
 from fminimax import EngineError
-from fminimax.compiled import numba_process
+from fminimax.native import numba_process
 
-START = "import os, sys, time\nfrom fminimax.compiled import linking\n"
+START = "import os, sys, time\nfrom fminimax.native import linking\n"
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def python(tmp_path):
 def test_stray_output_and_a_path_object_neither_break_compiling_nor_poison_the_cache(python):
     hook = "import atexit, os; print('before'); os.write(1, b'{\\xff no newline'); atexit.register(print, 'after')"
     hook = f"import sys\nif sys.flags.safe_path: {hook}"
-    script = "import pathlib; sys.path.append(pathlib.Path('x')); print(*linking._kernel_texts('table').result())"
+    script = "import pathlib; sys.path.append(pathlib.Path('x')); print(*linking._kernel_texts('solve_table').result())"
     first = python(script, hook)
     assert "insert" in first.split()
     assert python("sys.executable = 'absent'\n" + script) == first
@@ -42,14 +42,14 @@ def test_a_process_that_gives_no_answer_is_an_error(tmp_path, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text("import os; os.write(1, b'no licence'); os._exit(0)")
     monkeypatch.syspath_prepend(tmp_path)
     with pytest.raises(EngineError, match="no licence"):
-        numba_process.kernel_json("table")
+        numba_process.kernel_json("solve_table")
 
 
 @pytest.mark.parametrize(("ending", "status"), [("os._exit(130)", 130), ("sys.exit(3)", 3)])
 def test_numba_ends_with_its_parent(ending, status, python, tmp_path):
     (tmp_path / "numba.py").write_text("import os, time; os.mkdir(f'pid {os.getpid()}'); time.sleep(100)")
     wait = "while not glob.glob('pid *'): time.sleep(0.01)"
-    python(f"import glob; linking.prepare('table')\n{wait}\n{ending}", status=status)
+    python(f"import glob; linking.prepare('solve_table')\n{wait}\n{ending}", status=status)
     pid = int(next(tmp_path.glob("pid *")).name.split()[1])
     try:
         child = psutil.Process(pid)
@@ -72,17 +72,17 @@ def hold():
         holding.set()
         time.sleep(0.3)
 
-linking.prepare("table")
+linking.prepare("solve_table")
 holding = threading.Event()
 threading.Thread(target=hold).start()
 holding.wait()
 if not os.fork():
     signal.alarm(100)
     with linking._LOCK:
-        print(*linking._kernel_texts("table").result(), flush=True)
+        print(*linking._kernel_texts("solve_table").result(), flush=True)
     os._exit(0)
 os.wait()
-print(*linking._kernel_texts("table").result())
+print(*linking._kernel_texts("solve_table").result())
 """
     in_child, in_parent = python(script).splitlines()
     assert in_child == in_parent and "insert" in in_child.split()

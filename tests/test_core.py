@@ -23,12 +23,12 @@ from fminimax import (
     export,
     fold,
     grade,
-    naming,
     prove,
     search,
     solve,
 )
 from fminimax.adapters import GameState, from_state
+from fminimax.core import naming
 from fminimax.games import nim, tic_tac_toe
 
 TIC_TAC_TOE = tic_tac_toe()

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from fminimax import Solution, Unsolved, load, solve
-from fminimax.equation import violations
+from fminimax.core.equation import violations
 from fminimax.games import connect_four
 
 GAME = replace(connect_four(4, 3), canonical=None)

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from fminimax import Game, InputError, LimitError, Notation, RuleError, solve
 from fminimax.explain import explain
 from fminimax.games import connect_four, dots_and_boxes, kalah, tic_tac_toe, tree
-from fminimax.notebook import solution_html
+from fminimax.solution.html import solution_html
 
 LEAVES = st.integers(-4, 4) | st.sampled_from([inf, -inf, 0.5, -2.5])
 RUSSELL_NORVIG = "[[3,12,8],[2,4,6],[14,5,2]]"

@@ -17,9 +17,9 @@ from toolz import compose
 
 from fminimax import Game, InputError, StorageError, games, load, solve
 from fminimax.adapters import from_chess, from_easyai, from_openspiel, from_state
-from fminimax.fingerprints import fingerprint
 from fminimax.games import connect_four, kalah, nim, tic_tac_toe, tree
 from fminimax.games._bundled import BUNDLED
+from fminimax.introspection.fingerprints import fingerprint
 from fminimax.storage import identity as identities
 from fminimax.storage.identity import identity
 

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fminimax import CycleError, Prover, deepen, prove, search, solve
-from fminimax.glancing import Glance, Unsure
-from fminimax.watch import Watch
+from fminimax.algorithms.lookahead import Lookahead, Unsure
+from fminimax.control.budget import Budget
 
 RARE_REWARDS = st.sampled_from([0, 0, 0, 0, 0, 1, -2])
 FLOAT_REWARDS = st.sampled_from([0, 1, 0.1, -0.7, 1e16])
@@ -61,7 +61,7 @@ def test_a_glance_is_right_or_unsure_under_any_true_bounds(graph, data):
     game = graph_game(*graph, bounds=data.draw(st.sampled_from([bounds.__getitem__, None])))
     prover = Prover(game, engine="python")
     for node, (value, plies, best) in expected.items():
-        glance = Glance(game, Watch())
+        glance = Lookahead(game, Budget())
         with suppress(Unsure):
             assert glance[node] == (value, plies)
             assert tuple(glance.best_moves(node)) == best

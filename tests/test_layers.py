@@ -15,8 +15,8 @@ import pytest
 from graphs import graph_game
 
 from fminimax import Game, InputError, LimitError, RuleError, StorageError, load, solve
+from fminimax.disk import passes, tasks, work_files
 from fminimax.games import dots_and_boxes, kalah, nim, tic_tac_toe
-from fminimax.layers import parts, passes, tasks
 
 TINY = {"memory": 50_000, "threads": 2}  # about 300 keys to a partition
 
@@ -239,7 +239,7 @@ def test_a_damaged_working_file_is_an_error(name, damage, tmp_path):
 
 
 def test_a_working_file_under_another_name_fails_its_check(tmp_path):
-    folder = parts.Parts(tmp_path)
+    folder = work_files.WorkFiles(tmp_path)
     folder.write("nodes_1_0", [np.arange(5, dtype=np.int8)])
     assert folder.read("nodes_1_0", 0, np.int8).tolist() == [0, 1, 2, 3, 4]
     (tmp_path / "nodes_1_0").rename(tmp_path / "nodes_1_1")
@@ -357,7 +357,7 @@ def test_a_stage_must_be_an_int(tmp_path):
 
 @pytest.mark.parametrize("dtype", [np.int32, np.int64, np.uint64])
 def test_ints_come_back_from_a_working_file_and_close_ones_take_less_room(dtype, tmp_path):
-    folder, chooser, limits = parts.Parts(tmp_path), np.random.default_rng(0), np.iinfo(dtype)
+    folder, chooser, limits = work_files.WorkFiles(tmp_path), np.random.default_rng(0), np.iinfo(dtype)
     anything = chooser.integers(limits.min, limits.max, 200, dtype, endpoint=True)
     arrays = [anything[:length] >> dtype(shift) for length in (0, 1, 63, 64, 65, 200) for shift in range(limits.bits)]
     arrays += [np.zeros(130, dtype), np.array([limits.min, limits.max, 0, limits.min], dtype)]

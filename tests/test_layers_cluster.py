@@ -11,8 +11,8 @@ import oracle
 import pytest
 
 from fminimax import Game, InputError, RuleError, solve
+from fminimax.disk.journal import Journal
 from fminimax.games import connect_four
-from fminimax.layers.journal import Journal
 
 RULES = """
 from fminimax import Game

@@ -70,7 +70,7 @@ GREEDY = {
 @pytest.mark.parametrize("engine", ["python", "auto", "compiled"])
 @pytest.mark.parametrize("name", GREEDY)
 def test_memory_is_obeyed_inside_one_position(tmp_path, name, engine):
-    loading = "import fminimax.compiled\n" * (engine == "compiled")
+    loading = "import fminimax.native\n" * (engine == "compiled")
     job = f"{loading}game = {GREEDY[name]}\nattempt(lambda: solve(game, memory=20_000_000, engine={engine!r}))"
     message, megabytes = in_a_process(tmp_path, job)
     assert "does not fit in the 20 MB" in message
@@ -157,8 +157,8 @@ def test_another_threads_memory_is_not_charged_to_the_job(tmp_path, engine, size
                 other.start()
                 other.join()
 
-        import fminimax.watch
-        fminimax.watch._SECONDS_BETWEEN_REPORTS = 0.001  # so that there is one, however quick the machine
+        import fminimax.control.budget
+        fminimax.control.budget._SECONDS_BETWEEN_REPORTS = 0.001  # so that there is one, however quick the machine
         attempt(lambda: solve(connect_four{size}, memory=60_000_000, engine={engine!r}, progress=progress))
         assert hoard
     """

@@ -7,7 +7,7 @@ import textwrap
 import pytest
 from lowered import compare, function_of, verdict
 
-from fminimax.compiled.lowering.core.context import Refusal
+from fminimax.compiler.ir.context import Refusal
 
 
 def blocks(text):

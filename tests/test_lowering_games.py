@@ -10,16 +10,16 @@ import pytest
 from pyrsistent import PClass, PRecord, field, m
 
 from fminimax import EngineError, Game, RuleError, solve
-from fminimax.compiled.arrays import rule_memory
-from fminimax.compiled.linking import link
-from fminimax.compiled.lowering import entries
-from fminimax.compiled.lowering.core.context import Cause
-from fminimax.compiled.lowering.module import Plan, lower
-from fminimax.compiled.lowering.syntax import expressions
-from fminimax.compiled.protocol import FIRST_TRAP
+from fminimax.compiler import entry_points
+from fminimax.compiler.abi import FIRST_TRAP
+from fminimax.compiler.ir.context import Cause
+from fminimax.compiler.module import Plan, lower
+from fminimax.compiler.syntax import expressions
+from fminimax.introspection.source import NoSource, definition
+from fminimax.native.arrays import rule_memory
+from fminimax.native.linking import link
 from fminimax.packing.entries import Entries
 from fminimax.packing.learning import Unpackable, learn
-from fminimax.sources import NoSource, definition
 
 TAKING = """
 from fminimax import Game
@@ -174,8 +174,8 @@ def test_a_part_of_a_state_never_comes_back_as_another_type(load, start, twin):
     """)
     game = rules["game"]
     keys = Entries(learn([game.initial, (0, game.initial[1])]), 0)
-    lowered = lower(game, entries.expand, Plan(keys, 64, 1, False))
-    call, out = link("table.call_rule", lowered.text), np.zeros(64, np.int64)
+    lowered = lower(game, entry_points.expand, Plan(keys, 64, 1, False))
+    call, out = link("solve_table.call_rule", lowered.text), np.zeros(64, np.int64)
     code = call(rule_memory(64, lowered.constants), keys.keys([game.initial]), out, len(out), 0)
     assert code <= FIRST_TRAP
     assert lowered.traps[FIRST_TRAP - code][0] is Cause.MISFIT
@@ -265,9 +265,7 @@ def test_a_private_name_is_read_as_python_reads_it(load):
     assert agreed(game)[2000] == (-1, 2000)
 
 
-@pytest.mark.parametrize(
-    "module", ["namedtuple_rules", "collections.rules", "enum", "fminimax.compiled.lowering.rules"]
-)
+@pytest.mark.parametrize("module", ["namedtuple_rules", "collections.rules", "enum", "fminimax.compiler.rules"])
 def test_a_module_is_not_taken_for_a_library_by_its_name(load, module):
     rules = load(f"""
         __name__ = "{module}"
@@ -336,7 +334,7 @@ def test_boards_of_marks_are_put_in_order_without_a_branch_for_each_cell():
             play=lambda board, turn: min(tuple(board[(at + by) % 9] for at in range(9)) for by in range(8)),
             outcome=lambda board: None,
         )
-        text = lower(game, entries.expand, Plan(Entries(learn([marks * 3, marks[::-1] * 3]), 8), 64, 1, True)).text
+        text = lower(game, entry_points.expand, Plan(Entries(learn([marks * 3, marks[::-1] * 3]), 8), 64, 1, True)).text
         return text.count("switch ") + text.count("br i1 ")
 
     assert branches((".", "x", "o")) <= branches((0, 1, 2)) + 9

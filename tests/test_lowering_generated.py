@@ -12,7 +12,7 @@ import pytest
 from generated import function_body, style_of
 from lowered import function_of, verdict
 
-from fminimax.compiled.lowering.core.context import Refusal
+from fminimax.compiler.ir.context import Refusal
 
 # Every other quick seed compiles, and traps only where Python raises. A change to the grammar changes the functions.
 QUICK = range(45)

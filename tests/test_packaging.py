@@ -3,7 +3,7 @@
 import tomllib
 from pathlib import Path
 
-from fminimax import extras
+from fminimax.control import extras
 
 ROOT = Path(__file__).resolve().parents[1]
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))

@@ -6,9 +6,10 @@ import math
 import numpy as np
 import pytest
 
-from fminimax import Game, Notation, export, load, machine, solve
-from fminimax.compiled import arrays
+from fminimax import Game, Notation, export, load, solve
+from fminimax.control import machine
 from fminimax.games import connect_four, nim
+from fminimax.native import arrays
 from fminimax.storage import files
 
 

@@ -10,8 +10,8 @@ from fixtures import own_games, released
 from fixtures.released import FOLDER, SOLVED, made
 
 from fminimax import StorageError, ZobristBoard, adapters, games, load, solve
-from fminimax.fingerprints import RULES, version1
 from fminimax.games import nim
+from fminimax.introspection.fingerprints import RULES, version1
 from fminimax.storage import identity
 
 FILES = [(name, way) for name, (_, ways) in SOLVED.items() for way in ways]

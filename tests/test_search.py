@@ -9,10 +9,14 @@ import oracle
 import pytest
 from graphs import graph_game
 
-from fminimax import Game, InputError, Prover, alphabeta, deepen, prove, proving, rules, search, watch
-from fminimax.alphabeta import AlphaBeta
+from fminimax import Game, InputError, Prover, deepen, prove, search
+from fminimax.algorithms import alphabeta
+from fminimax.algorithms.alphabeta import AlphaBeta
+from fminimax.control import budget
+from fminimax.core import rules
+from fminimax.core.scores import Scoring
 from fminimax.games import chess_endgame, connect_four, dots_and_boxes, kalah, nim, three_mens_morris, tic_tac_toe
-from fminimax.scores import Scoring
+from fminimax.verbs import prove as proving
 
 GAMES = {"tic-tac-toe": tic_tac_toe(), "kalah": kalah(3, 2), "nim": nim((2, 3, 4), misere=True)}
 
@@ -51,7 +55,7 @@ def uniform_tree(branching, depth, read):
 def slow_clock(monkeypatch):
     """A clock that gains a millisecond each time it is read, so that a budget ends at the same place in every run."""
     ticks = count()
-    for module in watch, rules, alphabeta:
+    for module in budget, rules, alphabeta:
         monkeypatch.setattr(module, "perf_counter", lambda: next(ticks) / 1000)
 
 
@@ -80,7 +84,7 @@ def test_the_root_passes_its_window_from_move_to_move():
 
 @pytest.mark.parametrize("name", GAMES)
 def test_an_interrupted_proof_leaves_nothing_false(name, slow_clock, monkeypatch):
-    monkeypatch.setattr(watch, "_SECONDS_BETWEEN_REPORTS", 0)
+    monkeypatch.setattr(budget, "_SECONDS_BETWEEN_REPORTS", 0)
     reports_left = 0
 
     def progress(report):

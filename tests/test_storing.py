@@ -31,7 +31,7 @@ from fminimax import Game, InputError, Stats, StorageError, Unsolved, Verdict, l
 from fminimax.adapters import from_easyai
 from fminimax.games import connect_four, kalah, nim, tic_tac_toe
 from fminimax.packing.layouts import Number
-from fminimax.storage import reading, writing
+from fminimax.storage import reader, writer
 from fminimax.storage.files import check_writable, delete
 from fminimax.storage.records import records_of, sorted_rows
 
@@ -213,7 +213,7 @@ def test_version_1_files_open(name):
 
 @pytest.mark.parametrize("position", [0, 2**63, 2**64 - 9, 2**200])
 def test_wide_keys_and_many_partitions(path, monkeypatch, position):
-    monkeypatch.setattr(writing, "PARTITION_POSITIONS", 400)
+    monkeypatch.setattr(writer, "PARTITION_POSITIONS", 400)
     states = [position + 7 * step for step in Random(0).sample(range(1500), 1500)]
     save_packed(solved(chain(states)), path)
     loaded = load(path, chain(states))
@@ -374,7 +374,7 @@ def test_a_huge_member_is_refused_in_little_memory(path, name, method):
 
 
 def test_large_and_repetitive_states_are_written_so_that_they_open(path, monkeypatch):
-    for module in reading, writing:
+    for module in reader, writer:
         monkeypatch.setattr(module, "SMALL_JSON", 5000)
     states = [(step, *[0] * 2000) for step in range(40)]
     solution = solved(chain(states), *states)
@@ -415,7 +415,7 @@ def test_a_small_file_with_any_byte_changed_or_cut_is_refused_or_right(path, sav
 
 
 def test_damage_met_later_gives_neither_a_wrong_value_nor_a_false_absence(path, monkeypatch):
-    monkeypatch.setattr(reading, "CHECKED_AT_ONCE", 0)
+    monkeypatch.setattr(reader, "CHECKED_AT_ONCE", 0)
     game = chain(list(range(0, 6000, 2)))
     solution = solved(game)
     save_packed(solution, path)
@@ -462,7 +462,7 @@ def test_the_writer_refuses_segments_that_would_hide_positions(path, labels):
     layout, scores = Number(0, 9), dict.fromkeys(range(10), (0, 0))
     segments = [(*label, records_of(chunk_of(layout, scores, list(scores)), layout.bits)) for label in labels]
     with pytest.raises(ValueError, match="segment"):
-        writing.write_segments(path, chain([0]), [0], lambda: Stats("compiled", 10, 0), layout, segments)
+        writer.write_segments(path, chain([0]), [0], lambda: Stats("compiled", 10, 0), layout, segments)
     assert not list(path.parent.iterdir())
 
 

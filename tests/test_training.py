@@ -10,21 +10,10 @@ import pyarrow.parquet as pq
 import pytest
 from packed import save_packed
 
-from fminimax import (
-    InputError,
-    Notation,
-    RuleError,
-    StorageError,
-    Unsolved,
-    Verdict,
-    export,
-    exporting,
-    grade,
-    load,
-    solve,
-)
+from fminimax import InputError, Notation, RuleError, StorageError, Unsolved, Verdict, export, grade, load, solve
 from fminimax.cli.decisions import read_decisions
 from fminimax.games import connect_four, kalah, nim, tic_tac_toe, tree
+from fminimax.solution import export as exporting
 from fminimax.storage import segments
 
 

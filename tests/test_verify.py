@@ -19,8 +19,8 @@ from fminimax import (
     solve,
     verify,
 )
-from fminimax.compiled import program
 from fminimax.games import connect_four, dots_and_boxes, kalah, mu_torere, nim, three_mens_morris, tic_tac_toe
+from fminimax.native import program
 from fminimax.packing.table import Table
 
 GAMES = {
@@ -144,7 +144,7 @@ def test_a_fault_in_a_rare_ending_is_caught(miscompile):
 def test_a_faulty_solve_on_disk_leaves_no_solution(miscompile, tmp_path, monkeypatch):
     miscompile(outcome=odd_die)
     monkeypatch.setattr(
-        "fminimax.storage.reading.check_stored", lambda *_: None
+        "fminimax.storage.reader.check_stored", lambda *_: None
     )  # opening the file might catch it first
     with pytest.raises(EngineError, match="disagree"):
         solve(DICE, workdir=tmp_path)
@@ -199,7 +199,7 @@ FALSE_CLAIMS = {
 
 @pytest.mark.parametrize("name", FALSE_CLAIMS)
 def test_prove_refuses_a_false_claim(name, monkeypatch):
-    monkeypatch.setattr("fminimax.checking.endings.SECONDS", 5)  # so that a busy machine sees the same endings
+    monkeypatch.setattr("fminimax.verbs.check.endings.SECONDS", 5)  # so that a busy machine sees the same endings
     game, claim = FALSE_CLAIMS[name]
     prover = Prover(game, engine="python", limit=1000)
     for _ in range(2):

@@ -16,8 +16,9 @@ from hypothesis import given, settings
 from test_explain import RUSSELL_NORVIG, trees
 from webserver import eventually, in_python, jobs, own, serving  # noqa: F401
 
-from fminimax import Game, rules, solve
+from fminimax import Game, solve
 from fminimax.cli.arguments import load_game
+from fminimax.core import rules
 from fminimax.explain import explain
 from fminimax.games import connect_four, dots_and_boxes, kalah, nim, othello, three_mens_morris, tic_tac_toe
 from fminimax.games._bundled import BUNDLED

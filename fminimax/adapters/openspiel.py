@@ -5,12 +5,12 @@ from collections.abc import Callable, Hashable
 from difflib import get_close_matches
 from typing import Any
 
-from fminimax import extras
 from fminimax.adapters.wrapping import NO_MOVES, Position, with_notation
+from fminimax.control import extras
+from fminimax.core.phrases import counted
 from fminimax.errors import InputError
 from fminimax.game import Game
 from fminimax.games._identity import declared
-from fminimax.wording import counted
 
 # OpenSpiel offers no key for a position. In these games the printed state and the player to move decide all that
 # follows. Others have a rule about history, a move limit, or a half-made move that is not printed.

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from fminimax import extras
 from fminimax.adapters.wrapping import Position
+from fminimax.control import extras
 from fminimax.errors import InputError
 from fminimax.game import DRAW, LOSS, WIN, Game
 from fminimax.games._identity import declared

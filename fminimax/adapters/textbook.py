@@ -8,13 +8,13 @@ from numbers import Integral, Real
 from typing import Any
 
 from fminimax.adapters.wrapping import NO_MOVES, Position, by_contents, hashable_move, native_move, with_notation
-from fminimax.alphabeta import AlphaBeta
-from fminimax.arguments import depth_limit
+from fminimax.algorithms.alphabeta import AlphaBeta
+from fminimax.core.scores import Scoring, as_value
+from fminimax.core.validation import depth_limit
 from fminimax.errors import InputError
 from fminimax.game import Game
 from fminimax.games._identity import declared
-from fminimax.scores import Scoring, as_value
-from fminimax.snapshots import overrides
+from fminimax.introspection.snapshot import overrides
 
 _MAX, _MIN = 0, 1
 _CALLED = "get_legal_moves make_move is_terminal evaluate"

@@ -6,10 +6,10 @@ from typing import Any
 
 from pyrsistent import plist
 
-from fminimax import naming, rules
+from fminimax.core import naming, rules
 from fminimax.game import Game
+from fminimax.introspection.snapshot import snapshot
 from fminimax.notation import Notation
-from fminimax.snapshots import snapshot
 
 NO_MOVES: Any = plist()
 _MOST_PARTS = 10_000

@@ -14,7 +14,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from fminimax import Game, InputError, naming, rules
+from fminimax import Game, InputError
+from fminimax.core import naming, rules
 from fminimax.games import graph, tree
 from fminimax.games._bundled import BUNDLED
 from fminimax.games._text import MOST_CHARACTERS

@@ -2,10 +2,10 @@
 
 import click
 
-from fminimax.checking import check
 from fminimax.cli import options
 from fminimax.cli.arguments import load_game
 from fminimax.cli.display import print_json
+from fminimax.verbs.check import check
 
 
 @click.command("check")

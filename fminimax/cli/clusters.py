@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from fminimax import InputError, extras
+from fminimax import InputError
+from fminimax.control import extras
 
 _SECONDS_TO_CONNECT = 10
 _LOCAL_SETTINGS = {

@@ -8,9 +8,10 @@ from functools import lru_cache, partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from fminimax import Game, InputError, naming, rules
+from fminimax import Game, InputError
 from fminimax.cli.textfiles import file_name, numbered_lines
-from fminimax.spreadsheets import from_cell
+from fminimax.core import naming, rules
+from fminimax.solution.csv_cells import from_cell
 
 _SEPARATORS = ",;\t|"
 _COLUMNS = "position", "move"

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any, Self
 
 import click
 
-from fminimax import Estimate, Game, Progress, Stats, Verdict, naming, rules
-from fminimax.handover import SMALL_JOB
-from fminimax.scores import Scoring
-from fminimax.wording import counted, in_bytes, in_words, json_number, whose_verdict
+from fminimax import Estimate, Game, Progress, Stats, Verdict
+from fminimax.control.engine_choice import SMALL_JOB
+from fminimax.control.memory import in_bytes
+from fminimax.core import naming, rules
+from fminimax.core.phrases import counted, in_words, json_number, whose_verdict
+from fminimax.core.scores import Scoring
 
 if TYPE_CHECKING:
     from rich.status import Status

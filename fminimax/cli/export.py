@@ -8,9 +8,9 @@ import click
 from fminimax import InputError, solve
 from fminimax.cli import display, options
 from fminimax.cli.arguments import load_game
-from fminimax.exporting import check_destination, export
+from fminimax.core.phrases import counted
 from fminimax.results import Engine
-from fminimax.wording import counted
+from fminimax.solution.export import check_destination, export
 
 
 @click.command("export")
@@ -43,7 +43,7 @@ def command(
         if stored is None:
             solution = solve(game, engine=engine, threads=threads, progress=progress)
         else:
-            from fminimax.loading import load
+            from fminimax.solution.load import load
 
             solution = load(stored, game, trust=trust)
             if no_symmetry and solution.game.canonical:

@@ -6,15 +6,16 @@ from typing import Any
 
 import click
 
-from fminimax import Game, InputError, Prover, Unsolved, Verdict, naming
+from fminimax import Game, InputError, Prover, Unsolved, Verdict
 from fminimax.cli import display, options
 from fminimax.cli.arguments import load_game
 from fminimax.cli.decisions import Chosen, read_decisions
 from fminimax.cli.textfiles import file_name
-from fminimax.grading import Blunder, Decision, Grade, graded
+from fminimax.core import naming
+from fminimax.core.phrases import counted, in_words
+from fminimax.core.scores import Scoring
 from fminimax.results import Engine
-from fminimax.scores import Scoring
-from fminimax.wording import counted, in_words
+from fminimax.solution.grade import Blunder, Decision, Grade, graded
 
 _REMEMBERED = 1 << 16  # positions, whose moves are not valued again when they come back
 _FIGURES = (
@@ -61,7 +62,7 @@ def command(
         if stored is None:
             options_of = Prover(game, engine=engine, threads=threads, progress=progress).options
         else:
-            from fminimax.loading import load
+            from fminimax.solution.load import load
 
             options_of = load(stored, game, trust=trust).options
         report = graded(game, _decisions(rows, lru_cache(_REMEMBERED)(options_of), path, stored), plies, worst)

@@ -5,9 +5,9 @@ from typing import Any
 import click
 
 from fminimax import Estimate, Game, Proof
-from fminimax.advising import Adviser
 from fminimax.cli import display
 from fminimax.results import Engine
+from fminimax.verbs.adviser import Adviser
 
 _SECONDS_FOR_A_SMALL_GAME = 0.3  # one that Python proves this soon is not worth compiling
 

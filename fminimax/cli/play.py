@@ -7,14 +7,15 @@ from typing import Any, NamedTuple
 
 import click
 
-from fminimax import Game, InputError, Proof, naming, rules
+from fminimax import Game, InputError, Proof
 from fminimax.cli import display, options
 from fminimax.cli.arguments import load_game, load_state
 from fminimax.cli.opponent import Opponent
+from fminimax.core import naming, rules
+from fminimax.core.phrases import counted, in_words
+from fminimax.core.scores import Scoring
 from fminimax.game import Value
 from fminimax.results import Engine
-from fminimax.scores import Scoring
-from fminimax.wording import counted, in_words
 
 _HELP = "Type a move, or one of: hint, undo, moves, help, quit."
 

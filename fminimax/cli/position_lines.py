@@ -4,7 +4,8 @@ import re
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from fminimax import Game, InputError, naming
+from fminimax import Game, InputError
+from fminimax.core import naming
 
 _SCORE = re.compile(r"""(?<=[\s,;])["']?[-+\u2212]?(?:inf|[0-9]+(?:[./][0-9]+)?(?:e[-+]?[0-9]+)?)["']?$""", re.I)
 _LONGEST_SCORE = 100

@@ -2,11 +2,12 @@
 
 import click
 
-from fminimax import InputError, deepen, naming, search
+from fminimax import InputError, deepen, search
 from fminimax.cli import display, options
 from fminimax.cli.arguments import load_game, load_state
+from fminimax.core import naming
+from fminimax.core.phrases import counted
 from fminimax.results import Engine
-from fminimax.wording import counted
 
 
 @click.command("search")

@@ -8,9 +8,11 @@ from urllib.parse import quote
 import click
 
 import fminimax
-from fminimax import InputError, extras, rules
+from fminimax import InputError
 from fminimax.cli import options
 from fminimax.cli.arguments import load_game
+from fminimax.control import extras
+from fminimax.core import rules
 from fminimax.games._bundled import BUNDLED
 from fminimax.web.catalogue import Entry
 

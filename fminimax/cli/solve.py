@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import click
 
-from fminimax import InputError, naming, solve
+from fminimax import InputError, solve
 from fminimax.cli import display, options
 from fminimax.cli.arguments import load_game, load_state
 from fminimax.cli.clusters import client_of
+from fminimax.core import naming
 from fminimax.results import Engine
 
 

@@ -4,26 +4,15 @@ from typing import Any, TypeAlias
 
 import click
 
-from fminimax import (
-    CycleError,
-    Game,
-    InputError,
-    LimitError,
-    Proof,
-    Prover,
-    RuleError,
-    Solution,
-    Unsolved,
-    naming,
-    rules,
-)
+from fminimax import CycleError, Game, InputError, LimitError, Proof, Prover, RuleError, Solution, Unsolved
 from fminimax.cli import display, options
 from fminimax.cli.arguments import load_game, load_state
 from fminimax.cli.position_lines import read_line
 from fminimax.cli.textfiles import file_name, numbered_lines
+from fminimax.core import naming, rules
+from fminimax.core.phrases import counted, in_words
+from fminimax.core.scores import score_of
 from fminimax.results import Engine
-from fminimax.scores import score_of
-from fminimax.wording import counted, in_words
 
 _Source: TypeAlias = Prover[Any, Any] | Solution[Any, Any]
 
@@ -65,7 +54,7 @@ def command(
             game, engine=engine, threads=threads, progress=progress, table_bytes=table, seconds=seconds, limit=limit
         )
     else:
-        from fminimax.loading import load
+        from fminimax.solution.load import load
 
         source = load(stored, game, trust=trust)
     if path is None:

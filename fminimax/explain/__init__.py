@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from fminimax import rules
-from fminimax.arguments import check_options, depth_limit
+from fminimax.core import rules
+from fminimax.core.validation import check_options, depth_limit
 from fminimax.errors import InputError
 from fminimax.explain.narration import Order, Step, narrate
 from fminimax.explain.nodes import Node, Player, expand

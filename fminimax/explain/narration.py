@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any, Literal, TypeAlias
 
-from fminimax.alphabeta import AlphaBeta, Found, Observer, moves_of
+from fminimax.algorithms.alphabeta import AlphaBeta, Found, Observer, moves_of
+from fminimax.core.naming import shortened
+from fminimax.core.rules import Edge
+from fminimax.core.scores import Score, Scoring
 from fminimax.explain.nodes import Node
 from fminimax.explain.numerals import ALPHA, BETA
 from fminimax.game import Game, Value
-from fminimax.naming import shortened
-from fminimax.rules import Edge
-from fminimax.scores import Score, Scoring
 
 Order: TypeAlias = Literal["left", "right", "best"]
 Kind: TypeAlias = Literal["visit", "read", "backup", "alpha", "beta", "cut", "return"]

@@ -6,11 +6,11 @@ from math import inf
 from string import ascii_uppercase
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from fminimax import naming, rules
-from fminimax.alphabeta import estimate
+from fminimax.algorithms.alphabeta import estimate
+from fminimax.core import naming, rules
+from fminimax.core.rules import Edge
 from fminimax.errors import LimitError, RuleError
 from fminimax.game import Game, Value
-from fminimax.rules import Edge
 
 Player: TypeAlias = Literal["MAX", "MIN"]
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from itertools import accumulate
 from typing import TYPE_CHECKING, Literal
 
+from fminimax.core.naming import shortened
+from fminimax.core.phrases import counted
 from fminimax.explain.narration import Step
 from fminimax.explain.numerals import ALPHA, BETA, numerals
 from fminimax.game import Value
-from fminimax.naming import shortened
-from fminimax.wording import counted
 
 if TYPE_CHECKING:
     from fminimax.explain.trace import Trace

@@ -5,11 +5,11 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
+from fminimax.core.phrases import counted, json_number
 from fminimax.explain import drawing, outline
 from fminimax.explain.narration import Order, Step
 from fminimax.explain.nodes import Node, ancestors, fewest_leaves
 from fminimax.game import Value
-from fminimax.wording import counted, json_number
 
 _MOST_IN_A_NOTEBOOK = 5_000  # nodes
 

@@ -15,8 +15,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from fminimax.core.scores import Score
 from fminimax.packing.layouts import Layout, Misfit
-from fminimax.scores import Score
 
 Words: TypeAlias = NDArray[np.uint64]
 Ints: TypeAlias = NDArray[np.int64]

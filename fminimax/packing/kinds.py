@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import pyrsistent
 from pyrsistent import PClass, PMap, PRecord, PSet, PVector, pmap, pset, pvector
 
-from fminimax.provenance import behaves_otherwise, is_custom, lives_in
+from fminimax.core.provenance import behaves_otherwise, is_custom, lives_in
 
 
 class Kind(NamedTuple):

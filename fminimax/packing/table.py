@@ -5,11 +5,11 @@ from itertools import chain
 from random import Random
 from typing import TYPE_CHECKING, Any
 
+from fminimax.core.scores import Score
 from fminimax.game import Value
-from fminimax.scores import Score
 
 if TYPE_CHECKING:  # it loads NumPy, which a job in Python never needs
-    from fminimax.packing.tables import PackedScores
+    from fminimax.packing.packed_scores import PackedScores
 
 
 class Table(MutableMapping[Any, Score]):

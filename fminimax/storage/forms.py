@@ -16,10 +16,10 @@ from typing import Any
 import pyrsistent as pyr
 from toolz import groupby
 
+from fminimax.core.naming import position_text, read_position
 from fminimax.errors import StorageError
-from fminimax.fingerprints import classes_of, version1
 from fminimax.game import Game, Value
-from fminimax.naming import position_text, read_position
+from fminimax.introspection.fingerprints import classes_of, version1
 from fminimax.packing.kinds import Kind, class_kind
 from fminimax.packing.layouts import Cases, Fields, Layout, Number, Run, Subset, Symbol
 

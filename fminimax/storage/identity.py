@@ -16,11 +16,11 @@ from itertools import chain
 from random import Random
 from typing import Any
 
-from fminimax import rules
-from fminimax.equation import violations
+from fminimax.core import rules
+from fminimax.core.equation import violations
 from fminimax.errors import InputError, RuleError, StorageError
-from fminimax.fingerprints import RULES, Digests, Fingerprint, fingerprint, has_only_sizes, version1
 from fminimax.game import Game
+from fminimax.introspection.fingerprints import RULES, Digests, Fingerprint, fingerprint, has_only_sizes, version1
 from fminimax.packing.table import Table
 
 FEW, MANY = 48, 4096  # positions to check

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from fminimax.core.scores import Score
 from fminimax.packing.entries import Ints, Words
-from fminimax.packing.tables import Chunk
-from fminimax.scores import Score
+from fminimax.packing.packed_scores import Chunk
 
 Rows: TypeAlias = NDArray[np.uint8]
 

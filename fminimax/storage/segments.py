@@ -16,11 +16,11 @@ from zlib import crc32
 
 import numpy as np
 
+from fminimax.core.scores import Score
 from fminimax.errors import StorageError
 from fminimax.game import Value
 from fminimax.packing.entries import Ints, Words
-from fminimax.packing.tables import Chunk, numbered
-from fminimax.scores import Score
+from fminimax.packing.packed_scores import Chunk, numbered
 from fminimax.storage.files import held_open
 from fminimax.storage.records import Records, Rows, big_endian, bytes_for, recoded, side_by_side, words_of
 

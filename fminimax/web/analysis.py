@@ -7,15 +7,17 @@ from contextlib import contextmanager, suppress
 from threading import Lock
 from typing import Any, NamedTuple
 
-from fminimax import Game, LimitError, Progress, Solution, Verdict, machine, naming, rules
-from fminimax.advising import Adviser
+from fminimax import Game, LimitError, Progress, Solution, Verdict
+from fminimax.algorithms.lookahead import Lookahead, Unsure
+from fminimax.control import machine
+from fminimax.control.budget import Budget, TimeUp
+from fminimax.core import naming, rules
+from fminimax.core.rules import Edge
+from fminimax.core.scores import Scoring, score_of
 from fminimax.game import Value
-from fminimax.glancing import Glance, Unsure
 from fminimax.results import Engine
-from fminimax.rules import Edge
-from fminimax.scores import Scoring, score_of
-from fminimax.solving import solve_within
-from fminimax.watch import TimeUp, Watch
+from fminimax.verbs.adviser import Adviser
+from fminimax.verbs.solve import solve_within
 from fminimax.web.census import census
 from fminimax.web.jobs import Job
 from fminimax.web.walks import Walk
@@ -36,7 +38,7 @@ EFFORTS = {
     "long": Effort(60, 20_000_000, 20, 500_000),
 }
 
-_GLANCE_SECONDS, _GUESS_SECONDS = 0.5, 1.0
+_LOOKAHEAD_SECONDS, _GUESS_SECONDS = 0.5, 1.0
 _FIRST_CHART_SHARE = 0.1  # of the chart's time, for one to look at while the proofs run
 _SLICES = (0.1, 1.2, 5, 20, 60)  # seconds for each unproved move in turn, so that a hard one holds up no easy one
 _TABLE_BYTES, _SOLVE_BYTES = 128 << 20, 1 << 30
@@ -88,9 +90,9 @@ class Analysis:
     def run(self) -> None:
         """The cheapest ways first: a known solution, a small solve, a glance, proofs, and a large solve."""
         if self.solution is None and self.walk.edges:
-            self._solve("python", _GLANCE_SECONDS)
+            self._solve("python", _LOOKAHEAD_SECONDS)
         if self.solution is None and self.walk.edges:
-            self._glance()
+            self._look_ahead()
             self._chart(_FIRST_CHART_SHARE)
             with self.job.heavy(self.effort.seconds) as admitted:
                 # Proving costs less than solving, so where it runs out of time a solve has no chance.
@@ -105,18 +107,18 @@ class Analysis:
         self.job.tell("done", **choice)
 
     def _solve(self, engine: Engine, seconds: float) -> None:
-        watch = Watch(self.effort.positions, _SOLVE_BYTES, self._report, seconds=seconds)
+        budget = Budget(self.effort.positions, _SOLVE_BYTES, self._report, seconds=seconds)
         with suppress(TimeUp, LimitError):
-            self.solution = solve_within(watch, self.game, (self.walk.state,), None, engine, _threads())
+            self.solution = solve_within(budget, self.game, (self.walk.state,), None, engine, _threads())
             self.knowledge.keep(self.solution)
 
-    def _glance(self) -> None:
+    def _look_ahead(self) -> None:
         """Show the quick wins and losses before any move waits for a proof, or for the rules to compile."""
         for name, edge in self.walk.edges.items():
             self.job.check()
-            watch = Watch(seconds=_GLANCE_SECONDS / len(self.walk.edges))
+            budget = Budget(seconds=_LOOKAHEAD_SECONDS / len(self.walk.edges))
             with suppress(Unsure, TimeUp):
-                self._note(name, edge, Glance(self.game, watch)[edge.after])
+                self._note(name, edge, Lookahead(self.game, budget)[edge.after])
         self._tell_verdicts()
 
     def _prove(self) -> bool:

@@ -15,9 +15,10 @@ from starlette.responses import FileResponse, Response, StreamingResponse
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from fminimax import FminimaxError, InputError, naming, rules
+from fminimax import FminimaxError, InputError
+from fminimax.core import naming, rules
+from fminimax.core.scores import Scoring
 from fminimax.explain import Trace, drawing, explain, outline
-from fminimax.scores import Scoring
 from fminimax.web import boards, practice
 from fminimax.web.analysis import EFFORTS, Analysis, Knowledge
 from fminimax.web.catalogue import Entry, menu

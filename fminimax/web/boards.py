@@ -7,7 +7,7 @@ from math import cos, pi, sin, sqrt
 from string import ascii_lowercase
 from typing import Any
 
-from fminimax import naming
+from fminimax.core import naming
 from fminimax.web.canvas import Canvas, cells, grid
 from fminimax.web.walks import Walk
 

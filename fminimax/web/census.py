@@ -5,7 +5,8 @@ from collections.abc import Callable
 from math import inf
 from typing import Any
 
-from fminimax import Game, rules
+from fminimax import Game
+from fminimax.core import rules
 from fminimax.game import Value
 from fminimax.web.walks import Walk, result
 

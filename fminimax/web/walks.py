@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from fminimax import Game, InputError, LimitError, Verdict, naming, rules
+from fminimax import Game, InputError, LimitError, Verdict
+from fminimax.core import naming, rules
+from fminimax.core.phrases import in_words, json_number
+from fminimax.core.rules import Edge
 from fminimax.game import Value
-from fminimax.rules import Edge
 from fminimax.web.catalogue import Entry
-from fminimax.wording import in_words, json_number
 
 MOST_MOVES = 1000  # both played, and to choose from
 

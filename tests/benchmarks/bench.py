@@ -13,8 +13,8 @@ from types import SimpleNamespace
 
 import psutil
 
-from fminimax import machine
-from fminimax.wording import in_bytes
+from fminimax.control import machine
+from fminimax.control.memory import in_bytes
 
 MEASUREMENTS = Path(__file__).resolve().with_name("measurements.py")
 MOST_BYTES = 12e9

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bench import Failed
 
-from fminimax.wording import in_bytes
+from fminimax.control.memory import in_bytes
 
 SHORT, LONG, NAMED = "short", "long", "named"
 HOUR = 3600

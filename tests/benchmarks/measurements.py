@@ -16,7 +16,8 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-from fminimax import LimitError, Prover, load, machine, search, solve
+from fminimax import LimitError, Prover, load, search, solve
+from fminimax.control import machine
 from fminimax.games import chess_endgame, connect_four, tic_tac_toe
 
 # The game, its published verdict, and its positions. Those with a count are solved without symmetry.

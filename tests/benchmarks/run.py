@@ -14,8 +14,8 @@ import psutil
 from bench import Bench, Failed
 from jobs import JOBS, LONG, NAMED, SHORT
 
-from fminimax import machine
-from fminimax.wording import in_bytes
+from fminimax.control import machine
+from fminimax.control.memory import in_bytes
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data" / "connect4" / "7x6"
 FOLDER = click.Path(file_okay=False, path_type=Path)

@@ -1,0 +1,1 @@
+"""The Python engine. Start with `fold`, which states the equation that defines every result."""

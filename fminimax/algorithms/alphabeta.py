@@ -1,0 +1,210 @@
+"""Negamax alpha-beta in Python: the one copy behind `prove`, `search`, `explain` and the textbook `minimax`."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from math import inf
+from time import perf_counter
+from typing import Any, Generic, NamedTuple, TypeAlias
+
+from fminimax.control.budget import MOST_PLIES, Budget
+from fminimax.core import rules
+from fminimax.core.recursion import Call, Circular, run
+from fminimax.core.rules import Edge
+from fminimax.core.scores import BEST, WORST, Score, Scoring, backed_up, handed_down, rounded_across, score_of
+from fminimax.errors import RuleError
+from fminimax.game import Game
+from fminimax.notation import Move, State
+
+Line: TypeAlias = "tuple[Any, Line] | None"  # a move, and the line that follows it
+
+
+class Found(NamedTuple):
+    """A fail-soft result: at most alpha it is an upper bound, at least beta a lower bound, and between them exact."""
+
+    score: Score
+    line: Line = None
+    sure_low: bool = True  # the true value is at least this one, whatever lies past the depth limit
+    sure_high: bool = True  # and at most
+
+
+class TableEntry(NamedTuple):
+    """What the table knows of a state searched to `depth`. Bounds stay bounds."""
+
+    depth: float
+    low: Found
+    high: Found
+
+
+_UNKNOWN = TableEntry(0, Found(WORST), Found(BEST))
+
+
+class Observer:
+    """Told of each step, in order. Scores and windows are for the player to move at the state concerned."""
+
+    def entered(self, state: Any, edge: Edge | None, alpha: Score, beta: Score) -> None:
+        """The search came to `state` along `edge`, which is None at the root."""
+
+    def returned(self, worth: Score, best: Score, alpha: Score) -> None:
+        """Back at the parent: the move just searched is `worth` this, and here are its best and alpha now."""
+
+    def cut(self, skipped: list[Any]) -> None:
+        """Alpha has reached beta, so these moves are not searched."""
+
+    def left(self, found: Found) -> None:
+        """The search of the state last entered is over."""
+
+
+@dataclass
+class AlphaBeta(Generic[State, Move]):
+    """A search and its table, for one thread.
+
+    proving:  search to the end, use the game's claims, and raise Circular at a repetition. Otherwise the result is
+              that of plain minimax to the given depth.
+    capacity: the most entries in the table. At 0 there is no table, and states are never compared.
+    order:    replaces the ordering by the table and by `priority`.
+    pruning:  False gives plain minimax.
+    watch:    ticked at each position. An exception from it leaves only finished results in the table.
+    """
+
+    game: Game[State, Move]
+    scoring: Scoring
+    proving: bool = False
+    capacity: int = 0
+    order: Callable[[State, list[Move]], Iterable[Move]] | None = None
+    pruning: bool = True
+    observer: Observer | None = None
+    budget: Budget | None = None
+    positions: int = 0
+    cutoffs: int = 0
+    table_hits: int = 0
+    deepest: int = 0
+    _newer: dict[State, TableEntry] = field(default_factory=dict)
+    _older: dict[State, TableEntry] = field(default_factory=dict)
+    _trail: list[State] = field(default_factory=list)
+    _running: set[State] = field(default_factory=set)
+
+    def search(self, state: State, depth: float = inf, alpha: Score = WORST, beta: Score = BEST) -> Found:
+        """The score of `state` for its player to move, as far as it matters between alpha and beta."""
+        self._trail, self._running = [], set()
+        try:
+            return run(self._visit(state, None, depth, alpha, beta))
+        except RuleError as error:
+            rules.located(error, self.game, state, self._trail)
+            raise
+
+    def _visit(self, state: State, edge: Edge | None, depth: float, alpha: Score, beta: Score) -> Call[Found]:
+        self.positions += 1
+        self.deepest = max(self.deepest, len(self._trail))
+        if self.budget:
+            self.budget.tick(self.positions, len(self._trail))
+        if self.observer:
+            self.observer.entered(state, edge, alpha, beta)
+        self._trail.append(state)
+        outcome = rules.outcome(self.game, state)
+        if outcome is not None:
+            found = Found((outcome, 0))
+        elif depth <= 0:
+            found = Found((estimate(self.game, state), 0), None, False, False)
+        else:
+            found = yield from self._recall_or_expand(state, depth, alpha, beta)
+        self._trail.pop()
+        if self.observer:
+            self.observer.left(found)
+        return found
+
+    def _recall_or_expand(self, state: State, depth: float, alpha: Score, beta: Score) -> Call[Found]:
+        key = state
+        if self.proving:
+            least, most = claimed(self.game, state, self.scoring)
+            if least >= beta or most <= alpha or least == most:
+                return Found(least if least >= beta else most)
+            key = rules.representative(self.game, state)
+        entry = (self._newer.get(key) or self._older.get(key, _UNKNOWN)) if self.capacity else _UNKNOWN
+        low = entry.low if entry.depth == depth or (entry.depth < depth and entry.low.sure_low) else _UNKNOWN.low
+        high = entry.high if entry.depth == depth or (entry.depth < depth and entry.high.sure_high) else _UNKNOWN.high
+        if entry is not _UNKNOWN and (low.score >= beta or high.score <= alpha or low.score == high.score):
+            self.table_hits += 1
+            if low.score == high.score:
+                return Found(low.score, low.line, low.sure_low, high.sure_high)
+            return low._replace(sure_high=False) if low.score >= beta else high._replace(sure_low=False)
+
+        if self.proving:
+            if key in self._running:
+                raise Circular(key)
+            self._running.add(key)
+        found = yield from self._best_of(state, self._ordered(state, entry.low.line), depth, alpha, beta)
+        if self.proving:
+            self._running.remove(key)
+
+        if self.capacity:
+            if 2 * len(self._newer) >= self.capacity:
+                self._older, self._newer = self._newer, {}
+            kept = found._replace(line=None) if self.proving else found  # a line belongs to one image only
+            self._newer[key] = TableEntry(
+                depth, kept if found.score > alpha else low, kept if found.score < beta else high
+            )
+        return found
+
+    def _best_of(self, state: State, moves: list[Move], depth: float, alpha: Score, beta: Score) -> Call[Found]:
+        best, line, sure_low, sure_high = WORST, None, False, True
+        for tried, move in enumerate(moves, 1):
+            edge = rules.edge(self.game, state, move)
+            if self.budget and perf_counter() >= self.budget.due:
+                self.budget.check_move(state, edge.after)
+            terms = edge.again, edge.reward, self.scoring.has_plies
+            window = sorted([handed_down(alpha, *terms), handed_down(beta, *terms)]) if self.pruning else [WORST, BEST]
+            child = yield self._visit(edge.after, edge, depth - 1, *window)
+            worth = backed_up(child.score, *terms)
+            if edge.reward and rounded_across(child.score, window, worth, (alpha, beta), edge.again):
+                child = yield self._visit(edge.after, edge, depth - 1, WORST, BEST)
+                worth = backed_up(child.score, *terms)
+            at_least, at_most = child[2:] if edge.again else child[:1:-1]
+            sure_high = sure_high and at_most
+            if worth > best:
+                best, line, sure_low = worth, (move, child.line), at_least
+            if self.pruning:
+                alpha = max(alpha, best)
+            if self.observer:
+                self.observer.returned(worth, best, alpha)
+            if self.pruning and alpha >= beta and tried < len(moves):
+                self.cutoffs += 1
+                if self.observer:
+                    self.observer.cut(moves[tried:])
+                return Found(best, line, sure_low, False)
+        return Found(best, line, sure_low, sure_high)
+
+    def _ordered(self, state: State, line: Line) -> list[Move]:
+        """The moves to try: the one that was best last time, then by priority, then as the game lists them."""
+        if self.order:
+            return list(self.order(state, rules.listed(self.game.moves, "moves", state, self.budget)))
+        moves = rules.ordered_moves(self.game, state, self.proving, self.budget)
+        if line:
+            moves.sort(key=lambda move: move != line[0])
+        return moves
+
+
+def estimate(game: Game[State, Any], state: State) -> Any:
+    """The heuristic's value of an unfinished state, or 0."""
+    return rules.number("heuristic", rules.ask("heuristic", game.heuristic, state), state) if game.heuristic else 0
+
+
+def claimed(game: Game[State, Any], state: State, scoring: Scoring) -> tuple[Score, Score]:
+    """The least and the greatest score that `bounds` and `pace` allow an unfinished state."""
+    if not game.bounds:
+        return WORST, BEST
+    low, high = rules.numbers("bounds", game.bounds, state, 2)
+    if not scoring.has_plies:
+        return (low, 0), (high, 0)
+    win, loss, last = rules.numbers("pace", game.pace, state, 3) if game.pace else (1, 1, MOST_PLIES)
+    high = min(high, 0) if win > last else high
+    low = max(low, 0) if loss > last else low
+    return score_of(low, last if low > 0 else loss), score_of(high, win if high > 0 else last)  # type: ignore[arg-type]
+
+
+def moves_of(line: Line) -> tuple[Any, ...]:
+    """A line as a tuple of moves."""
+    moves = []
+    while line:
+        move, line = line
+        moves.append(move)
+    return tuple(moves)

@@ -1,5 +1,0 @@
-"""The walk over a function's source. Importing these modules registers their kinds of expression."""
-
-from fminimax.compiled.lowering.syntax import calls, comprehensions, displays
-
-__all__ = ["calls", "comprehensions", "displays"]

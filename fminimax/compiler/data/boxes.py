@@ -1,0 +1,174 @@
+"""Lists and sets that a rule makes and changes.
+
+A list starts as a Row among the variables, which costs nothing. Once its length or contents depend on the path
+taken, the next pass puts it in memory. All the boxes made at one site have items of one shape.
+"""
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+
+from fminimax.compiler.ir.context import Context
+from fminimax.compiler.ir.flow import branch, hoisted
+from fminimax.compiler.ir.hazards import READ, WRITE, overwriting, use_box
+from fminimax.compiler.ir.shapes import Shape, shape_of
+from fminimax.compiler.ir.slots import copy_words, get, put, widened
+from fminimax.compiler.ir.values import (
+    BAG,
+    NONE,
+    UNORDERED,
+    Box,
+    Known,
+    Num,
+    Row,
+    Span,
+    Stream,
+    Value,
+    items_in,
+    kind_in,
+    type_in,
+)
+from fminimax.packing.kinds import LIST, TUPLE, Kind
+
+_START, _LENGTH, _CAPACITY = range(3)
+_FIRST_CAPACITY = 32
+
+
+def new_box(cx: Context, kind: Kind, items: Sequence[Value] = (), role: str = "") -> Box:
+    site = (*cx.site, role, kind)
+    if not cx.hints.holds("in memory", site):
+        box = Box(kind, site, next(cx.numbers))
+        cx.variables[box, ""] = Row(kind, tuple(items))
+        return box
+    place = cx.allocate(3) if cx.hints.holds("shared", site) else None
+    box = Box(kind, site, next(cx.numbers), cx.address(place) if place else cx.cell(f"[3 x {cx.word}]"), place)
+    items = [_storable(box, item) for item in items]
+    shape, capacity = widened(cx, site, *map(shape_of, items)), max(_FIRST_CAPACITY, len(items))
+    start = cx.allocate(capacity * shape.words)
+    for part, word in enumerate((start, len(items), capacity)):
+        cx.store(word, _header(cx, box, part))
+    for index, item in enumerate(items):
+        put(cx, Span(kind, shape, Num(int, start), NONE), str(index), item)
+    return box
+
+
+def contents(cx: Context, value: Value) -> Value:
+    """What a box holds now, to be used before it next changes. Any other value is returned as it is."""
+    if not isinstance(value, Box):
+        return value
+    use_box(cx, value, READ)
+    return _view(cx, value)
+
+
+def before_adding(cx: Context, members: Box) -> Value:
+    """What a set holds, only to tell whether an item is new. That is no look at it, as adding commutes."""
+    use_box(cx, members, WRITE)
+    return _view(cx, members)
+
+
+def frozen(cx: Context, value: Value) -> Value:
+    """What a box holds now, safe from later changes."""
+    view = contents(cx, value)
+    if not isinstance(value, Box) or not isinstance(view, Span):
+        return view
+    words = cx.op("mul", cx.integer(view.length), view.item.words)
+    start = cx.allocate(words)
+    copy_words(cx, cx.integer(view.start), start, words)
+    return Span(view.kind, view.item, Num(int, start), view.length)
+
+
+def append(cx: Context, box: Box, item: Value) -> None:
+    cx.effects += 1
+    if use_box(cx, box, WRITE) and box.kind == LIST:
+        cx.hints.learn("unordered", box.site)
+    if box.header is None:
+        cx.variables[box, ""] = Row(box.kind, (*items_in(_view(cx, box)), item))
+        return
+    item = _storable(box, item)
+    shape = widened(cx, box.site, shape_of(item))
+    with hoisted(cx) if _is_numbers(item) else nullcontext():  # what lies past the end of a list is never read
+        length = cx.load(_header(cx, box, _LENGTH))
+        full = cx.op("icmp eq", length, cx.load(_header(cx, box, _CAPACITY)))
+        is_full = Num(bool, cx.call("i1", "llvm.expect.i1", f"i1 {full}", "i1 false"))
+        branch(cx, is_full, lambda: _grow(cx, box, shape, length))
+        put(cx, _span(cx, box), length, item)
+    cx.store(cx.op("add nsw", length, 1), _header(cx, box, _LENGTH))
+
+
+def room(cx: Context, box: Box) -> Value:
+    """The length of a list, only to check the index of an item that is being set. That is no look at it."""
+    view = _view(cx, box)
+    return Known(len(view.items)) if isinstance(view, Row) else view.length
+
+
+def replace_at(cx: Context, box: Box, index: int | str, item: Value) -> None:
+    """Set an item, at an index that is in range."""
+    _rearranging(cx, box, overwriting(cx, box, item))
+    view = _view(cx, box)
+    if isinstance(view, Row):
+        if isinstance(index, str):
+            cx.hints.learn("in memory", box.site)
+        else:
+            cx.variables[box, ""] = Row(box.kind, (*view.items[:index], item, *view.items[index + 1 :]))
+        return
+    item = _storable(box, item)
+    widened(cx, box.site, shape_of(item))
+    put(cx, _span(cx, box), str(index), item)
+
+
+def pop_last(cx: Context, box: Box) -> Value:
+    _rearranging(cx, box)
+    for site, has_shrunk in cx.walks:
+        if site == box.site:
+            cx.emit(f"store i1 true, ptr {has_shrunk}")
+    view = _view(cx, box)
+    if isinstance(view, Row):
+        cx.variables[box, ""] = Row(box.kind, view.items[:-1])
+        return view.items[-1] if view.items else cx.trap()
+    assert isinstance(view, Span)
+    last = cx.op("sub", cx.integer(view.length), 1)
+    cx.require(cx.op("icmp sge", last, 0))
+    cx.store(last, _header(cx, box, _LENGTH))
+    return get(cx, view, last)
+
+
+def _view(cx: Context, box: Box) -> Row | Span:
+    if box.header is not None:
+        return _span(cx, box)
+    if (box, "") not in cx.variables:  # it has outlived the path or call that made it
+        cx.hints.learn("in memory", box.site)
+    view: Row = cx.variables.get((box, ""), Row(box.kind, ()))
+    return view
+
+
+def _span(cx: Context, box: Box) -> Span:
+    start, length = (Num(int, cx.load(_header(cx, box, part))) for part in (_START, _LENGTH))
+    return Span(BAG if cx.hints.holds("unordered", box.site) else box.kind, widened(cx, box.site), start, length)
+
+
+def _header(cx: Context, box: Box, part: int) -> str:
+    return cx.address(part, box.header or "")
+
+
+def _grow(cx: Context, box: Box, shape: Shape, length: str) -> None:
+    start = cx.allocate(cx.op("mul", length, 2 * shape.words))
+    copy_words(cx, cx.load(_header(cx, box, _START)), start, cx.op("mul", length, shape.words))
+    cx.store(start, _header(cx, box, _START))
+    cx.store(cx.op("mul", length, 2), _header(cx, box, _CAPACITY))
+
+
+def _is_numbers(item: Value) -> bool:
+    """Whether it is an int or a pair of them, which is cheap to store and cannot trap."""
+    parts = items_in(item) if kind_in(item) == TUPLE and isinstance(item, Row | Known) else [item]
+    return len(parts) <= 2 and all(isinstance(part, Num | Known) and type_in(part) is int for part in parts)
+
+
+def _storable(box: Box, item: Value) -> Value:
+    return item.listed(box.number) if isinstance(item, Stream) else item
+
+
+def _rearranging(cx: Context, box: Box, uses: Sequence[str] = (READ, WRITE)) -> None:
+    cx.effects += 1
+    for use in uses:
+        use_box(cx, box, use)
+    if cx.hints.holds("unordered", box.site):
+        cx.refuse(UNORDERED)

@@ -1,0 +1,131 @@
+"""What each kernel asks of a game, in the Python that compiles. These functions are lowered, and never called.
+
+`out` stands for the words described in `protocol`. Its methods trap on a value that they cannot hold exactly.
+"""
+
+from typing import Any
+
+from fminimax.compiler.abi import (
+    CHILDREN,
+    EXTRA,
+    HIGH,
+    LOW,
+    MOST_UNITS,
+    PROOF_STEP,
+    RANK,
+    REAL_EXTRA,
+    REWARD,
+    TERMS,
+    UNBOUNDED,
+)
+from fminimax.compiler.prelude.primitives import any_order
+from fminimax.control.budget import MOST_PLIES
+
+
+def expand(game: Any, out: Any, state: Any, argument: Any) -> Any:
+    """The outcome, or else every child."""
+    return _expanded(game, out, state, lambda move, after: 0)
+
+
+def expand_with_stages(game: Any, out: Any, state: Any, argument: Any) -> Any:
+    """The same, with each child's stage as its rank."""
+    return _expanded(game, out, state, lambda move, after: out.exact(game.stage(after)))
+
+
+def examine(game: Any, out: Any, state: Any, wants_children: Any) -> Any:
+    """Bounds on the score or, of an unfinished state, the children worth trying."""
+    if wants_children:
+        moves = list((game.candidates or game.moves)(state))
+        is_forced = len(moves) == 1
+        return _children(game, out, state, moves, lambda move, after: 0 if is_forced else _rank(game, out, state, move))
+    outcome = game.outcome(state)
+    if outcome is not None:
+        low = high = out.units(outcome) * PROOF_STEP
+    else:
+        low, high = _claimed(game, out, state)
+    out.whole(LOW, low)
+    out.whole(HIGH, high)
+    return 0
+
+
+def evaluate(game: Any, out: Any, state: Any, depth: Any) -> Any:
+    """The outcome, the heuristic at depth 0, or else every child. HIGH says whether LOW is an outcome."""
+    outcome = game.outcome(state)
+    out.whole(HIGH, outcome is not None)
+    if outcome is not None:
+        out.real(LOW, outcome)
+        return 0
+    if depth <= 0:
+        out.real(LOW, game.heuristic(state) if game.heuristic else 0)
+        return 0
+    count = 0
+    for move in any_order(list(game.moves(state))):
+        after = game.play(state, move)
+        at = out.key(CHILDREN + count * (out.words + REAL_EXTRA), after, REAL_EXTRA)
+        out.whole(at + TERMS, bool(game.again and game.again(state, move, after)))
+        out.whole(at + RANK, _rank(game, out, state, move))
+        reward = game.reward(state, move, after) if game.reward else 0
+        out.real(at + REWARD, reward if reward - reward == 0 else None)
+        count += 1
+    return count or out.fail()
+
+
+def recode(game: Any, out: Any, state: Any, argument: Any) -> Any:
+    """The state under another layout."""
+    out.key(CHILDREN, state, 0)
+    return 1
+
+
+def _expanded(game: Any, out: Any, state: Any, rank: Any) -> Any:
+    outcome = game.outcome(state)
+    if outcome is not None:
+        out.whole(LOW, out.units(outcome))
+        return 0
+    return _children(game, out, state, list(game.moves(state)), rank)
+
+
+def _children(game: Any, out: Any, state: Any, moves: Any, rank: Any) -> Any:
+    count = 0
+    for move in any_order(moves):
+        after = game.play(state, move)
+        again = bool(game.again and game.again(state, move, after))
+        reward = out.units(game.reward(state, move, after)) if game.reward else 0
+        if game.canonical:
+            after = game.canonical(after)
+        at = out.key(CHILDREN + count * (out.words + EXTRA), after, EXTRA)
+        out.whole(at + TERMS, 2 * reward + again)
+        out.whole(at + RANK, rank(move, after))
+        count += 1
+    return count or out.fail()
+
+
+def _rank(game: Any, out: Any, state: Any, move: Any) -> Any:
+    priority = game.priority(state, move) if game.priority else 0
+    return priority + 0 if isinstance(priority, int) else int(min(max(priority, -1e12), 1e12) * 4096)
+
+
+def _claimed(game: Any, out: Any, state: Any) -> Any:
+    """As `alphabeta.claimed`."""
+    if not game.bounds:
+        return -UNBOUNDED, UNBOUNDED
+    low, high = game.bounds(state)
+    low, high = _clamped_units(out, low), _clamped_units(out, high)
+    sooner = later = 0
+    if out.has_plies:
+        win, loss, last = game.pace(state) if game.pace else (1, 1, MOST_PLIES)
+        win, loss, last = _plies(out, win), _plies(out, loss), _plies(out, last)
+        high = min(high, 0) if win > last else high
+        low = max(low, 0) if loss > last else low
+        later = -last if low > 0 else loss if low < 0 else 0
+        sooner = -win if high > 0 else last if high < 0 else 0
+    least = low * PROOF_STEP + later if low > -MOST_UNITS else -UNBOUNDED  # a bound that was clamped says nothing
+    return least, high * PROOF_STEP + sooner if high < MOST_UNITS else UNBOUNDED
+
+
+def _plies(out: Any, plies: Any) -> Any:
+    return out.exact(max(min(plies, MOST_PLIES), 0))
+
+
+def _clamped_units(out: Any, bound: Any) -> Any:
+    most = MOST_UNITS // out.scale
+    return out.units(max(min(bound, most), -most))

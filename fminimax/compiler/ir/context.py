@@ -1,0 +1,266 @@
+"""The function being written, and what has been learnt about the rules so far."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from enum import Enum
+from itertools import count
+from typing import Any, NamedTuple, NoReturn
+
+from fminimax.compiler.abi import ARENA_WORDS, FIRST_TRAP
+from fminimax.compiler.ir.values import Frame, Known, Num, Site, Value, unlike_built_in
+from fminimax.packing.kinds import computes_as_int
+
+_MOST_INSTRUCTIONS = 200_000
+_MOST_STEPS = 1 << 24  # of the loops in one call, so that an endless one cannot hold up Ctrl-C
+
+
+class Cause(Enum):
+    """Why native code gave a position back."""
+
+    RAISES = "Python raises an exception here, or does something that the compiled engine cannot follow"
+    OVERFLOW = "a number grows too large. Mask it, or keep it smaller"
+    MISFIT = "a state has a shape that cannot be packed"
+    SCORE = "a value is neither an int within 2**30 nor a multiple of 1/1024 within 2**20. Scale the values to ints"
+    MEMORY = "the rules build too much in one step. Use smaller lists"
+    ENDLESS = "a loop runs for more than 16 million steps"
+    DEEP = "a function calls itself too deeply. Use a loop, with a list of what is still to do"
+    TIED = "`sorted` meets items whose order only Python knows. Give it a key that tells any two apart"
+    REMOVED = "a key is removed from a dict during a loop over it. Loop over list(...) of it"
+    ARBITRARY = "`pop` takes one of several members of a set, and only Python knows which. Use min(...) or a list"
+    SIGNED_ZERO = "only Python knows whether 0.0 or -0.0 is taken from a set. Add 0.0 to each number"
+    MISSING = "looking up a new key changes a defaultdict that lives outside the rule. Use .get"
+    REUSED = "a generator is used a second time. Make it a list first"
+
+
+class Place(NamedTuple):
+    """A line of the user's code, and the rule that it belongs to."""
+
+    rule: str
+    file: str
+    line: int
+
+
+class Dead(Exception):
+    """Control does not reach past this point."""
+
+
+class Refusal(Exception):
+    """The rules use something that does not compile."""
+
+    def __init__(self, place: Place, problem: str) -> None:
+        self.place, self.problem = place, problem
+
+
+class TooNarrow(Exception):
+    """A constant does not fit in the ints being used."""
+
+
+@dataclass
+class Hints:
+    """What earlier passes found out. A pass that adds anything is thrown away and run again."""
+
+    facts: set[tuple[str, object]] = field(default_factory=set)
+    shapes: dict[object, Any] = field(default_factory=dict)
+    tags: dict[object, int] = field(default_factory=dict)
+    constants: list[int] = field(default_factory=list)  # kept from pass to pass, as large tables are slow to lay out
+    tables: dict[object, tuple[Any, Any]] = field(default_factory=dict)  # by id, each with the object that has that id
+    changed: bool = False
+
+    def holds(self, fact: str, site: object) -> bool:
+        return (fact, site) in self.facts
+
+    def learn(self, fact: str, site: object) -> None:
+        self.changed |= not self.holds(fact, site)
+        self.facts.add((fact, site))
+
+
+@dataclass(eq=False)
+class Block:
+    label: str
+    lines: list[str] = field(default_factory=list)
+    end: str = "unreachable"
+    fork: "Block | None" = None  # of the first arm of a branch: the block that ends with its test
+
+
+class Context:
+    """One pass over one entry point. Ints have `width` bits, and so has each word of memory.
+
+    Memory is an arena, from which each call allocates afresh, followed by `constants`.
+    """
+
+    def __init__(self, width: int, hints: Hints) -> None:
+        self.width, self.word, self.hints = width, f"i{width}", hints
+        self.numbers = count()
+        self.blocks: list[Block] = []
+        self.entry = self.new_block()
+        self.block = self.new_block()
+        self.entry.end = f"br label %{self.block.label}"
+        self.variables: dict[tuple[Any, str], Any] = {}
+        self.frame = Frame((), next(self.numbers), frozenset(), None, None)
+        self.site: Site = ()
+        self.place = Place("", "", 0)
+        self.failure: tuple[Exception | None, Place] = None, self.place  # the last exception, and where it arose
+        self.rules: dict[int, str] = {}  # the names of the game's own functions, by id
+        self.shuffles: list[Any] = []  # the loops over sets that enclose this point
+        self.apply: Callable[..., Value]  # apply(function, arguments, named) writes out a call
+        self.early: list[tuple[int, int]] = []  # with the next four, see `hazards`
+        self.written: dict[object, int] = {}
+        self.pinned: set[object] = set()
+        self.sorting: list[Site] = []
+        self.walks: list[tuple[Site, str]] = []
+        self.literals: dict[int, tuple[object, Site]] = {}  # the dict displays that are taken for constants, by id
+        self.recursions = 0
+        self.size = self.effects = 0
+        self.constants, self.tables = hints.constants, hints.tables
+        self.traps: dict[tuple[Cause, Place], int] = {}
+        self.declarations: set[str] = set()
+        self._top, self._fuel = self.cell(), self.cell("i64")
+        self.emit(f"store {self.word} 0, ptr {self._top}")
+        self.emit(f"store i64 {_MOST_STEPS}, ptr {self._fuel}")
+
+    def new_block(self) -> Block:
+        self.blocks.append(Block(f"b{next(self.numbers)}"))
+        return self.blocks[-1]
+
+    def emit(self, instruction: str) -> None:
+        self.size += 1
+        if self.size > _MOST_INSTRUCTIONS:
+            self.refuse("the rules are too long once every helper is written out in place. Call big helpers less often")
+        self.block.lines.append(instruction)
+
+    def let(self, instruction: str) -> str:
+        """Emit an instruction, and name its result."""
+        name = f"%v{next(self.numbers)}"
+        self.emit(f"{name} = {instruction}")
+        return name
+
+    def op(self, name: str, left: object, right: object) -> str:
+        """A binary instruction on words."""
+        return self.let(f"{name} {self.word} {left}, {right}")
+
+    def call(self, result: str, name: str, *arguments: str) -> str:
+        """Call an LLVM intrinsic or a C function. Each argument starts with its type."""
+        self.declarations.add(f"declare {result} @{name}({', '.join(typed.split()[0] for typed in arguments)})")
+        exactly = "" if name.startswith("llvm.") else " nobuiltin"  # LLVM's own versions may round otherwise
+        return self.let(f"call {result} @{name}({', '.join(arguments)}){exactly}")
+
+    def resize(self, code: str, old: int, new: int, grow: str = "sext") -> str:
+        return code if old == new else self.let(f"{grow if new > old else 'trunc'} i{old} {code} to i{new}")
+
+    def cell(self, of: str | None = None) -> str:
+        """A local variable, which LLVM will keep in a register."""
+        name = f"%c{next(self.numbers)}"
+        self.entry.lines.append(f"{name} = alloca {of or self.word}")
+        return name
+
+    def load(self, pointer: str) -> str:
+        return self.let(f"load {self.word}, ptr {pointer}, align 8")
+
+    def store(self, word: object, pointer: str) -> None:
+        self.emit(f"store {self.word} {word}, ptr {pointer}, align 8")
+
+    def address(self, offset: object, base: str = "%memory") -> str:
+        return self.let(f"getelementptr inbounds {self.word}, ptr {base}, {self.word} {offset}")
+
+    def allocate(self, words: object) -> str:
+        """The offset of fresh memory."""
+        start = self.load(self._top)
+        self.require(self.op("icmp ule", words, self.op("sub", ARENA_WORDS, start)), Cause.MEMORY)
+        self.store(self.op("add", start, words), self._top)
+        return start
+
+    def burn_fuel(self) -> None:
+        left = self.let(f"sub i64 {self.let(f'load i64, ptr {self._fuel}')}, 1")
+        self.emit(f"store i64 {left}, ptr {self._fuel}")
+        self.require(self.let(f"icmp ne i64 {left}, 0"), Cause.ENDLESS)
+
+    def integer(self, value: Value) -> str:
+        """The word for an int or a bool."""
+        if isinstance(value, Known) and isinstance(value.value, int):
+            if not computes_as_int(type(value.value)):
+                self.refuse(unlike_built_in(type(value.value)))
+            if value.value.bit_length() >= self.width:
+                raise TooNarrow
+            return str(value.value + 0)
+        if isinstance(value, Num) and value.type is not float:
+            return value.code if value.type is int else self.resize(value.code, 1, self.width, "zext")
+        return self.trap()
+
+    def require(self, condition: str, cause: Cause = Cause.RAISES) -> None:
+        """Trap unless `condition` holds."""
+        here, failed, passed = self.block, self.new_block(), self.new_block()
+        here.end = f"br i1 {condition}, label %{passed.label}, label %{failed.label}, !prof !0"
+        self.block = failed
+        self._give_back(cause)
+        self.block = passed
+
+    def trap(self, cause: Cause = Cause.RAISES) -> NoReturn:
+        self._give_back(cause)
+        raise Dead
+
+    def refuse(self, problem: str) -> NoReturn:
+        raise Refusal(self.place, problem)
+
+    def inline(self, function: Any, *arguments: Value) -> Value:
+        """Write out a call to a Python function."""
+        return self.apply(Known(function), arguments, {})
+
+    @property
+    def in_prelude(self) -> bool:
+        """Whether the function being inlined is the compiler's own."""
+        return self.frame.is_prelude
+
+    @property
+    def in_recursion(self) -> bool:
+        """Whether this is the user's code, in a function that calls itself."""
+        return not self.in_prelude and any(self.hints.holds("recursive", step) for step in self.frame.site[-4:])
+
+    def at(self, node: Any) -> "_At":
+        """Note the piece of syntax being worked on."""
+        return _At(self, node)
+
+    @contextmanager
+    def within(self, frame: Frame, site: Site) -> Iterator[None]:
+        saved = self.frame, self.site, self.place
+        self.frame, self.site = frame, site
+        try:
+            yield
+        finally:
+            self.frame, self.site, self.place = saved
+
+    def body(self) -> str:
+        return "\n".join("\n  ".join([f"{block.label}:", *block.lines, block.end]) for block in self.blocks)
+
+    def _give_back(self, cause: Cause) -> None:
+        self.effects += 1
+        self.block.end = f"ret i64 {FIRST_TRAP - self.traps.setdefault((cause, self.place), len(self.traps))}"
+
+
+class _At:
+    """The context manager of `Context.at`. It is entered for every node in every pass, and a generator is slower."""
+
+    def __init__(self, cx: Context, node: Any) -> None:
+        self._cx, self._node, self._saved = cx, node, (cx.site, cx.place)
+
+    def __enter__(self) -> None:
+        cx, frame = self._cx, self._cx.frame
+        cx.site = (*frame.site, id(self._node))
+        if not frame.is_prelude:
+            cx.place = Place(cx.place.rule, frame.function.__code__.co_filename, self._node.lineno)
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        cx = self._cx
+        if isinstance(error, Exception) and not isinstance(error, Dead) and cx.failure[0] is not error:
+            cx.failure = error, cx.place
+        cx.site, cx.place = self._saved
+
+
+def folded(cx: Context, function: Callable[..., Any], /, *values: Value, **named: Value) -> Known:
+    """Let Python itself apply a pure function to known values."""
+    given: Any = values, named
+    arguments, keywords = [each.value for each in given[0]], {name: each.value for name, each in given[1].items()}
+    try:
+        return Known(function(*arguments, **keywords))
+    except Exception:
+        cx.trap()

@@ -1,0 +1,138 @@
+"""The shape of a value: all that is known of it where several paths meet, and so how it is laid out in words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeAlias, cast
+
+from toolz import concat, groupby
+
+from fminimax.compiler.ir.values import RANGE, Box, Either, Known, Num, Row, Site, Span, Value, kind_in, opened
+from fminimax.packing.kinds import STRING, Kind, is_symbol
+
+_LONGEST_RECORD = 8  # a longer constant stays in its table
+
+
+@dataclass(frozen=True)
+class One:
+    """Always the same value, so no words."""
+
+    key: object
+    value: Value = field(compare=False)
+    words = 0
+
+
+@dataclass(frozen=True)
+class Scalar:
+    """An int, a bool, or the bits of a float."""
+
+    type: type
+    words = 1
+
+
+@dataclass(frozen=True)
+class Record:
+    """The words of each part in turn."""
+
+    kind: Kind
+    parts: tuple[Shape, ...]
+
+    @cached_property
+    def words(self) -> int:
+        return sum(part.words for part in self.parts)
+
+
+@dataclass(frozen=True)
+class Many:
+    """Where the items start, and how many there are."""
+
+    kind: Kind
+    item: Shape
+    words = 2
+
+
+@dataclass(frozen=True)
+class Shared:
+    """Where the header of a Box is."""
+
+    kind: Kind
+    site: Site
+    words = 1
+
+
+@dataclass(frozen=True)
+class Union:
+    """A tag, then the words of that variant. No two variants are of one family."""
+
+    variants: tuple[Shape, ...]
+
+    @cached_property
+    def words(self) -> int:
+        return 1 + max(variant.words for variant in self.variants) if self.variants else 0
+
+
+Shape: TypeAlias = One | Scalar | Record | Many | Shared | Union
+
+NOTHING, INT = Union(()), Scalar(int)
+
+
+def shape_of(value: Value) -> Shape:
+    """The narrowest shape that holds `value`."""
+    match value:
+        case Num():
+            return Scalar(value.type)
+        case Row():
+            return Record(value.kind, tuple(map(shape_of, value.items)))
+        case Span():
+            return Many(value.kind, value.item)
+        case Box():
+            return Shared(value.kind, value.site)
+        case Either():
+            return join(map(shape_of, value.variants.values()))
+        case Known() if type(value.value) is int or is_symbol(value.value):
+            return One((type(value.value), value.value.hex() if type(value.value) is float else value.value), value)
+        case Known() if isinstance(parts := opened(value), Row):
+            if parts.kind.is_set or (parts.kind.names is None and len(parts.items) > _LONGEST_RECORD):
+                return Many(parts.kind, join(map(shape_of, parts.items)))
+            return shape_of(parts)
+    return One(id(value.value if isinstance(value, Known) else value), value)
+
+
+def join(shapes: Iterable[Shape]) -> Shape:
+    """The narrowest shape that holds all that any of `shapes` holds."""
+    distinct = list(dict.fromkeys(concat(map(variants_of, shapes))))
+    joined = tuple(_join_family(members) for members in groupby(family, distinct).values())
+    return joined[0] if len(joined) == 1 else Union(joined)
+
+
+def variants_of(shape: Shape) -> tuple[Shape, ...]:
+    return shape.variants if isinstance(shape, Union) else (shape,)
+
+
+def family(shape: Any) -> Any:
+    """Shapes of one family join without a tag."""
+    if isinstance(shape, One):
+        cls = type(shape.value.value) if isinstance(shape.value, Known) else None
+        return cls if cls in (int, bool, float) else shape
+    return shape.type if isinstance(shape, Scalar) else shape if isinstance(shape, Shared) else shape.kind
+
+
+def family_in(value: Value) -> object:
+    """The family of a value's shape, without the work of finding all of it."""
+    kind = kind_in(value)
+    if kind and not isinstance(value, Box) and not (kind == STRING and isinstance(value, Known)):
+        return kind
+    return family(shape_of(value))
+
+
+def _join_family(members: list[Any]) -> Shape:
+    first = members[0]
+    if len(members) == 1:
+        return cast(Shape, first)
+    if isinstance(first, One | Scalar):
+        return Scalar(family(first))
+    if first.kind == RANGE or all(isinstance(m, Record) and len(m.parts) == len(first.parts) for m in members):
+        return Record(first.kind, tuple(map(join, zip(*(member.parts for member in members), strict=True))))
+    return Many(first.kind, join(concat(m.parts if isinstance(m, Record) else [m.item] for m in members)))

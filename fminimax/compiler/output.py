@@ -1,0 +1,81 @@
+"""The `out` of `entries`, through which a rule's results are written for the kernel."""
+
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any
+
+from fminimax.compiler.abi import MOST_UNITS, NO_ROOM
+from fminimax.compiler.data import codec
+from fminimax.compiler.data.numbers import double, is_float
+from fminimax.compiler.ir.context import Cause, Context, Dead
+from fminimax.compiler.ir.flow import branch, splitting
+from fminimax.compiler.ir.values import Known, Native, Num, Value, type_in
+from fminimax.packing.entries import Entries
+
+_MOST_EXACT_SUMMAND = 1 << 30  # millions of such ints add up exactly in a float
+
+
+def output(entries: Entries, scale: int, has_plies: bool) -> SimpleNamespace:
+    """The writers for keys of this form, and for values that are counted in 1/scale."""
+
+    def pointer(cx: Context, at: Value) -> str:
+        return cx.let(f"getelementptr inbounds i64, ptr %out, {cx.word} {cx.integer(at)}")
+
+    def whole(cx: Context, at: Value, number: Value) -> None:
+        word = cx.resize(cx.integer(number), cx.width, 64)
+        cx.emit(f"store i64 {word}, ptr {pointer(cx, at)}")
+
+    def exact(cx: Context, number: Value) -> Value:
+        word = cx.integer(number)
+        cx.require(cx.op("icmp eq", cx.resize(cx.resize(word, cx.width, 64), 64, cx.width), word), Cause.SCORE)
+        return Num(int, word)
+
+    def within(cx: Context, word: str, most: int) -> Value:
+        cx.require(cx.op("icmp ule", cx.op("add", word, most), 2 * most), Cause.SCORE)
+        return Num(int, word)
+
+    def checked(cx: Context, value: Value, most: int) -> None:
+        if type_in(value) not in (int, float):
+            cx.trap(Cause.SCORE)
+        if type_in(value) is int:
+            within(cx, cx.integer(value), most)
+
+    def real(cx: Context, at: Value, value: Value) -> None:
+        checked(cx, value, _MOST_EXACT_SUMMAND)
+        code = double(cx, value)
+        cx.require(cx.let(f"fcmp ord double {code}, {code}"))
+        cx.emit(f"store double {code}, ptr {pointer(cx, at)}")
+
+    def units(cx: Context, value: Value) -> Value:
+        checked(cx, value, MOST_UNITS // scale)
+        if not is_float(value):
+            return Num(int, cx.op("mul nsw", cx.integer(value), scale))
+        if scale == 1:
+            cx.trap(Cause.SCORE)
+        scaled = cx.let(f"fmul double {double(cx, value)}, {double(cx, Known(scale))}")
+        word = cx.call("i64", "llvm.fptosi.sat.i64.f64", f"double {scaled}")
+        cx.require(cx.let(f"fcmp oeq double {cx.let(f'sitofp i64 {word} to double')}, {scaled}"), Cause.SCORE)
+        return within(cx, cx.resize(word, 64, cx.width), MOST_UNITS)
+
+    def key(cx: Context, at: Value, state: Value, extra: Known) -> Value:
+        """Write a state's key, and say where the words after it begin."""
+        end = cx.op("add", cx.integer(at), entries.words)
+
+        def no_room() -> None:
+            cx.block.end = f"ret i64 {NO_ROOM}"
+            raise Dead
+
+        branch(
+            cx, Num(bool, cx.op("icmp sgt", cx.op("add", end, extra.value), cx.resize("%room", 64, cx.width))), no_room
+        )
+        packed = cx.resize(
+            codec.encode(cx, entries.layout, state), codec.size(entries.layout), 64 * entries.words, "zext"
+        )
+        cx.emit(f"store i{64 * entries.words} {packed}, ptr {pointer(cx, at)}, align 8")
+        return Num(int, end)
+
+    writers: list[Callable[..., Any]] = [whole, exact, real, units, key]
+    natives = {function.__name__: Native(splitting(function)) for function in writers}
+    return SimpleNamespace(
+        **natives, fail=Native(lambda cx: cx.trap()), words=entries.words, scale=scale, has_plies=has_plies
+    )

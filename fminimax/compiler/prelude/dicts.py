@@ -1,0 +1,110 @@
+"""A dict that a rule makes. It is two lists, `_keys` and `_values`, in the order of insertion."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from fminimax.compiler.ir.values import Absent
+from fminimax.compiler.prelude import lists
+from fminimax.compiler.prelude.primitives import empty, hashed, present
+
+
+def dict_of(source: Any = ()) -> Any:
+    table = empty(dict)
+    update(table, source)
+    return table
+
+
+def from_keys(keys: Any, value: Any = None) -> Any:
+    return dict_of((key, value) for key in keys)
+
+
+def merge(table: Any, source: Any) -> None:
+    """`**source` in a display."""
+    if not isinstance(source, Mapping):
+        raise TypeError
+    update(table, source)
+
+
+def merged(one: Any, other: Any) -> Any:
+    return {**one, **other}
+
+
+def defaultdict_of(factory: Any = None, source: Any = ()) -> Any:
+    if isinstance(factory, Iterable | int | float):
+        raise TypeError
+    table = empty(defaultdict, factory)
+    update(table, source)
+    return table
+
+
+def update(table: Any, source: Any) -> None:
+    for key, value in source.items() if isinstance(source, Mapping) else source:
+        set_item(table, key, value)
+
+
+def place_of(table: Any, wanted: Any) -> Any:
+    hashed(wanted)
+    return next((at for at in range(len(table)) if table._keys[at] == wanted), -1)
+
+
+def get(table: Any, key: Any, default: Any = None) -> Any:
+    at = place_of(table, key)
+    return table._values[at] if at >= 0 else present(default)
+
+
+def item(table: Any, key: Any) -> Any:
+    return get(table, key, Absent)
+
+
+def item_or_new(table: Any, key: Any) -> Any:
+    if key not in table:
+        set_item(table, key, table._factory())
+    return item(table, key)
+
+
+def set_item(table: Any, key: Any, value: Any) -> None:
+    at = place_of(table, key)
+    if at >= 0:
+        table._values[at] = value
+    else:
+        table._keys.append(key)
+        table._values.append(value)
+
+
+def setdefault(table: Any, key: Any, default: Any = None) -> Any:
+    if key not in table:
+        set_item(table, key, default)
+    return table[key]
+
+
+def pop(table: Any, key: Any, default: Any = Absent) -> Any:
+    at = place_of(table, key)
+    if at < 0:
+        return present(default)
+    table._keys.pop(at)
+    return table._values.pop(at)
+
+
+def delete(whole: Any, key: Any) -> None:
+    """`del whole[key]`, for a dict or a list."""
+    if isinstance(whole, dict):
+        pop(whole, key, None if isinstance(whole, Counter) else Absent)
+    else:
+        lists.delete(whole, key)
+
+
+def each_item(table: Any) -> Iterator[Any]:
+    keys = tuple(table._keys)
+    for at, key in enumerate(keys):
+        yield key, table._values[at]
+        if len(table) != len(keys):
+            raise RuntimeError
+
+
+def each_key(table: Any) -> Any:
+    return (key for key, _ in each_item(table))
+
+
+def each_value(table: Any) -> Any:
+    return (value for _, value in each_item(table))

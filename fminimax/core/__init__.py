@@ -1,0 +1,1 @@
+"""What everything else is written in terms of: checked calls to the rules, scores, recursion and text."""

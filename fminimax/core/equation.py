@@ -1,0 +1,39 @@
+"""Hold a table of scores to the equation that defines every value, using nothing but the rules in plain Python."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from fminimax.core import rules
+from fminimax.core.scores import Score, Scoring
+from fminimax.errors import RuleError
+from fminimax.game import Game
+from fminimax.notation import State
+
+
+def implied(game: Game[State, Any], scores: Mapping[State, Score], state: State) -> Score:
+    """The score that `state` must have, given those of its successors. Raises KeyError if the table lacks one."""
+    outcome, scoring = rules.outcome(game, state), Scoring.of(game)
+    if outcome is not None:
+        return outcome, 0
+    edges = rules.edges(game, state, canonical=True)
+    return max(scoring.worth(edge, scores[edge.after]) for edge in edges)
+
+
+def holds(game: Game[State, Any], scores: Mapping[State, Score], state: State) -> bool:
+    """Whether the table has `state` and its successors, with scores that satisfy the equation."""
+    try:
+        score, expected = scores[state], implied(game, scores, state)
+    except KeyError:
+        return False
+    return score == expected if Scoring.of(game).has_plies else bool(score[0] == expected[0])
+
+
+def violations(game: Game[State, Any], scores: Mapping[State, Score], states: Iterable[State]) -> Iterator[State]:
+    """Those of `states` at which the equation does not hold, or at which a rule fails."""
+    for state in states:
+        try:
+            if holds(game, scores, state):
+                continue
+        except RuleError:
+            pass
+        yield state

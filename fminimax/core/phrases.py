@@ -1,0 +1,40 @@
+"""Verdicts and numbers as people and JSON read them."""
+
+from fractions import Fraction
+from math import inf
+
+from fminimax.game import Value
+from fminimax.results import Verdict
+
+
+def in_words(verdict: Verdict) -> str:
+    """A verdict for the player to move.
+
+    >>> in_words(Verdict(1, 5)), in_words(Verdict(-2, None))
+    ('a win in 5 plies', 'a loss by 2')
+    """
+    value, plies = verdict
+    if value == 0:
+        return "a draw"
+    margin = "" if abs(value) == 1 and plies is not None else f" by {abs(value)}"
+    length = f" in {counted(plies, 'ply', 'plies')}" if plies else ""
+    return f"a {'win' if value > 0 else 'loss'}{margin}{length}"
+
+
+def whose_verdict(player: str | None, *, over: bool) -> str:
+    """The words before a verdict, given the name of the player to move if there is one."""
+    if over:
+        return f"The game is over. For {player or 'the player whose turn it would be'}"
+    return f"{player} to move" if player else "For the player to move"
+
+
+def counted(count: int, one: str, many: str | None = None) -> str:
+    """A number and its noun."""
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def json_number(value: Value) -> int | float | str:
+    """A value as JSON holds it exactly: a fraction or an infinity becomes text, as in "1/3" and "-inf"."""
+    if isinstance(value, Fraction):
+        return int(value) if value.denominator == 1 else str(value)
+    return str(value) if value in (inf, -inf) else value

@@ -1,0 +1,315 @@
+"""Calls to a game's rules, with their contracts checked and their failures explained."""
+
+import os
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
+from math import inf
+from numbers import Real
+from time import perf_counter
+from typing import Any, NamedTuple, TypeVar
+
+from fminimax.control.budget import Budget
+from fminimax.core.naming import brief, line_text, position_text, shortened
+from fminimax.core.scores import Scoring, as_value
+from fminimax.errors import FminimaxError, RuleError
+from fminimax.game import INITIAL, Game, Value
+from fminimax.notation import Move, State
+
+T = TypeVar("T")
+
+_ADAPTERS = os.path.join(os.path.dirname(os.path.dirname(__file__)), "adapters")
+_BATCH = 256  # moves
+_SUSPICIOUS = 100_000  # moves: past this, see whether `moves` ends before playing any more
+_FINITE = list, tuple
+
+
+class Edge(NamedTuple):
+    """One move, the state after it, whether its player moves again, and the points it earns them."""
+
+    move: Any
+    after: Any
+    again: bool
+    reward: Value
+
+
+def start(game: Game[State, Any], state: State = INITIAL) -> State:
+    """The state that a caller asked about."""
+    if not isinstance(game, Game):
+        raise TypeError(f"Expected a Game, not {game!r}." + (" Call it to make one." if callable(game) else ""))
+    state = game.initial if state is INITIAL else state
+    return _hashable(state, "The starting state is", state)
+
+
+def outcome(game: Game[State, Any], state: State) -> Value | None:
+    """The value of a finished game for the player to move, or None."""
+    try:
+        result = game.outcome(state)
+    except Exception as error:
+        raise _raised("outcome", error, state) from error
+    return result if result is None or type(result) is int else number("outcome", result, state)
+
+
+def legal_moves(game: Game[State, Move], state: State, budget: Budget | None = None) -> list[Move]:
+    """The moves of a state: none once the game is over."""
+    return [] if outcome(game, state) is not None else listed(game.moves, "moves", state, budget)
+
+
+def listed(
+    rule: Callable[[State], Iterable[Move]], name: str, state: State, budget: Budget | None = None
+) -> list[Move]:
+    """What `moves` or `candidates` gives for an unfinished state. It is read in batches, since it may never end."""
+    try:
+        given = rule(state)
+        if type(given) in _FINITE and given:
+            return list(given)
+        given = iter(given)
+        moves = list(islice(given, _BATCH))
+    except Exception as error:
+        raise _raised(name, error, state) from error
+    while len(moves) >= _BATCH and (more := ask(name, lambda _: list(islice(given, _BATCH)), state)):
+        moves += more
+        budget = budget or Budget()
+        budget.check_moves(len(moves))
+    if moves:
+        return moves
+    if name == "candidates":
+        raise broken("`candidates` gave no move. It must keep at least one best move, even when all lose.", state)
+    raise broken(
+        "`moves` gave no move, but `outcome` is None. End the game here in `outcome`, or offer a move that passes.",
+        state,
+        "stuck",
+    )
+
+
+def first_moves(game: Game[State, Move], state: State, count: int) -> list[Move]:
+    """Up to `count` moves of an unfinished state, without asking for the others."""
+    return listed(lambda state: islice(game.moves(state), count), "moves", state)
+
+
+def ordered_moves(game: Game[State, Move], state: State, claims: bool, budget: Budget | None) -> list[Move]:
+    """The moves to search, by `priority` and then as the game lists them. With `claims`, only its `candidates`."""
+
+    def rank(move: Move) -> Value:
+        assert game.priority
+        if budget and perf_counter() >= budget.due:
+            budget.check()
+        priority = ask("priority", game.priority, state, move)
+        return priority if isinstance(priority, int) else number("priority", priority, state)
+
+    rule, name = (game.candidates, "candidates") if claims and game.candidates else (game.moves, "moves")
+    moves = listed(rule, name, state, budget)
+    return sorted(moves, key=rank, reverse=True) if game.priority and len(moves) > 1 else moves
+
+
+def edge(game: Game[State, Move], state: State, move: Move, canonical: bool = False) -> Edge:
+    """Play a move. With `canonical`, the edge ends at the state that stands for the one reached."""
+    rule, again = "play", False
+    reward: Value = 0
+    try:
+        after = game.play(state, move)
+        if game.again:
+            rule = "again"
+            again = bool(game.again(state, move, after))
+        if game.reward:
+            rule = "reward"
+            reward = game.reward(state, move, after)
+    except Exception as error:
+        raise _raised(rule, error, state, f" for the move {brief(move)}") from error
+    if type(reward) is not int:
+        reward = number("reward", reward, state)
+        if reward in (inf, -inf):
+            raise broken(f"`reward` returned {reward}. Points on the way must be finite.", state)
+    if type(after) is not int:
+        _hashable(after, "`play` returned", state)
+    if canonical and game.canonical:
+        after = representative(game, after, state)
+    return tuple.__new__(Edge, (move, after, again, reward))  # twice as fast as Edge(...)
+
+
+def edges(game: Game[State, Any], state: State, canonical: bool = False, budget: Budget | None = None) -> list[Edge]:
+    """Every move of an unfinished state, played."""
+    moves = listed(game.moves, "moves", state, budget)
+    if budget is None and len(moves) <= _BATCH:
+        return [edge(game, state, move, canonical) for move in moves]
+    budget, found = budget or Budget(), list[Edge]()
+    for move in moves:
+        found.append(edge(game, state, move, canonical))
+        if perf_counter() >= budget.due:
+            budget.check_move(state, found[-1].after, len(found))
+    return found
+
+
+def legal_edges(
+    game: Game[State, Any], state: State, canonical: bool = False, budget: Budget | None = None
+) -> list[Edge]:
+    """Every move of any state, played: none once the game is over."""
+    return [] if outcome(game, state) is not None else edges(game, state, canonical, budget)
+
+
+def by_move(game: Game[State, Move], state: State) -> dict[Move, Edge]:
+    """`legal_edges`, each under its move."""
+    found = {}
+    for each in legal_edges(game, state):
+        try:
+            found[each.move] = each
+        except TypeError as error:
+            problem = f"`moves` gave {brief(each.move)}, which is unhashable ({error}), but moves are keys."
+            raise broken(f"{problem} Use a tuple for a list.", state, "unhashable") from error
+    return found
+
+
+def expander(game: Game[State, Any], budget: Budget) -> Callable[[State], list[Edge]]:
+    """`edges` to representatives, made quick for a game of plain turns. `explained` covers unhashable states."""
+    moves, play, symmetric, new = game.moves, game.play, game.canonical is not None, tuple.__new__
+
+    def expand(state: State) -> list[Edge]:
+        found: list[Edge] = []
+        in_rules = True
+        try:
+            for move in moves(state):
+                after = representative(game, play(state, move), state) if symmetric else play(state, move)
+                found.append(new(Edge, (move, after, False, 0)))
+                if perf_counter() >= budget.due:
+                    in_rules = False
+                    if len(found) > _SUSPICIOUS:
+                        return edges(game, state, True, budget)
+                    budget.check_move(state, after, len(found))
+                    in_rules = True
+        except Exception:
+            if in_rules:
+                edges(game, state, True, budget)  # fails again, and says in which rule
+            raise
+        return found or edges(game, state)
+
+    quickest = (
+        partial(edges, game, canonical=True, budget=budget) if game.again or Scoring.of(game).has_points else expand
+    )
+
+    def within_limit(state: State) -> list[Edge]:
+        """One position's moves may pass the limit by themselves."""
+        found = quickest(state)
+        if (
+            budget.limit is not None
+            and len(found) > budget.limit < len({each.after for each in found}) - budget.earlier
+        ):
+            raise budget.too_many()
+        return found
+
+    return quickest if budget.limit is None else within_limit
+
+
+def representative(game: Game[State, Any], state: State, parent: State = INITIAL) -> State:
+    """The state that stands for `state` and its symmetric images. A failure is reported at `parent`, if given."""
+    if game.canonical is None:
+        return state
+    place = state if parent is INITIAL else parent
+    try:
+        image = game.canonical(state)
+    except Exception as error:
+        raise _raised("canonical", error, place, f" for {brief(state)}") from error
+    return _hashable(image, "`canonical` returned", place)
+
+
+def ask(name: str, rule: Callable[..., T], state: Any, *arguments: Any) -> T:
+    """Call a claim or a piece of advice."""
+    try:
+        return rule(state, *arguments)
+    except Exception as error:
+        raise _raised(name, error, state) from error
+
+
+def numbers(name: str, rule: Callable[[State], Any], state: State, count: int) -> list[Value]:
+    """Call a claim that answers with `count` numbers."""
+    answer = ask(name, rule, state)
+    if not isinstance(answer, tuple | list) or len(answer) != count:
+        raise broken(f"`{name}` returned {brief(answer)}. It must return {count} numbers in a tuple.", state)
+    return [number(name, item, state) for item in answer]
+
+
+def number(name: str, result: Any, state: Any) -> Value:
+    """A rule's result as a value."""
+    value = result if type(result) is int else as_value(result)
+    if value is not None:
+        return value
+    wanted = "an int, float or Fraction"
+    if isinstance(result, Real) and not isinstance(result, bool) and result == result:
+        wanted = "a Fraction to keep every digit, or float(...) to round it"
+    elif name == "outcome":
+        wanted = "None while the game goes on, and then a number for the player to move, such as WIN, DRAW or LOSS"
+    raise broken(f"`{name}` returned {brief(result)}. It must return {wanted}.", state)
+
+
+def broken(problem: str, state: Any, kind: str = "error") -> RuleError:
+    """The error for a contract broken at `state`."""
+    error = RuleError(f"{problem}\n  state: {brief(state)}", state)
+    error._kind = kind
+    return error
+
+
+@contextmanager
+def explained(game: Game[State, Any], root: State, trail: Sequence[State]) -> Iterator[None]:
+    """Give a fault at the end of `trail` its route. A TypeError there may come of an unhashable state."""
+    try:
+        try:
+            yield
+        except TypeError:
+            if trail and outcome(game, trail[-1]) is None:
+                edges(game, trail[-1], canonical=True)
+            raise
+    except RuleError as error:
+        located(error, game, root, trail)
+        raise
+
+
+def located(error: RuleError, game: Game[State, Any], root: State, trail: Sequence[State]) -> RuleError:
+    """Add to `error` the moves that reach it. `trail` is the states from `root` on, or their representatives."""
+    if error.moves is not None:
+        return error
+    try:
+        moves, state = route(game, root, trail)
+        message = f"{error}\n  reached by: {shortened(line_text(game, root, moves)) or 'no move: it is the start'}"
+        if state != error.state:
+            message += f"\n  which gives its symmetric image: {brief(state)}"
+        if game.notation and game.notation.write:
+            message += f"\n  position: {position_text(game, state)}"
+    except (FminimaxError, LookupError):
+        return error
+    error.args, error.moves = (message,), tuple(moves)
+    return error
+
+
+def route(game: Game[State, Move], state: State, trail: Sequence[State]) -> tuple[list[Move], State]:
+    """The moves that follow `trail` from `state`, its first member or an image of it, and where they end."""
+    moves = []
+    for goal in trail[1:]:
+        for move in listed(game.moves, "moves", state):
+            after = edge(game, state, move).after
+            if after == goal or representative(game, after) == goal:
+                break
+        else:
+            raise LookupError(goal)
+        moves.append(move)
+        state = after
+    return moves, state
+
+
+def _hashable(state: T, subject: str, place: Any) -> T:
+    try:
+        hash(state)
+    except TypeError as error:
+        fix = "States must be immutable: use a tuple or pvector for a list, a pmap for a dict, a frozenset for a set."
+        raise broken(f"{subject} {brief(state)}, which is unhashable ({error}). {fix}", place, "unhashable") from error
+    return state
+
+
+def _raised(name: str, error: Exception, state: Any, detail: str = "") -> BaseException:
+    if isinstance(error, MemoryError):
+        return MemoryError()
+    frames: list[traceback.FrameSummary] = traceback.extract_tb(error.__traceback__)[1:]
+    frames = [frame for frame in frames if os.path.dirname(frame.filename) != _ADAPTERS] or frames
+    own = [frame for frame in frames if frame.filename == frames[0].filename]
+    where = f"\n  at {own[-1].filename}, line {own[-1].lineno}: {own[-1].line}".rstrip(": ") if own else ""
+    return broken(f"`{name}` raised {type(error).__name__}{detail}: {error}{where}", state)

@@ -1,0 +1,190 @@
+"""A solve in a folder, from whatever the folder holds to the stored solution."""
+
+import re
+import warnings
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from numbers import Integral
+from pathlib import Path
+from typing import Any, NoReturn
+
+import numpy as np
+
+from fminimax.algorithms.audit import audit_table, disagreement
+from fminimax.compiler import entry_points
+from fminimax.compiler.abi import CYCLE
+from fminimax.core import rules
+from fminimax.core.naming import brief, move_text
+from fminimax.core.scores import Scoring
+from fminimax.disk.disk_budget import DiskBudget
+from fminimax.disk.journal import Journal
+from fminimax.disk.passes import Passes
+from fminimax.disk.runner import Runner
+from fminimax.disk.tasks import DiskJob
+from fminimax.disk.work_files import RESUME, VERSION
+from fminimax.errors import EngineError, LimitError, RuleError, StorageError
+from fminimax.game import Game
+from fminimax.native.partitions import PartitionKernels, Trapped
+from fminimax.native.program import Program, Widened
+from fminimax.packing.entries import Words
+from fminimax.results import Progress, Stats
+from fminimax.solution.mapping import Solution
+from fminimax.storage.files import AnyPath, delete
+from fminimax.storage.forms import Forms
+from fminimax.storage.identity import identity, may_continue
+from fminimax.storage.reader import Stored, read
+from fminimax.storage.writer import write_segments
+
+SOLUTION = "solution.fmx"
+
+_DRAFT = re.compile(re.escape(SOLUTION) + r"\.[0-9a-f]{8}\.part")
+_ELSEWHERE = "Nothing in it was changed. Use another folder."
+
+
+def solve(
+    game: Game[Any, Any],
+    roots: Sequence[Any],
+    workdir: AnyPath,
+    client: Any,
+    limit: int | None,
+    threads: int | None,
+    memory: int | None,
+    progress: Callable[[Progress], object] | None,
+) -> Solution[Any, Any]:
+    """Start, resume or just open the solution in `workdir`. The game has a `stage`."""
+    folder, budget = Path(workdir).resolve(), DiskBudget(limit, progress)
+    with Journal(folder) as journal:
+        _check_plan(journal, game, roots)
+        if is_new := not (folder / SOLUTION).exists():
+            try:
+                _run(journal, game, roots, budget, lambda job: Runner(job, threads, memory, client))
+            except MemoryError:
+                raise LimitError(f"Memory ran out. Give a lower `memory`, or fewer threads. {RESUME}") from None
+        stored = _opened(folder, game, roots)
+        try:
+            if is_new:
+                audit_table(game, stored.scores, roots[0], {}, budget.seconds)
+        except (EngineError, RuleError):
+            delete(folder / SOLUTION)
+            raise
+        finally:
+            journal.finish()
+    budget.positions = len(stored.scores)
+    budget.check_limit()
+    return Solution(game, roots, _stats(budget), stored.scores)
+
+
+def _check_plan(journal: Journal, game: Game[Any, Any], roots: Sequence[Any]) -> None:
+    if journal.plan is None:
+        return
+    if not may_continue(journal.plan["identity"], game):
+        raise StorageError(
+            f"{journal.folder} holds the unfinished solve of another game: other rules, arguments, `canonical` or "
+            f"`stage`. {_ELSEWHERE}"
+        )
+    if list(map(Forms(game).json_state, journal.plan["roots"])) != list(roots):
+        raise StorageError(f"{journal.folder} holds an unfinished solve from other positions. {_ELSEWHERE}")
+
+
+def _opened(folder: Path, game: Game[Any, Any], roots: Sequence[Any]) -> Stored:
+    try:
+        stored = read(folder / SOLUTION, game)
+    except StorageError as error:
+        raise StorageError(
+            f"The {SOLUTION} in {folder} does not open with this game. {_ELSEWHERE}\n  {error}"
+        ) from error
+    if stored.game is not game or stored.assumed or list(stored.roots) != list(roots):
+        raise StorageError(
+            f"{folder} holds a solution from other positions, without `canonical`, or with `known`. {_ELSEWHERE}"
+        )
+    return stored
+
+
+def _run(
+    journal: Journal, game: Game[Any, Any], roots: Sequence[Any], budget: DiskBudget, hire: Callable[[DiskJob], Runner]
+) -> None:
+    digests = identity(game, staged=True)  # as a new process will find the rules, before they have filled any memo
+    starts, forms = [rules.representative(game, root) for root in roots], Forms(game)
+    stages = [_stage(game, start) for start in starts]
+    program = Program(game, entry_points.expand_with_stages, starts, Scoring.of(game), lambda *bits: 0, budget)
+    if plan := journal.plan:
+        program.layout, program.width, program.scale = forms.json_layout(plan["layout"]), plan["width"], plan["scale"]
+        _remove_drafts(journal.folder)
+    is_new = not plan or _must_restart(plan, journal.folder)
+    while True:
+        native = PartitionKernels.of(program)
+        if is_new:
+            form = {"layout": forms.layout_json(program.layout), "width": program.width, "scale": program.scale}
+            journal.start(form | {"identity": digests, "roots": list(map(forms.state_json, roots))})
+        job = DiskJob(journal.prepare(), native, program.layout.bits)
+        budget.positions, budget.written, budget.freed = 0, job.parts.size(), 0
+        try:
+            with ThreadPoolExecutor(1) as janitor, hire(job) as runner:
+                passes = Passes(job, journal, runner, budget, janitor)
+                passes.forward(program.entries.keys(starts), stages)
+                segments, stats = passes.backward(program.scale), partial(_stats, budget)
+                return write_segments(journal.folder / SOLUTION, game, roots, stats, program.layout, segments)
+        except Trapped as trap:
+            status, key = trap.args
+        try:
+            _recover(program, status, passes.trail(np.array(key, np.uint64)), dict(zip(starts, roots, strict=True)))
+        except Widened:
+            is_new = True
+        except (RuleError, EngineError):  # these rules can never finish the run, and mended ones are another game
+            journal.finish()
+            raise
+
+
+def _must_restart(plan: dict[str, Any], folder: Path) -> bool:
+    """Whether a run's working files are in a layout that this version does not read. If so, warn the caller."""
+    if outdated := plan.get("version") != VERSION:
+        message = f"The unfinished solve in {folder} was begun by another version of fminimax, so it starts again."
+        warnings.warn(message, stacklevel=5)
+    return bool(outdated)
+
+
+def _recover(program: Program, status: int, keys: list[Words], roots: dict[Any, Any]) -> None:
+    """`Program.recover` for the last of a trail of keys. `roots` maps a root's state to the caller's."""
+    trail = list(map(program.entries.state, keys))
+    try:
+        if status == CYCLE:
+            _blame_stage(program.game, trail[-1])
+        program.recover(status, trail[-1])
+    except RuleError as error:
+        rules.located(error, program.game, roots[trail[0]], trail)
+        raise
+
+
+def _remove_drafts(folder: Path) -> None:
+    """Delete the half-written solution of a run that was killed."""
+    for path in folder.iterdir():
+        if _DRAFT.fullmatch(path.name):
+            with suppress(OSError):
+                path.unlink()
+
+
+def _stage(game: Game[Any, Any], state: Any) -> int:
+    assert game.stage
+    stage = rules.ask("stage", game.stage, state)
+    if isinstance(stage, bool) or not isinstance(stage, Integral) or not -1 << 63 <= int(stage) < 1 << 63:
+        raise rules.broken(f"`stage` returned {brief(stage)}. It must return an int that fits in 64 bits.", state)
+    return int(stage)
+
+
+def _blame_stage(game: Game[Any, Any], state: Any) -> NoReturn:
+    before = _stage(game, state)
+    for edge in rules.edges(game, state, canonical=True):
+        if (after := _stage(game, edge.after)) <= before:
+            alike = ", and be the same for symmetric positions" if game.canonical else ""
+            raise rules.broken(
+                f"`stage` goes from {before} to {after} with the move {move_text(game, state, edge.move)}. "
+                f"It must rise with every move{alike}.",
+                state,
+            )
+    raise disagreement(game, state)
+
+
+def _stats(budget: DiskBudget) -> Stats:
+    return Stats("compiled", budget.positions, budget.seconds, budget.compile_seconds)

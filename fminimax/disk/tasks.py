@@ -1,0 +1,171 @@
+"""The work on one partition of one stage. A task may run anywhere, and twice: it always writes the same files.
+
+    moves_STAGE_PART_BATCH   the children's keys, a section for each stage and bucket of the hash that has any
+    links_STAGE_PART_BATCH   each move's parent and reward, in the same order
+    nodes_STAGE_PART         the distinct keys, their outcomes, and the number that each arriving key was given
+    answers_STAGE_PART       the score of each arriving key, a section for each source
+    sorted_STAGE_PART        its records, as the stored format has them, and the scores that their codes stand for
+
+A partition is a range of buckets. So a source's answers, taken partition by partition, are in the order of its moves.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from fminimax.compiler.abi import UNBOUNDED
+from fminimax.disk.work_files import BYTES, LABEL, WorkFiles, named
+from fminimax.native.partitions import PartitionKernels
+from fminimax.packing.entries import Ints, ScoreCodec, Words
+from fminimax.packing.packed_scores import numbered
+from fminimax.storage.records import Records, bytes_for, sorted_rows
+
+KEYS, OUTCOMES, NUMBERS, PIECES = range(4)  # the sections of nodes
+LINKS, REWARDS = range(2)  # of links
+RECORDS, SCORES = range(2)  # of sorted
+ROOTS = -1  # the partition that the roots seem to come from
+
+_GROUP = 1 << 14  # keys that are numbered together
+
+
+@dataclass(frozen=True)
+class DiskJob:
+    """What all the tasks of a run share. Setting stop[0] ends those that run in this process."""
+
+    parts: WorkFiles
+    native: PartitionKernels
+    bits: int
+    stop: Ints = field(default_factory=lambda: np.zeros(1, np.int64))
+
+
+class Source(NamedTuple):
+    """The moves of one file that lead to one stage: their rows in its index, their number, and that of those before."""
+
+    origin: Sequence[int]  # stage, partition, batch
+    stage: int
+    buckets: int
+    first: int
+    end: int
+    moves: int
+    before: int
+
+    @property
+    def name(self) -> str:
+        return named("moves", *self.origin)
+
+
+class Shape(NamedTuple):
+    """How a stage is divided, how finely it sorts its moves, and how many of those it holds at once."""
+
+    partitions: int
+    buckets: int
+    capacity: int
+
+
+class Listed(NamedTuple):
+    """What listing a partition found. `largest` bounds its outcomes and rewards, and `size` is the bytes written."""
+
+    positions: int
+    arrivals: int
+    largest: int
+    size: int
+    batches: list[list[Source]]
+
+
+class Inquiry(NamedTuple):
+    """Where the answers to a source are: at this label, in each partition of a stage."""
+
+    stage: int
+    partitions: int
+    label: int
+
+
+def write_moves(
+    job: DiskJob, origin: Sequence[int], targets: list[int], sizes: Ints, children: Words
+) -> tuple[list[Source], int]:
+    """Write keys that are in order of target and bucket, as `sizes` counts them. Returns their sources and size."""
+    name, filled, buckets = named("moves", *origin), np.flatnonzero(sizes), sizes.shape[1]
+    size = job.parts.write_cut(name, children, filled % buckets, sizes.reshape(-1)[filled] * job.native.words)
+    ends, totals = np.cumsum(np.count_nonzero(sizes, axis=1)).tolist(), sizes.sum(axis=1).tolist()
+    spans = zip(targets, [0, *ends], ends, totals, accumulate(totals, initial=0), strict=False)
+    return [Source(origin, target, buckets, *span) for target, *span in spans], size
+
+
+def list_partition(job: DiskJob, stage: int, part: int, shape: Shape, sources: Sequence[Source]) -> Listed:
+    """Find the distinct positions among the keys that arrive here, and write out their moves."""
+    arrivals, cuts = _arrivals(job, part, shape.partitions, sources)
+    keys, numbers = job.native.numbered(arrivals, cuts)
+    del arrivals
+    outcomes, largest, size = np.empty(len(keys), np.int64), 0, 0
+    batches: list[list[Source]] = []
+    for batch in job.native.batches(keys, stage, outcomes, shape.buckets, shape.capacity, job.stop):
+        place = stage, part, len(batches)
+        written, used = write_moves(job, place, batch.targets, batch.sizes, batch.children)
+        size += used + job.parts.write(named("links", *place), [batch.links, batch.rewards])
+        largest = max(largest, int(np.abs(batch.rewards).max(initial=0)))
+        batches.append(written)
+        del batch
+    size += job.parts.write(named("nodes", stage, part), [keys, outcomes, numbers, cuts[:, -1]])
+    largest = max(largest, int(outcomes.max(initial=0)) >> 1, -(int(outcomes.min(initial=0)) >> 1))
+    return Listed(len(keys), len(numbers), largest, size, batches)
+
+
+def _arrivals(job: DiskJob, part: int, partitions: int, sources: Sequence[Source]) -> tuple[Words, Ints]:
+    """This partition's piece of each source, end to end, and the cuts that `PartitionKernels.numbered` takes."""
+    share = sum(source.moves for source in sources) // partitions
+    groups = min(1 << (share // _GROUP).bit_length(), min(source.buckets for source in sources) // partitions)
+    cuts, steps = np.empty((len(sources), groups + 1), np.int64), np.arange(groups + 1)
+    pieces, total, words = [], 0, job.native.words
+    for source, cut in zip(sources, cuts, strict=True):
+        span, empty = source.buckets // partitions, source.buckets - (source.end - source.first)
+        low = part * span
+        first, end = source.first + max(0, low - empty), min(source.end, source.first + low + span)
+        rows = job.parts.rows(source.name, first, end)
+        if (rows[1:, LABEL] <= rows[:-1, LABEL]).any():
+            raise job.parts.damaged(source.name)
+        places = np.searchsorted(rows[:, LABEL], low + steps * (span // groups))
+        offsets = np.concatenate([[0], np.cumsum(rows[:, BYTES] // (8 * words))])[places]
+        cut[:] = offsets + (total - offsets[0])
+        pieces.append((source.name, rows[places[0] : places[-1]]))
+        total = int(cut[-1])
+    return job.parts.gather(pieces).reshape(total, words), cuts
+
+
+def value_partition(
+    job: DiskJob, stage: int, part: int, batches: Sequence[Sequence[Inquiry]], step: int, kind: str
+) -> int:
+    """Score a partition from its children's answers, and answer its parents in `kind`. Returns the bytes written."""
+    parts, nodes = job.parts, named("nodes", stage, part)
+    scores = np.require(parts.read(nodes, OUTCOMES, np.int64), requirements="W")
+    unfinished = scores == 0
+    scores >>= 1
+    scores *= step
+    scores -= unfinished * np.int64(UNBOUNDED)
+    for batch, inquiries in enumerate(batches):
+        name = named("links", stage, part, batch)
+        links, rewards = parts.read(name, LINKS, np.int32), parts.read(name, REWARDS, np.int32)
+        places = [(named("answers", to, each), label) for to, count, label in inquiries for each in range(count)]
+        pieces = parts.read_each(places, kind)
+        if sum(map(len, pieces)) != len(links):
+            raise parts.damaged(name)
+        job.native.back_up(scores, np.concatenate(pieces, dtype=np.int64), links, rewards, step)
+    narrow = scores.astype(kind)
+    answers = narrow.take(parts.read(nodes, NUMBERS, np.int32))
+    size = parts.write(named("answers", stage, part), np.split(answers, parts.read(nodes, PIECES, np.int64)[:-1]))
+    codes, distinct = numbered(scores)
+    del answers, scores
+    keys = parts.read(nodes, KEYS, np.uint64).reshape(-1, job.native.words)
+    return size + parts.write(
+        named("sorted", stage, part), [sorted_rows(keys, codes, job.bits, len(distinct)), distinct]
+    )
+
+
+def records(job: DiskJob, stage: int, part: int, scoring: ScoreCodec) -> Records:
+    """A valued partition, as the stored format takes it."""
+    name = named("sorted", stage, part)
+    scores = [scoring.score(number) for number in job.parts.read(name, SCORES, np.int64).tolist()]
+    width = bytes_for(job.bits) + bytes_for((len(scores) - 1).bit_length())
+    return Records(job.parts.read(name, RECORDS, np.uint8).reshape(-1, width), scores)

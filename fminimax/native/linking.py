@@ -1,0 +1,138 @@
+"""Join a kernel to a game's rules, optimise the two as one, and load the machine code.
+
+Numba turns each kernel into LLVM IR once, for every game. With that IR in the cache, Numba is not run at all.
+"""
+
+import ctypes
+import json
+import os
+import re
+import sys
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import cache, lru_cache
+from pathlib import Path
+from threading import RLock
+from typing import Any
+
+import llvmlite
+import llvmlite.binding as llvm
+import numpy as np
+
+from fminimax.errors import EngineError
+from fminimax.native.background import in_background
+from fminimax.native.code_cache import cached
+from fminimax.native.numba_process import STARTING, kernel_json
+
+_LOCK = RLock()
+_texts: dict[str, Future[dict[str, str]]] = {}
+_PACKAGE = Path(__file__).parent
+
+# A forked child has none of its parent's other threads. So a fork waits for these locks, and the child forgets the
+# futures that those threads would have finished. The last lock registered is taken first, as `link` takes them.
+if hasattr(os, "register_at_fork"):
+    for _lock in STARTING, _LOCK:
+        os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
+    os.register_at_fork(after_in_child=_texts.clear)
+
+
+class Kernel:
+    """A native function of arrays and ints that returns an int. It runs without the GIL."""
+
+    def __init__(self, engine: Any) -> None:
+        self._engine = engine  # owns the code
+        self._address = engine.get_function_address("fminimax_kernel")
+
+    def bound(self, *arguments: Any) -> Callable[[], int]:
+        """The call with these arguments, ready to be made many times. It keeps its arrays alive."""
+        words = [ctypes.c_int64(each.ctypes.data if isinstance(each, np.ndarray) else each) for each in arguments]
+        function = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * len(words))(self._address)
+        return lambda kept=(self, arguments): function(*words)  # type: ignore[misc]
+
+    def __call__(self, *arguments: Any) -> int:
+        return self.bound(*arguments)()
+
+
+@lru_cache(maxsize=32)
+def link(kernel: str, rules: str) -> Kernel:
+    """The kernel named "module.function" in `kernels`, over the LLVM module `rules`."""
+    with _LOCK:
+        code = cached(f"{_toolchain()} {kernel}\n{rules}", lambda: _machine_code(kernel, rules))
+        _bind_c_functions(rules)
+        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
+        engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+        engine.finalize_object()
+        return Kernel(engine)
+
+
+def _machine_code(kernel: str, rules: str) -> bytes:
+    file, name = kernel.split(".")
+    context = llvm.create_context()
+    with llvm.parse_assembly(_kernel_texts(file).result()[name], context) as module:  # it must not outlive its context
+        return _optimised(module, rules, context)
+
+
+def _optimised(module: Any, rules: str, context: Any) -> bytes:
+    machine = _machine()
+    head = f'target triple = "{module.triple}"\ntarget datalayout = "{module.data_layout}"\n'
+    module.link_in(llvm.parse_assembly(head + rules, context))
+    module.verify()
+    for each in (*module.functions, *module.global_variables):
+        if not each.is_declaration and each.name != "fminimax_kernel":
+            each.linkage = "internal"
+    options = llvm.create_pipeline_tuning_options(speed_level=2)
+    options.loop_vectorization = options.slp_vectorization = False  # the loops here are too short to gain
+    builder = llvm.create_pass_builder(machine, options)
+    builder.getModulePassManager().run(module, builder)
+    if needed := [each.name for each in module.functions if each.name.startswith(("numba_", "NRT_", "Py"))]:
+        raise EngineError(f"This version of Numba made code that needs its runtime ({needed[0]}). Try another version.")
+    return bytes(machine.emit_object(module))
+
+
+def prepare(*files: str) -> None:
+    """Start on the kernels in these modules, so that Numba works on them side by side while the rules are lowered."""
+    for file in files:
+        _kernel_texts(file)
+
+
+def _kernel_texts(file: str) -> Future[dict[str, str]]:
+    texts = _texts.get(file)
+    if texts is None or (texts.done() and texts.exception()):
+        ingredients = f"{_toolchain()} {file}"
+        texts = _texts[file] = in_background(lambda: json.loads(cached(ingredients, lambda: kernel_json(file))))
+    return texts
+
+
+def _bind_c_functions(rules: str) -> None:
+    """On Windows LLVM would take `sin`, `pow` and the like from msvcrt, which rounds unlike Python's ucrtbase."""
+    if sys.platform == "win32":
+        for name in re.findall(r"^declare [^@]*@(?:llvm\.)?(\w+)", rules, re.MULTILINE):
+            if function := getattr(ctypes.cdll.ucrtbase, name, None):
+                llvm.add_symbol(name, ctypes.cast(function, ctypes.c_void_p).value)
+
+
+def _machine() -> Any:
+    cpu, features = _host()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    relocation = "static" if target.name.startswith("x86") else "default"
+    return target.create_target_machine(cpu, features, opt=2, reloc=relocation, codemodel="jitdefault", jit=True)
+
+
+@cache
+def _host() -> tuple[str, str]:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    try:
+        return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    except RuntimeError:
+        return llvm.get_host_cpu_name(), ""
+
+
+@cache
+def _toolchain() -> str:
+    """All that a kernel's code depends on, apart from the rules."""
+    shared = "algorithms/retrograde", "core/scores", "control/budget", "packing/entries", "compiler/abi"
+    sources = [_PACKAGE.parent / f"{name}.py" for name in shared]
+    sources += [_PACKAGE / f"{name}.py" for name in ("linking", "numba_process", "frames")]
+    sources += sorted((_PACKAGE / "kernels").glob("*.py"))
+    return repr((llvmlite.__version__, llvm.get_process_triple(), _host(), [path.read_bytes() for path in sources]))

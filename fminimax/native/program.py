@@ -1,0 +1,211 @@
+"""One game's rules as native code, and what to do when that code gives a position back."""
+
+import linecache
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from math import inf
+from typing import Any, NoReturn
+
+from fminimax.algorithms import alphabeta
+from fminimax.compiler import entry_points
+from fminimax.compiler.abi import FIRST_TRAP
+from fminimax.compiler.ir.context import Cause, Place, Refusal, TooNarrow
+from fminimax.compiler.module import Lowered, Plan, lower, sizes_text
+from fminimax.control.budget import Budget
+from fminimax.core import rules
+from fminimax.core.naming import position_text
+from fminimax.core.scores import Scoring
+from fminimax.errors import EngineError, RuleError
+from fminimax.game import Game
+from fminimax.native.arrays import rule_memory, zeros
+from fminimax.native.background import interruptible
+from fminimax.native.linking import Kernel, link
+from fminimax.native.sampling import Sample, sample
+from fminimax.packing.entries import Entries, Ints
+from fminimax.packing.layouts import Layout, fits
+from fminimax.packing.learning import Unpackable, learn, widen
+
+_WIDEST_INT = 1024
+_FINE_SCALE = 1024
+_MOST_WIDENINGS = 8
+
+
+class Widened(Exception):
+    """The program has been widened, so whatever was made under the old one must be made again."""
+
+
+class Program:
+    """The rules behind one entry point. It starts as narrow as a sample allows, and widens when it must.
+
+    `payload(value_bits, plies_bits)` gives the bits that a table entry needs beside its key.
+    """
+
+    NO_RULES = Lowered("", b"", [])
+
+    def __init__(
+        self,
+        game: Game[Any, Any],
+        entry: Callable[..., Any],
+        roots: Sequence[Any],
+        scoring: Scoring,
+        payload: Callable[[int, int], int],
+        budget: Budget,
+        layout: Layout | None = None,
+    ) -> None:
+        self.game, self.entry, self.scoring, self.budget, self._payload = game, entry, scoring, budget, payload
+        self.width, self._widenings, self.may_compile = 64, 0, True
+        self._lowered: Lowered | None = None
+        self._kernels: dict[tuple[str, str], Kernel] = {}
+        self.sample = self._sample(roots)
+        with self._compiling():
+            states = [*roots, *self.sample.states]
+            self.layout = widen(layout, states) if layout else learn(states)
+        self.scale = _FINE_SCALE if any(isinstance(value, float) for value in self.sample.values) else 1
+        largest = max((value for value in self.sample.values if value < inf), default=1)
+        self.value_bits = min(int(max(largest, 1) * self.scale).bit_length() + 1, 32)
+        self.plies_bits = (self.sample.plies + 8).bit_length() if scoring.has_plies else 0
+
+    @property
+    def entries(self) -> Entries:
+        return Entries(self.layout, self._payload(self.value_bits, self.plies_bits))
+
+    @property
+    def plan(self) -> Plan:
+        return Plan(self.entries, self.width, self.scale, self.scoring.has_plies)
+
+    @property
+    def sizes(self) -> Lowered:
+        """For a kernel that handles entries and calls no rule."""
+        return replace(self.NO_RULES, text=sizes_text(self.entries))
+
+    @property
+    def is_lowered(self) -> bool:
+        return self._lowered is not None
+
+    @property
+    def lowered(self) -> Lowered:
+        while self._lowered is None:
+            with self._compiling():
+                try:
+                    self._lowered = interruptible(lambda: lower(self.game, self.entry, self.plan), self.budget.check)
+                except TooNarrow:
+                    self._widen_ints(Place("", "", 0))
+        return self._lowered
+
+    def kernel(self, name: str, lowered: Lowered | None = None) -> Kernel:
+        """The kernel named "module.function", over these rules."""
+        key = name, (lowered or self.lowered).text
+        if key not in self._kernels:
+            with self._compiling():
+                self._kernels[key] = interruptible(lambda: link(*key), self.budget.check)
+        return self._kernels[key]
+
+    def rehearse(self) -> None:
+        """Run the rules on the sample, and recover from the first trap. A fault in them is left for the job to meet."""
+        call, memory, out = self.kernel("solve_table.call_rule"), self.memory(), zeros(1 << 16, huge=False)
+        with self._compiling(), suppress(RuleError):
+            states = list(self.sample.states)
+            for state, key in zip(states, self.entries.keys(states), strict=True):
+                for depth in 0, 1:
+                    if (code := call(memory, key, out, len(out), depth)) <= FIRST_TRAP:
+                        self.recover(code, state)
+
+    def memory(self, lowered: Lowered | None = None) -> Ints:
+        """One thread's arena, with the constants after it."""
+        return rule_memory(self.width, (lowered or self.lowered).constants)
+
+    def cover(self, states: Sequence[Any]) -> None:
+        """Make sure that `states` have keys. Raises Widened if that takes a new layout."""
+        if misfits := [state for state in states if not fits(self.layout, state)]:
+            more = self._sample(misfits).states
+            with self._compiling():
+                self.layout = widen(self.layout, [*misfits, *more], (1 << self._widenings) - 1)
+            self._widenings += 1
+            self._start_again()
+
+    def widen_scores(self, finer: bool = False) -> NoReturn:
+        """Make more room for values and plies. Raises Widened, or EngineError if there is no more."""
+        widest = 32, 24, _FINE_SCALE if finer else self.scale
+        if (self.value_bits, self.plies_bits, self.scale) == widest:
+            raise refused(Place("", "", 0), Cause.SCORE.value)
+        self.value_bits, self.plies_bits, self.scale = widest
+        self._start_again()
+
+    def recover(self, code: int, state: Any) -> None:
+        """Look in Python at a state that trapped. Raises the rules' own RuleError, or Widened, or EngineError."""
+        cause, place = self.lowered.traps[FIRST_TRAP - code]
+        children = self._replay(state)
+        if self._widenings < _MOST_WIDENINGS:
+            self.cover(children)
+        if cause is Cause.OVERFLOW:
+            self._widen_ints(place)
+            self._start_again()
+        if cause is Cause.SCORE and self.scale == 1 and self.entry is not entry_points.evaluate:
+            self.scale, self.value_bits = _FINE_SCALE, min(self.value_bits + 10, 32)
+            self._start_again()
+        growing = "the states keep growing. Keep them to a fixed size"
+        problem = growing if self._widenings == _MOST_WIDENINGS and cause is Cause.MISFIT else cause.value
+        raise refused(place, f"in {position_text(self.game, state)[:200]}, {problem}")
+
+    @property
+    def _symmetric(self) -> bool:
+        return self.entry is not entry_points.evaluate
+
+    def _sample(self, roots: Sequence[Any]) -> Sample:
+        """Its time is the compiler's, but its memory is the job's, since it is the rules that take it."""
+        self._check_may_compile()
+        with self.budget.compiling():
+            return sample(self.game, roots, self._symmetric, self.budget)
+
+    def _check_may_compile(self) -> None:
+        if not self.may_compile:
+            raise EngineError("The search met positions that need new code, and compiling would eat its time budget.")
+
+    def _replay(self, state: Any) -> list[Any]:
+        """Call each rule that the entry point calls, and return the children."""
+        game = self.game
+        if rules.outcome(game, state) is not None:
+            return []
+        edges = rules.edges(game, state, self._symmetric, self.budget)
+        if self.entry is entry_points.examine:
+            alphabeta.claimed(game, state, self.scoring)
+            if game.candidates:
+                moves = rules.listed(game.candidates, "candidates", state, self.budget)
+                edges += [rules.edge(game, state, move, canonical=True) for move in moves]
+        if self.entry is entry_points.evaluate:
+            alphabeta.estimate(game, state)
+        for edge in edges:
+            if game.priority and self.entry in (entry_points.examine, entry_points.evaluate):
+                rules.ask("priority", game.priority, state, edge.move)
+            if game.stage and self.entry is entry_points.expand_with_stages:
+                rules.ask("stage", game.stage, edge.after)
+        return [edge.after for edge in edges]
+
+    def _widen_ints(self, place: Place) -> None:
+        if self.width == _WIDEST_INT:
+            raise refused(place, f"a number needs more than {_WIDEST_INT} bits. Mask it, or split it into a tuple")
+        self.width *= 2
+
+    def _start_again(self) -> NoReturn:
+        self._lowered = None
+        raise Widened
+
+    @contextmanager
+    def _compiling(self) -> Iterator[None]:
+        """The time and the memory taken here are the compiler's, and a refusal becomes an EngineError."""
+        self._check_may_compile()
+        try:
+            with self.budget.compiling(), self.budget.memory.paused():
+                yield
+        except Refusal as refusal:
+            raise refused(refusal.place, refusal.problem) from refusal.__cause__
+        except Unpackable as error:
+            raise EngineError(f"The states do not compile: {error}.") from None
+
+
+def refused(place: Place, problem: str) -> EngineError:
+    """The error that names the rule, the line and the way out."""
+    subject = f"`{place.rule}` does" if place.rule else "The rules do"
+    line = f"\n  at {place.file}, line {place.line}: {linecache.getline(place.file, place.line).strip()}"
+    return EngineError(f"{subject} not compile: {problem}.{line if place.file else ''}")

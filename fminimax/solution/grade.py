@@ -1,0 +1,172 @@
+"""`grade`: how close a player comes to perfect play."""
+
+import heapq
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from math import fsum, inf
+from numbers import Real
+from typing import Any, Generic, NamedTuple
+
+from fminimax.core import rules
+from fminimax.core.naming import position_text
+from fminimax.core.scores import Scoring, score_of
+from fminimax.core.validation import check_functions
+from fminimax.errors import InputError
+from fminimax.game import Game, Value
+from fminimax.notation import Move, State
+from fminimax.results import Verdict
+from fminimax.solution.mapping import Solution
+
+
+@dataclass(frozen=True, kw_only=True)
+class Blunder(Generic[State, Move]):
+    """A move that is not optimal. `played` is its verdict for its player; `best_verdict` is the `best_moves`'."""
+
+    state: State
+    move: Move
+    played: Verdict
+    best_verdict: Verdict
+    best_moves: tuple[Move, ...]
+    value_lost: Value
+    index: int  # of the decision, from 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grade(Generic[State, Move]):
+    """A move is optimal if it keeps the value and, when `counts_plies`, the plies too.
+
+    decisions, optimal_share:          how many were graded, and the share of them that were optimal.
+    critical, critical_optimal_share:  the same, leaving out positions where every move is optimal.
+    value_lost, mean_value_lost:       the value given away, in all and for each decision.
+    blunders:                          the worst moves, the most costly first.
+
+    A share or a mean of no decisions is None.
+    """
+
+    decisions: int
+    optimal_share: float | None
+    critical: int
+    critical_optimal_share: float | None
+    value_lost: Value
+    mean_value_lost: float | None
+    counts_plies: bool
+    blunders: tuple[Blunder[State, Move], ...]
+
+
+class Decision(NamedTuple):
+    """A state, the verdict of each of its moves, and the probability of each move that was chosen."""
+
+    state: Any
+    options: Mapping[Any, Verdict]
+    chances: Mapping[Any, float]
+
+
+def grade(
+    solution: Solution[State, Move],
+    policy: Callable[[State], Move | Mapping[Move, float]],
+    states: Iterable[State] | None = None,
+    *,
+    plies: bool = False,
+    worst: int = 10,
+) -> Grade[State, Move]:
+    """Grade `policy(state)`, which returns a move, or a mapping from moves to weights in proportion to their chances.
+
+    states: where to ask it. By default, every position, with symmetric images apart. Finished ones are passed over.
+    plies:  an optimal move must also win as fast, or lose as slowly, as possible. A game with `reward` has no plies.
+    worst:  how many blunders to keep.
+
+    >>> from fminimax import solve
+    >>> from fminimax.games import tic_tac_toe
+    >>> game = tic_tac_toe()
+    >>> report = grade(solve(game), lambda board: dict.fromkeys(game.moves(board), 1))
+    >>> report.decisions, f"{report.optimal_share:.2%}"
+    (4520, '57.97%')
+    """
+    if not isinstance(solution, Solution):
+        raise TypeError(f"Expected a Solution, not {type(solution).__name__}. Pass what `solve` or `load` returns.")
+    check_functions(policy=policy)
+    game = solution.game
+    if states is None:
+        states = _reachable(game, solution.roots) if game.canonical else solution
+    asked = ((state, options) for state in states if (options := solution.options(state)))
+    decisions = (Decision(state, options, _chances(game, state, options, policy(state))) for state, options in asked)
+    return graded(game, decisions, plies, worst)
+
+
+def graded(game: Game[State, Move], decisions: Iterable[Decision], plies: bool, worst: int) -> Grade[State, Move]:
+    """The grade of some decisions, in constant memory. Of equal blunders, the likelier and then the earlier is kept."""
+    if isinstance(worst, bool) or not isinstance(worst, int) or worst < 0:
+        raise InputError(f"`worst` must be a whole number, 0 or more, not {worst!r}.")
+    plies = Scoring.of(game, plies).has_plies
+    count, critical, mistakes = 0, 0, 0.0
+    value_lost: Value = 0
+    kept: list[tuple[Any, Blunder[State, Move]]] = []
+    for count, (state, options, chances) in enumerate(decisions, 1):
+        best = max(options.values(), key=lambda verdict: score_of(*verdict))
+        optimal = {move for move, verdict in options.items() if (verdict == best if plies else verdict[0] == best[0])}
+        critical += len(optimal) < len(options)
+        mistakes += fsum(chance for move, chance in chances.items() if move not in optimal)
+        for order, (move, chance) in enumerate(chances.items()):
+            if move not in optimal:
+                played = options[move]
+                lost = 0 if played.value == best.value else best.value - played.value
+                value_lost += chance * lost
+                delay = 0 if lost else score_of(*best)[1] - score_of(*played)[1]
+                best_moves = tuple(other for other, verdict in options.items() if verdict == best)
+                blunder = Blunder(
+                    state=state,
+                    move=move,
+                    played=played,
+                    best_verdict=best,
+                    best_moves=best_moves,
+                    value_lost=lost,
+                    index=count - 1,
+                )
+                push = heapq.heappush if len(kept) < worst else heapq.heappushpop
+                push(kept, ((lost, delay, chance, -count, -order), blunder))
+    return Grade(
+        decisions=count,
+        optimal_share=max(0.0, count - mistakes) / count if count else None,
+        critical=critical,
+        critical_optimal_share=max(0.0, critical - mistakes) / critical if critical else None,
+        value_lost=value_lost,
+        mean_value_lost=float(value_lost / count) if count else None,
+        counts_plies=plies,
+        blunders=tuple(blunder for _, blunder in sorted(kept, reverse=True)),
+    )
+
+
+def _chances(game: Game[State, Move], state: State, legal: Mapping[Move, Any], answer: Any) -> Mapping[Move, float]:
+    """What a policy answered, as probabilities above 0."""
+
+    def refusal(problem: str) -> InputError:
+        return InputError(f"In {position_text(game, state)} the policy {problem}. The legal moves are {list(legal)}.")
+
+    try:
+        if answer in legal:
+            return {answer: 1}
+    except TypeError:
+        pass
+    if not isinstance(answer, Mapping):
+        raise refusal(f"returned {answer!r:.200}, which is neither a legal move nor a mapping from moves to weights")
+    for move, weight in answer.items():
+        if not isinstance(weight, Real) or not 0 <= float(weight) < inf:
+            raise refusal(f"gave {move!r} the weight {weight!r}, which is not a finite number, 0 or more")
+        if weight and move not in legal:
+            raise refusal(f"gave weight to {move!r}, which is not legal")
+    total = fsum(answer.values())
+    if not total:
+        raise refusal("gave no weight to any move")
+    return {move: float(weight) / total for move, weight in answer.items() if weight}
+
+
+def _reachable(game: Game[State, Any], roots: Iterable[State]) -> Iterator[State]:
+    """Breadth first, with symmetric images apart, since a policy may treat them differently."""
+    states = list(dict.fromkeys(roots))
+    seen = set(states)
+    for state in states:
+        yield state
+        for edge in rules.legal_edges(game, state):
+            if edge.after not in seen:
+                seen.add(edge.after)
+                states.append(edge.after)

@@ -1,0 +1,137 @@
+"""Look up many positions at once, with NumPy."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fminimax.core import rules
+from fminimax.core.scores import Score, Scoring
+from fminimax.core.views import Positions
+from fminimax.errors import InputError, RuleError
+from fminimax.game import Game, Value
+from fminimax.packing.entries import Ints, Words, key_words
+from fminimax.packing.kinds import kind_of
+from fminimax.packing.layouts import Fields, Layout, Misfit, Number
+from fminimax.packing.packed_scores import PackedScores
+from fminimax.packing.table import Table
+
+_AT_ONCE = 1 << 20
+
+
+def look_up(game: Game[Any, Any], table: Table, example: Any, states: Iterable[Any]) -> tuple[NDArray[Any], Ints]:
+    """The value and the plies, or -1, of each state. The rows of an array stand for states shaped like `example`."""
+    places, scores = scores_of(game, table, example, states)
+    verdicts = list(map(Scoring.of(game).verdict, scores))
+    values, plies = [value for value, _ in verdicts], [-1 if plies is None else plies for _, plies in verdicts]
+    return np.array(values, exact_type(values))[places], np.array(plies, np.int64)[places]
+
+
+def scores_of(game: Game[Any, Any], table: Table, example: Any, states: Iterable[Any]) -> tuple[Ints, list[Score]]:
+    """For each state an index into the list of scores, or Unsolved."""
+    batch = states if isinstance(states, np.ndarray) else list(states)
+    if isinstance(batch, np.ndarray) and batch.ndim == 0:
+        raise InputError("Give an array with a state in each row, not a single number.")
+    places, scores, positions = np.full(len(batch), -1), list[Score](), Positions(game, table)
+    for first in range(0, len(batch), _AT_ONCE):
+        part, found = batch[first : first + _AT_ONCE], places[first : first + _AT_ONCE]
+        if table.packed:  # a state that is stored as it stands needs no call to `canonical`
+            found[:] = _find(table.packed, part, example, scores)
+            if game.canonical and len(rows := np.flatnonzero(found < 0)):
+                images = [_image(game, state) for state in _states(part, example, rows)]
+                found[rows] = _find(table.packed, images, example, scores)
+        rows = np.flatnonzero(found < 0)
+        seen: dict[tuple[type, Score], int] = {}
+        others = (positions[state] for state in _states(part, example, rows))
+        found[rows] = [seen.setdefault((type(score[0]), score), len(scores) + len(seen)) for score in others]
+        scores += [score for _, score in seen]
+    return places, scores
+
+
+def exact_type(values: Iterable[Value]) -> type:
+    """np.int64 or np.float64 if it holds all these values exactly, and otherwise `object`."""
+    ints = floats = True
+    for value in values:
+        ints = ints and type(value) is int and -(2**63) <= value < 2**63
+        floats = floats and (isinstance(value, float) or (type(value) is int and abs(value) <= 2**53))
+    return np.int64 if ints else np.float64 if floats else object
+
+
+def _find(table: PackedScores, batch: Any, example: Any, scores: list[Score]) -> Ints:
+    """For each state an index into `scores`, which is added to, or -1."""
+    keys, fits = _keys(table.layout, batch, example)
+    rows = np.flatnonzero(fits)
+    found, more = table.find(keys[rows], _states(batch, example, rows))
+    places = np.full(len(batch), -1)
+    places[rows] = np.where(found < 0, -1, found + len(scores))
+    scores += more
+    return places
+
+
+def _keys(layout: Layout, batch: Any, example: Any) -> tuple[Words, NDArray[np.bool_]]:
+    """The key of each state, and whether it has one."""
+    keys, fits = np.zeros((len(batch), key_words(layout)), np.uint64), np.ones(len(batch), bool)
+    columns = _columns(layout, batch) if isinstance(batch, np.ndarray) and batch.dtype.kind in "iu" else None
+    if columns is None:
+        packed, size = bytearray(), 8 * key_words(layout)
+        for row, state in enumerate(_states(batch, example, np.arange(len(batch)))):
+            try:
+                packed += layout.pack(state).to_bytes(size, "little")
+            except Misfit:
+                packed += bytes(size)
+                fits[row] = False
+        return np.frombuffer(packed, "<u8").reshape(keys.shape), fits
+    shift = 0
+    for number, column in columns:
+        fits &= (column >= number.low) & (column < number.low + (1 << number.bits))
+        if number.bits:
+            part = column.astype(np.uint64) - np.uint64(number.low % 2**64)
+            word, bit = divmod(shift, 64)
+            keys[:, word] |= part << np.uint64(bit)
+            if bit + number.bits > 64:
+                keys[:, word + 1] |= part >> np.uint64(64 - bit)
+        shift += number.bits
+    return keys, fits
+
+
+def _columns(layout: Layout, array: NDArray[Any]) -> list[tuple[Number, NDArray[Any]]] | None:
+    """Each number of a layout with its column, low bits first, if the array has just the layout's shape."""
+    if isinstance(layout, Number):
+        return [(layout, array)] if array.ndim == 1 and layout.bits <= 64 else None
+    if not isinstance(layout, Fields) or array.ndim < 2 or array.shape[1] != len(layout.parts):
+        return None
+    parts = [_columns(part, array[:, index]) for index, part in enumerate(layout.parts)]
+    return None if None in parts else [column for part in parts for column in part or ()]
+
+
+def _states(batch: Any, example: Any, rows: Ints) -> Iterator[Any]:
+    if not isinstance(batch, np.ndarray):
+        yield from (batch[row] for row in rows.tolist())
+    elif batch.ndim == 1:
+        yield from batch[rows].tolist()
+    else:
+        build = _builder(example, batch.ndim - 1)
+        for row in rows.tolist():
+            try:
+                yield build(batch[row].tolist())
+            except ValueError:
+                raise InputError(f"Rows of shape {batch.shape[1:]} do not make states like {example!r}.") from None
+
+
+def _builder(example: Any, depth: int) -> Callable[[Sequence[Any]], Any]:
+    """What turns lists, nested this deep, into a state with the containers of `example`."""
+    kind = kind_of(example)
+    if kind is None:
+        raise InputError(f"The array has too many dimensions: {example!r} is one item, not a row of them.")
+    if depth == 1:
+        return kind.build
+    builders = [_builder(part, depth - 1) for part in kind.parts(example)]
+    return lambda row: kind.build([build(part) for build, part in zip(builders, row, strict=True)])
+
+
+def _image(game: Game[Any, Any], state: Any) -> Any:
+    try:
+        return rules.representative(game, state)
+    except RuleError:
+        return state

@@ -1,0 +1,175 @@
+"""A solved game: the verdict of every position, and the moves that keep it."""
+
+from collections.abc import ItemsView, Iterable, Iterator, Mapping, Sequence
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Generic
+
+from fminimax.core import rules
+from fminimax.core.rules import Edge
+from fminimax.core.scores import Score, Scoring
+from fminimax.core.views import Positions
+from fminimax.game import INITIAL, Game
+from fminimax.notation import Move, State
+from fminimax.packing.table import Table
+from fminimax.results import Stats, Verdict
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+
+class Solution(Mapping[State, Verdict], Generic[State, Move]):
+    """A read-only mapping from every position reachable from `roots` to its verdict for the player to move.
+
+    Under `canonical` it holds one state of each class, but answers for any image, in that image's own moves.
+    A `state` argument defaults to the first root.
+
+    >>> from fminimax import solve
+    >>> from fminimax.games import nim
+    >>> solution = solve(nim(heaps=(1, 2)))
+    >>> solution.verdict, solution.best_moves(), solution.line()
+    (Verdict(value=1, plies=3), ((1, 1),), ((1, 1), (0, 1), (1, 1)))
+    >>> solution.options((0, 2))
+    {(1, 1): Verdict(value=-1, plies=2), (1, 2): Verdict(value=1, plies=1)}
+    """
+
+    # Not a dataclass: `replace` would pair these verdicts with another game.
+    def __init__(
+        self,
+        game: Game[State, Move],
+        roots: Sequence[State],
+        stats: Stats,
+        scores: Table,
+        assumed: bool = False,
+        /,
+    ) -> None:
+        self._game, self._roots, self._stats = game, roots, stats
+        # With `reward`, a score's haste is 0 except on a cycle, where it counts down to the way out.
+        self._scores = scores
+        self._assumed = assumed  # whether some verdicts were taken on trust
+
+    @property
+    def game(self) -> Game[State, Move]:
+        """The game that was solved."""
+        return self._game
+
+    @property
+    def roots(self) -> Sequence[State]:
+        """The states that it was solved from."""
+        return self._roots
+
+    @property
+    def stats(self) -> Stats:
+        """What solving it cost."""
+        return self._stats
+
+    @property
+    def verdict(self) -> Verdict:
+        """The verdict of the first root."""
+        return self[self.roots[0]]
+
+    def options(self, state: State = INITIAL) -> dict[Move, Verdict]:
+        """Each legal move with its verdict for the player who makes it. Its plies include the move itself."""
+        state = self._or_root(state)
+        self._score(state)  # raises Unsolved
+        return {
+            move: self._scoring.option(edge, self._score(edge.after))
+            for move, edge in rules.by_move(self.game, state).items()
+        }
+
+    def best_moves(self, state: State = INITIAL) -> tuple[Move, ...]:
+        """The moves that keep both the value and the plies, in the order of `moves`."""
+        return tuple(edge.move for edge in self._best(self._or_root(state)))
+
+    def line(self, state: State = INITIAL) -> tuple[Move, ...]:
+        """The first best move of each player in turn, until the game ends or a position comes round again."""
+        state = self._or_root(state)
+        moves, seen = [], set()
+        while state not in seen and (best := self._best(state)):
+            seen.add(state)
+            moves.append(best[0].move)
+            state = best[0].after
+        return tuple(moves)
+
+    def lookup(self, states: Iterable[Any]) -> tuple["NDArray[Any]", "NDArray[Any]"]:
+        """Two NumPy arrays: the value of each state for the player to move, and its plies, with -1 for None.
+
+        `states` is any iterable of states, or an array with one in each row: a number, or the cells of a board.
+        Values are int64 or float64 where that is exact, and otherwise objects. A missing state raises Unsolved.
+
+        >>> import numpy as np
+        >>> from fminimax import solve
+        >>> from fminimax.games import nim
+        >>> solve(nim()).lookup(np.array([[1, 2, 3], [0, 4, 0]]))
+        (array([-1,  1]), array([6, 1]))
+        """
+        from fminimax.solution.lookup import look_up
+
+        return look_up(self.game, self._scores, self.roots[0], states)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a file for `fminimax.load`, whose example shows both. A failure leaves what was at `path` as it was."""
+        from fminimax.storage.writer import write_table
+
+        write_table(path, self.game, self.roots, self.stats, self._scores, self._assumed)
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        """A pickle of 0.1.0 has a dict for its table, or a packed part, or positions `added` to such a `base`."""
+        vars(self).update(fields)
+        scores = fields["_scores"]
+        if not isinstance(scores, Table):
+            added, base = getattr(scores, "added", {}), getattr(scores, "base", scores)
+            self._scores = Table(added | base) if isinstance(base, dict) else Table(added, base)
+
+    def items(self) -> ItemsView[State, Verdict]:
+        return _Items(self)
+
+    def __getitem__(self, state: State) -> Verdict:
+        return self._scoring.verdict(self._score(state))
+
+    def __iter__(self) -> Iterator[State]:
+        return iter(self._scores)
+
+    def __len__(self) -> int:
+        return len(self._scores)
+
+    def __repr__(self) -> str:
+        return f"<Solution of {len(self):,} positions: {self.verdict}>"
+
+    def _repr_html_(self) -> str:
+        from fminimax.solution.html import solution_html
+
+        return solution_html(self.game, self.roots[0], self.verdict, self.options(), len(self))
+
+    @property
+    def _scoring(self) -> Scoring:
+        return Scoring.of(self.game)
+
+    def _or_root(self, state: State) -> State:
+        return self.roots[0] if state is INITIAL else state
+
+    def _score(self, state: State) -> Score:
+        return Positions(self.game, self._scores)[state]
+
+    def _best(self, state: State) -> list[Edge]:
+        score = self._score(state)
+        steps = [(edge, self._score(edge.after)) for edge in rules.legal_edges(self.game, state)]
+        return best_edges(score, steps, self._scoring)
+
+
+def best_edges(score: Score, steps: Iterable[tuple[Edge, Score]], scoring: Scoring) -> list[Edge]:
+    """Those of a position's edges, each given with the score after it, that keep its score."""
+    value, haste = score
+    choices = ((edge, scoring.worth(edge, after), after) for edge, after in steps)
+    if scoring.has_plies:
+        return [edge for edge, worth, _ in choices if worth == score]
+    return [edge for edge, worth, after in choices if worth[0] == value and (haste >= 0 or abs(after[1]) < -haste)]
+
+
+class _Items(ItemsView[Any, Verdict]):
+    """Pairs read straight off the table, without a look-up for each."""
+
+    _mapping: Solution[Any, Any]
+
+    def __iter__(self) -> Iterator[tuple[Any, Verdict]]:
+        verdict = self._mapping._scoring.verdict
+        return ((state, verdict(score)) for state, score in self._mapping._scores.items())

@@ -1,0 +1,1 @@
+"""`solve`, `prove`, `search` and `check`. Each checks its arguments, sets a budget and runs an engine."""

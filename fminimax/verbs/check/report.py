@@ -1,0 +1,68 @@
+"""What `check` hands back."""
+
+from dataclasses import dataclass
+from textwrap import indent
+from typing import Any
+
+from fminimax.core.naming import shortened
+from fminimax.core.phrases import counted
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    """One fault, at the end of the shortest list of `moves` found to show it.
+
+    `kind` is a fixed word for programs, such as "mutation" or "bounds". `move_names` and `position` are the moves and
+    the state in the game's notation.
+    """
+
+    kind: str
+    message: str
+    moves: tuple[Any, ...]
+    state: Any
+    move_names: tuple[str, ...]
+    position: str
+
+    def __str__(self) -> str:
+        reached = shortened(list(self.move_names)) or "no move: it is the start"
+        return f"{self.kind}: {self.message}\n  position: {self.position}\n  reached by: {reached}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    """The problems found, and how far the search for them went. Print it to read it.
+
+    notes:     what deserves a look or could not be tested. They do not count against `ok`.
+    example:   one finished game in words, or None if none was seen to end.
+    playouts:  the random games played.
+    positions: the different positions met, of which `solved` had their exact verdict worked out.
+    reason:    why the compiled engine does not take these rules, or None if it does.
+    """
+
+    problems: tuple[Problem, ...]
+    notes: tuple[str, ...]
+    example: str | None
+    playouts: int
+    positions: int
+    solved: int
+    reason: str | None
+
+    @property
+    def ok(self) -> bool:
+        """Whether no problem was found."""
+        return not self.problems
+
+    @property
+    def compiles(self) -> bool:
+        """Whether the compiled engine takes these rules. If not, `reason` says why; it does not count against `ok`."""
+        return self.reason is None
+
+    def __str__(self) -> str:
+        found = f"{counted(len(self.problems), 'problem') if self.problems else 'No problems'} found."
+        work = f"Random games: {self.playouts:,}. Positions: {self.positions:,} met, {self.solved:,} solved exactly."
+        engine = "The rules compile."
+        if self.reason is not None:
+            engine = f"The rules do not compile, so they run in Python, which is slower.\n{indent(self.reason, '  ')}"
+        notes = [f"Note: {note}" for note in self.notes]
+        parts = [self.example, engine, *notes, *map(str, self.problems), f"{work}\n{found}"]
+        return "\n\n".join(filter(None, parts))

@@ -1,0 +1,235 @@
+"""`prove`: the exact verdict of one position, without solving the whole game."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from threading import RLock
+from types import ModuleType
+from typing import Generic, TypeAlias, TypeVar, cast
+
+from fminimax.algorithms import audit, lookahead, null_window
+from fminimax.algorithms.alphabeta import AlphaBeta, claimed
+from fminimax.algorithms.lookahead import Lookahead, Unsure
+from fminimax.algorithms.null_window import Searcher
+from fminimax.control.budget import Budget, Remedy, TimeUp
+from fminimax.control.engine_choice import SMALL_JOB, EngineChoice
+from fminimax.core import rules
+from fminimax.core.recursion import Circular
+from fminimax.core.scores import Score, Scoring, score_of
+from fminimax.core.validation import check_options, time_limit
+from fminimax.errors import LimitError
+from fminimax.game import INITIAL, Game
+from fminimax.notation import Move, State
+from fminimax.results import Engine, Progress, Proof, Stats, Verdict
+from fminimax.solution.mapping import Solution
+from fminimax.verbs.solve import solve_within
+
+T = TypeVar("T")
+_Verdicts: TypeAlias = Solution[State, Move] | Lookahead[State, Move]
+
+_TABLE_BYTES = 512 << 20
+_PYTHON_ENTRY_BYTES = 500
+_MOST_LOOKED_AHEAD = 50_000  # positions between two solves: past this, one solution is cheaper than more glances
+_LEAST_AUDIT_SECONDS = 0.02
+
+
+def prove(
+    game: Game[State, Move],
+    state: State = INITIAL,
+    *,
+    plies: bool = True,
+    engine: Engine = "auto",
+    threads: int | None = None,
+    progress: Callable[[Progress], object] | None = None,
+    table_bytes: int | None = None,
+    seconds: float | None = None,
+    limit: int | None = None,
+) -> Proof[Move]:
+    """The verdict of `state` for the player to move, and its first best move, by alpha-beta. See Prover for options.
+
+    >>> from fminimax.games import tic_tac_toe
+    >>> game = tic_tac_toe()
+    >>> proof = prove(game, game.notation.read("xo......."))
+    >>> proof.verdict, proof.move
+    (Verdict(value=1, plies=5), 3)
+    """
+    prover = Prover(
+        game,
+        plies=plies,
+        engine=engine,
+        threads=threads,
+        progress=progress,
+        table_bytes=table_bytes,
+        seconds=seconds,
+        limit=limit,
+    )
+    return prover.prove(state)
+
+
+class Prover(Generic[State, Move]):
+    """Proves many positions of one game with one table. No verdict depends on what was asked before.
+
+    Where a position can repeat, it looks a few plies ahead for a forced end. Failing that it solves all that is
+    reachable, and keeps that solution too. The game's claims are first tested on a few endings, and a false one raises
+    RuleError.
+
+    plies:       False asks for the value alone, which is quicker. The move then keeps the value, but may not hurry.
+    table_bytes: the most that the table may take; 512 MiB by default. A small table costs time, never truth.
+    seconds:     raise LimitError rather than spend longer on one question. Compiling counts, unless `engine` is
+                 "compiled". What the table has learnt by then is kept.
+    limit:       raise LimitError rather than visit more positions than this for one question.
+    `engine`, `threads` and `progress` are as for `solve`.
+
+    >>> from fminimax.games import nim
+    >>> prover = Prover(nim())
+    >>> [prover.verdict(heaps).value for heaps in [(1, 2, 3), (1, 2, 4)]]
+    [-1, 1]
+    """
+
+    def __init__(
+        self,
+        game: Game[State, Move],
+        *,
+        plies: bool = True,
+        engine: Engine = "auto",
+        threads: int | None = None,
+        progress: Callable[[Progress], object] | None = None,
+        table_bytes: int | None = None,
+        seconds: float | None = None,
+        limit: int | None = None,
+    ) -> None:
+        check_options(engine, progress, threads=threads, table_bytes=table_bytes, limit=limit)
+        rules.start(game)
+        self._game, self._scoring, self._choice = game, Scoring.of(game, plies), EngineChoice(engine)
+        self._seconds, self._limit, self._progress = time_limit(seconds), limit, progress
+        self._threads, self._table_bytes = threads, table_bytes or _TABLE_BYTES
+        self._solution: Solution[State, Move] | None = None
+        self._looked_ahead = 0
+        self._claims_untested = bool(game.canonical or game.bounds or game.candidates)
+        self._audit_seconds = 0.0  # below 0 while the audits have taken more than their share of the time
+        self._proved: tuple[State, Score] | None = None
+        self._lock = RLock()
+
+    def prove(self, state: State = INITIAL) -> Proof[Move]:
+        """The verdict of `state` and its first best move."""
+        state = rules.start(self._game, state)
+
+        def searched(searcher: Searcher) -> tuple[Score, Move | None]:
+            score = self._score(searcher, state)
+            if rules.outcome(self._game, state) is not None:
+                return score, None
+            edge, _ = null_window.first_best(searcher, self._game, state, score, self._scoring)
+            return score, edge.move
+
+        def looked_up(verdicts: _Verdicts[State, Move]) -> tuple[Score, Move | None]:
+            return score_of(*verdicts[state]), next(iter(verdicts.best_moves(state)), None)
+
+        (score, move), stats = self._answer(state, searched, looked_up)
+        return Proof(self._scoring.verdict(score), move, stats)
+
+    def verdict(self, state: State = INITIAL) -> Verdict:
+        """The verdict of `state` alone."""
+        state = rules.start(self._game, state)
+        score, _ = self._answer(state, lambda found: self._score(found, state), lambda found: score_of(*found[state]))
+        return self._scoring.verdict(score)
+
+    def options(self, state: State = INITIAL) -> dict[Move, Verdict]:
+        """Each legal move with its verdict for the player who makes it, as `Solution.options` gives them."""
+        state = rules.start(self._game, state)
+        edges = rules.by_move(self._game, state).values()
+        scores, _ = self._answer(
+            state,
+            lambda searcher: [self._score(searcher, edge.after) for edge in edges],
+            lambda verdicts: [score_of(*verdicts[edge.after]) for edge in edges],
+        )
+        return {edge.move: self._scoring.option(edge, score) for edge, score in zip(edges, scores, strict=True)}
+
+    def _score(self, searcher: Searcher, state: State) -> Score:
+        outcome = rules.outcome(self._game, state)
+        if outcome is not None:
+            return outcome, 0
+        score = null_window.exact_score(searcher, state, *claimed(self._game, state, self._scoring), self._scoring)
+        self._proved = state, score
+        return score
+
+    def _answer(
+        self, state: State, searched: Callable[[Searcher], T], looked_up: Callable[[_Verdicts[State, Move]], T]
+    ) -> tuple[T, Stats]:
+        """Answer from the solution in hand, or else by the first that can of a search, a glance and a new solution."""
+        with self._lock:
+            budget = self._new_budget()
+            if self._solution is not None and state in self._solution:
+                held = self._solution.stats
+                return looked_up(self._solution), Stats(held.engine, 0, budget.seconds, reason=held.reason)
+            try:
+                self._test_claims(state, budget)
+                with suppress(Circular):
+                    return self._search(state, searched, budget)
+                budget.remedies.discard("value alone")
+                if not self._scoring.has_points:  # only a solution shows a reward on a cycle, and the way off one
+                    with suppress(Unsure):
+                        return self._look_ahead(looked_up, budget)
+                solution, stats = self._solve(state, budget)
+                return looked_up(solution), stats
+            except TimeUp:
+                raise LimitError(
+                    f"The proof needs more than {budget.most_seconds:g} s. Allow more. {budget.advice()}"
+                ) from None
+
+    def _new_budget(self) -> Budget:
+        remedies: list[Remedy] = ["search"]
+        remedies += [] if self._game.canonical else ["canonical"]
+        remedies += ["compiled"] if self._choice.asked == "python" else []
+        remedies += ["value alone"] if self._scoring.has_plies else []
+        limits = self._limit, None, self._progress
+        wall_clock = self._choice.asked != "compiled"
+        return Budget(*limits, seconds=self._seconds, wall_clock=wall_clock, activity="proving", remedies=remedies)
+
+    def _test_claims(self, state: State, budget: Budget) -> None:
+        if self._claims_untested and rules.outcome(self._game, state) is None:
+            from fminimax.verbs.check import endings
+
+            endings.check_claims(self._game, state, min(endings.SECONDS, budget.seconds_left / 2))
+            self._claims_untested = False
+
+    def _search(self, state: State, searched: Callable[[Searcher], T], budget: Budget) -> tuple[T, Stats]:
+        def new_searcher(native: ModuleType | None) -> Searcher:
+            if native is None:
+                capacity = max(2, self._table_bytes // _PYTHON_ENTRY_BYTES)
+                return AlphaBeta(self._game, self._scoring, proving=True, capacity=capacity)
+            return cast(
+                Searcher, native.prover(self._game, state, self._scoring, self._table_bytes, self._threads, budget)
+            )
+
+        def work(native: ModuleType | None) -> tuple[T, Stats]:
+            searcher, self._proved = self._choice.kept(lambda: new_searcher(native)), None
+            tally = null_window.Tally(searcher, budget)
+            answer, counts = searched(searcher), tally.counts()
+            if native:
+                self._audit(searcher, budget)
+            return answer, self._choice.stats(budget, **counts)
+
+        return self._choice.run(work, budget)
+
+    def _audit(self, searcher: Searcher, budget: Budget) -> None:
+        """Check the line of the last position proved. A long run of quick proofs has time for only some of theirs."""
+        started = budget.seconds
+        if self._proved and self._audit_seconds >= 0:
+            seconds = min(max(_LEAST_AUDIT_SECONDS, audit.SHARE * started), budget.seconds_left)
+            audit.audit_line(searcher, self._game, *self._proved, self._scoring, seconds)
+        self._audit_seconds = min(0, self._audit_seconds + audit.SHARE * started - (budget.seconds - started))
+
+    def _look_ahead(self, looked_up: Callable[[_Verdicts[State, Move]], T], budget: Budget) -> tuple[T, Stats]:
+        budget.earlier = 0
+        ahead = Lookahead(self._game, budget, min(lookahead.MOST_POSITIONS, _MOST_LOOKED_AHEAD - self._looked_ahead))
+        answer = looked_up(ahead)
+        self._looked_ahead += ahead.positions
+        reason = None if self._choice.asked == "python" else SMALL_JOB
+        return answer, Stats("python", ahead.positions, budget.seconds, budget.compile_seconds, reason=reason)
+
+    def _solve(self, state: State, budget: Budget) -> tuple[Solution[State, Move], Stats]:
+        self._choice.enter(self._choice.phase, self._choice.reason)  # frees the search's table, for the solution's
+        self._looked_ahead = 0
+        budget.activity, budget.earlier = "solving", len(self._solution or ())
+        self._solution = solve_within(budget, self._game, (state,), self._solution, self._choice.asked, self._threads)
+        return self._solution, replace(self._solution.stats, positions=len(self._solution) - budget.earlier)
