@@ -3,16 +3,13 @@ import os
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support.paths import PUBLISHED_DATA, ROOT
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
-
-ROOT = Path(__file__).resolve().parents[1]
-SHARED = ROOT.parent / "shared" / "data"
 
 
 def pytest_configure(config):
@@ -35,9 +32,9 @@ def missing():
 @pytest.fixture(scope="session")
 def data(missing):
     """The folder of published data, which is other people's and is kept outside the repository."""
-    if not SHARED.is_dir():
+    if not PUBLISHED_DATA.is_dir():
         missing("the published data is not in ../shared/data")
-    return SHARED
+    return PUBLISHED_DATA
 
 
 @pytest.fixture

@@ -1,11 +1,11 @@
 """What pyproject.toml tells the build, against what is in the tree."""
 
 import tomllib
-from pathlib import Path
+
+from support.paths import ROOT
 
 from fminimax.control import extras
 
-ROOT = Path(__file__).resolve().parents[1]
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 BUILD = PYPROJECT["tool"]["setuptools"]
 

@@ -3,11 +3,11 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from support.paths import FIXTURES
 
-RELEASED = Path(__file__).parent / "fixtures" / "release-0.1.0"
+RELEASED = FIXTURES / "release-0.1.0"
 REASON = "needs llvmlite and numba"
 WORTH_COMPILING = """
 from fminimax import Game

@@ -7,10 +7,10 @@ import sys
 from dataclasses import FrozenInstanceError, replace
 from itertools import product
 
-import oracle
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support import oracle
 
 from fminimax import InputError, ZobristBoard, load, solve, zobrist
 from fminimax.games import tic_tac_toe

@@ -1,0 +1,98 @@
+"""Random functions for testing the compiler, written from the forms in `grammar`. A seed always gives the same one."""
+
+import random
+import re
+import textwrap
+from typing import NamedTuple
+
+from support import grammar
+
+_HOLE = re.compile(r"(?P<indent>^ *)?\$(?P<kind>[a-z]+|[A-Z]+2?)(?:@(?P<names>[a-z]+))?", re.MULTILINE)
+_RESULT = "return m, n, xs, ys, sorted(x + 0 for x in seen), table, rows, $int"
+
+
+def _forms(text):
+    forms = []
+    for line in textwrap.dedent(text).strip().splitlines():
+        if line.startswith("| "):
+            forms[-1] += "\n" + line[2:]
+        else:
+            forms += line.split("; ")
+    return forms
+
+
+LEAVES, PLAIN, FLOW, TREACHEROUS = (
+    {kind: _forms(text) for kind, text in table.items()}
+    for table in (grammar.LEAVES, grammar.PLAIN, grammar.FLOW, grammar.TREACHEROUS)
+)
+
+
+class Style(NamedTuple):
+    """How a function is written: from which forms, how deeply nested, and with what chance of a treacherous form."""
+
+    name: str
+    forms: dict
+    block_depth: int
+    expression_depth: int
+    treachery: float = 0
+
+
+STYLES = Style("plain", PLAIN, 2, 2), Style("treacherous", PLAIN, 2, 2, 0.12), Style("flow", FLOW, 3, 0)
+
+
+def style_of(seed):
+    return STYLES[seed % len(STYLES)]
+
+
+def function_body(seed):
+    """The text of a function's body."""
+    style = style_of(seed)
+    writer = _Writer(random.Random(seed), style)
+    variables = [(name, kind) for kind, names in grammar.VARIABLES.items() for name in names]
+    lines = [f"{name} = {writer.chooser.choice(LEAVES[kind])}" for name, kind in variables]
+    lines += ["rounds = []", writer.block(style.block_depth, "", in_loop=False)]
+    return "\n".join([*lines, writer.filled(_RESULT, style.expression_depth, "")])
+
+
+class _Writer:
+    """Each `depth` is how much further forms may nest, and `names` has a letter for each int that is in scope."""
+
+    def __init__(self, chooser, style):
+        self.chooser, self.style = chooser, style
+
+    def form(self, kind):
+        forms = self.style.forms
+        is_treacherous = kind in TREACHEROUS and (kind not in forms or self.chooser.random() < self.style.treachery)
+        return self.chooser.choice(TREACHEROUS[kind] if is_treacherous else forms.get(kind) or LEAVES[kind])
+
+    def expression(self, kind, depth, names):
+        if kind in ("odd", "twin") or (depth > 0 and self.chooser.random() < 0.8):
+            return f"({self.filled(self.form(kind), depth - 1, names)})"
+        variables = [*grammar.VARIABLES.get(kind, ()), *(names * 3 if kind == "int" else "")]
+        return f"({self.chooser.choice(variables if variables and self.chooser.random() < 0.6 else LEAVES[kind])})"
+
+    def block(self, depth, names, in_loop):
+        count = self.chooser.randint(1, min(depth, 2) + 1)
+        return "\n".join(self.statement(depth, names, in_loop) for _ in range(count))
+
+    def statement(self, depth, names, in_loop):
+        inner = self.style.expression_depth
+        if in_loop and self.chooser.random() < 0.2:
+            return self.filled(f"if $test: {self.chooser.choice(['break', 'continue'])}", inner // 2, names)
+        is_compound = depth > 0 and self.chooser.random() < 0.2 * self.style.block_depth
+        return self.filled(self.form("compound" if is_compound else "statement"), inner, names, depth - 1, in_loop)
+
+    def filled(self, form, depth, names, block_depth=0, in_loop=False):
+        variables = {}
+
+        def fill(hole):
+            kind, indent, inner = hole["kind"], hole["indent"] or "", names + (hole["names"] or "")
+            if kind.isupper():
+                choices = grammar.VARIABLES[kind.rstrip("2").lower()]
+                return indent + variables.setdefault(kind, self.chooser.choice(choices))
+            if kind in ("block", "loop", "body"):
+                may_break = kind == "loop" or (kind == "block" and in_loop)
+                return textwrap.indent(self.block(block_depth, inner, may_break), indent)
+            return indent + self.expression(kind, depth, inner)
+
+        return _HOLE.sub(fill, form)

@@ -1,0 +1,176 @@
+"""Both pages, in headless Chromium."""
+
+import re
+import shutil
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from support.webserver import eventually, jobs, own, serving
+
+from fminimax import Notation
+from fminimax.explain import explain
+from fminimax.games import nim
+from fminimax.web import analysis
+
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+MARKUP = "<img src=x> 100%20"
+NOTATION = Notation(
+    move=lambda heaps, move: f"{MARKUP} {move[1]}",
+    draw=lambda heaps: f"{MARKUP} {heaps[0]}",
+    player=lambda heaps: f"<b>{heaps[0] % 2}",
+)
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def context(missing):
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or missing("Chromium is not on the PATH")
+    with serving(own(replace(nim(heaps=3), notation=NOTATION))) as url, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+        yield browser.new_context(base_url=url)
+        browser.close()
+
+
+@pytest.fixture
+def page(context):
+    """Fails on a script error, a breach of the page's security policy, or a request to anywhere else."""
+    page, faults = context.new_page(), []
+    page.on("pageerror", faults.append)
+    page.on("console", lambda message: "status of 400" in message.text or faults.append(message.text))
+    page.on("request", lambda request: "http://127.0.0.1:" in request.url or faults.append(request.url))
+    yield page
+    page.close()
+    assert not faults
+
+
+def node(page, index):
+    return page.locator(f'.node[data-node="{index}"]')
+
+
+def spot(page, name):
+    return page.locator(f'[data-spot="{name}"]')
+
+
+def test_stepping_by_keyboard(page):
+    trace = explain("[[3,5],[2,9]]")
+    page.goto("/?tree=[[3,5],[2,9]]")
+    expect(page.locator("#counts")).to_contain_text(f"Step 0 of {len(trace.steps)}")
+    for step in trace.steps[:-1]:
+        page.keyboard.press("ArrowRight")
+        assert page.inner_text("#sentence") == step.text
+        if step.kind == "cut":
+            assert node(page, 2).locator("text").all_text_contents() == ["≤2", "C", "\u03b1=3", "β=2"]
+            assert page.locator(".leaf.pruned .value").all_text_contents() == ["9"]
+    page.keyboard.press("End")
+    assert page.locator(".node.best .name").all_text_contents() == ["A", "B", "B1"]
+    page.keyboard.press("ArrowLeft")
+    assert page.inner_text("#sentence") == trace.steps[-2].text and not page.locator(".best").count()
+    page.keyboard.press("Home")
+    assert not page.locator(".pruned").count() and node(page, 0).locator(".value").text_content() == ""
+
+
+def test_editing_running_and_randomising(page):
+    page.goto("/?tree=[[3,5],[2,9]]")
+    node(page, 5).click()
+    page.keyboard.type("x")
+    expect(page.locator("#error")).to_contain_text("column 9")
+    page.fill("#tree", "[-1]")
+    expect(page.locator(".leaf")).to_have_count(1)
+    page.select_option("#root", "min")
+    expect(page).to_have_url(re.compile("root=min"))
+    page.reload()
+    page.select_option("#speed", label="Fast")
+    page.click("#run")
+    expect(page.locator("#sentence")).to_contain_text("The value for MAX is \N{MINUS SIGN}1")
+    with page.expect_download() as download:
+        page.click("#download")
+    assert download.value.path().read_text(encoding="utf-8") == explain("[-1]", root="min").svg()
+    page.click("#random")
+    expect(page.locator(".leaf")).to_have_count(8)
+
+
+def test_practice(page):
+    page.goto("/?tree=[[3,5],[2,9]]&mode=practice")
+    for name, value in {"A": "3", "B": "5", "C": "<=2"}.items():
+        page.get_by_label(f"Value of {name}").fill(value)
+    page.get_by_label("Cut from B to B2").click()
+    page.click("#check")
+    expect(page.locator("#mistakes li")).to_have_text(
+        [re.compile(start) for start in ("^B does", "C2 should", "B2 is")]
+    )
+    assert page.locator(".wrong").count() == 3
+    page.get_by_label("Value of B").fill("3")
+    page.get_by_label("Cut from B to B2").press("Space")
+    page.get_by_label("Cut from C to C2").press("Enter")
+    page.click("#check")
+    expect(page.locator("#sentence")).to_contain_text("All correct")
+
+
+def test_exploring(page):
+    page.goto("/explorer?game=tic-tac-toe")
+    expect(page.locator("#headline")).to_have_text("X to move: a draw")
+    expect(page.locator("#chart")).to_contain_text("765 positions")
+    spot(page, "a1").click()
+    expect(page.locator('[data-move="b1"]')).to_contain_text("loss in 6 plies")
+    spot(page, "b1").press("Enter")
+    expect(spot(page, "b2").locator("text")).to_have_text("W5")
+    assert page.url.endswith("/explorer?game=tic-tac-toe&moves=a1+b1")
+    page.reload()
+    expect(page.locator("#headline")).to_have_text("X to move: a win in 5 plies")
+    page.click("#undo")
+    expect(page.locator("#position")).to_have_value("x........")
+    page.go_back()
+    expect(page.locator("#position")).to_have_value("xo.......")
+    page.fill("#position", "xxx")
+    page.keyboard.press("Enter")
+    expect(page.locator("#error")).to_contain_text("is not a position")
+    page.click("#explain")
+    expect(page.locator(".leaf")).to_have_count(42)
+
+
+def test_the_solver_punishes_a_mistake(page):
+    page.goto("/explorer?game=tic-tac-toe&position=x...o...x&solver=1&values=hidden")
+    expect(page.locator("#headline")).to_have_text("O to move")
+    spot(page, "c1").click()
+    expect(page.locator("#aside")).to_have_text("The solver played a3, which is proved best.")
+    assert not page.locator(".badge").count()
+    spot(page, "a2").click()
+    expect(page.locator("#headline")).to_have_text("Game over: X wins")
+    page.click("#undo")
+    expect(page.locator("#history li")).to_have_text(["c1", "a3"])
+
+
+def test_a_piece_takes_two_clicks_and_work_can_be_cancelled(page, monkeypatch):
+    monkeypatch.setitem(analysis.EFFORTS, "normal", analysis.Effort(600, 10**9, 0, 0))
+    page.goto("/explorer?game=checkers")
+    spot(page, "11").click()
+    spot(page, "15").click()
+    expect(page.locator("#headline")).to_have_text("White to move")
+    expect(page.locator("#status")).to_contain_text("positions")
+    page.click("#cancel")
+    eventually(lambda: not jobs())
+    expect(page.locator("#moves .unknown")).to_have_count(7)
+    assert page.url.endswith("moves=11-15") and page.is_visible("#longer")
+
+
+def test_a_users_game_needs_no_drawing_and_its_text_stays_text(page):
+    page.goto("/explorer")
+    expect(page.locator("#moves button").last).to_have_text("<img-src=x>-100%20-3 win in 1 ply best")
+    page.locator("#moves button").first.click()
+    expect(page.locator("#board pre")).to_have_text(f"{MARKUP} 2")
+    page.reload()
+    expect(page.locator("#headline")).to_have_text("<b>0 to move: a win in 1 ply")
+    assert not page.locator("main img").count()
+    page.click("#explain")
+    expect(page.locator(".edge text").first).to_contain_text("<img-src=x>")
+    assert not page.locator("main img").count()
+
+
+def test_nothing_overflows_a_phone(page):
+    page.set_viewport_size({"width": 340, "height": 700})
+    for path, last in ("/?tree=" + str([[1, 2, 3]] * 9), ".leaf"), ("/explorer?game=nim", "#chart table"):
+        page.goto(path)
+        page.wait_for_selector(last)
+        assert page.evaluate("document.documentElement.scrollWidth") == 340
