@@ -24,10 +24,11 @@ class Chunk(NamedTuple):
 
 
 def numbered(numbers: Ints) -> tuple[Ints, Ints]:
-    """Each number's index among the distinct ones, and those. Unlike `np.unique`, it seldom needs to sort."""
+    """Each number's index among the distinct ones, and those. `np.unique` always sorts, and is slow to load."""
     least, most = (int(numbers.min()), int(numbers.max())) if len(numbers) else (0, 0)
     if most - least > max(len(numbers), _NARROW_RANGE):
-        distinct = np.unique(numbers)
+        ordered = np.sort(numbers)
+        distinct = ordered[np.diff(ordered, prepend=least - 1) != 0]
         return np.searchsorted(distinct, numbers), distinct
     above = numbers - least
     present = np.bincount(above) > 0
@@ -67,7 +68,7 @@ class PackedScores(ABC):
         return None
 
     def sample(self, count: int, wanted: Callable[[Score], bool] = bool) -> Iterator[tuple[Any, Score]]:
-        """Of `count` positions from all over the table, those whose score is `wanted`, in a seeded random order."""
+        """Of `count` positions from all over the table, those whose score is `wanted`, in a fixed shuffled order."""
         keys, codes, scores = [np.empty((0, key_words(self.layout)), np.uint64)], [np.empty(0, int)], list[Score]()
         for chunk in self.scattered(count):
             keys.append(chunk.keys)
@@ -75,7 +76,7 @@ class PackedScores(ABC):
             scores += chunk.scores
         every_key, every_code = np.concatenate(keys), np.concatenate(codes)
         rows = np.flatnonzero(np.array([wanted(score) for score in scores], bool)[every_code])
-        rows = np.random.default_rng(0).permutation(rows)[:count]
+        rows = rows[np.argsort(mix_all(rows.astype(np.uint64)[:, None]))][:count]
         return _pairs(self.layout, Chunk(every_key[rows], every_code[rows], scores))
 
     def pairs(self) -> Iterator[tuple[Any, Score]]:
