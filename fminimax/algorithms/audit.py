@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from math import inf
-from time import perf_counter
+from time import thread_time
 from typing import Any
 
 from fminimax.algorithms import null_window
@@ -19,10 +19,9 @@ from fminimax.packing.table import Table
 
 SHARE = 0.03  # of a job's time
 
-# However short the job was, this much is checked, unless the rules are so slow that it takes _PATIENCE seconds.
-_LEAST_ENDS, _LEAST_DRAWN, _LEAST_PLIES = 3000, 24, 24
-_PATIENCE = 0.1
-_LEAST_SAMPLE, _MOST_SAMPLE = 1 << 16, 1 << 20  # positions among which the ends are sought
+# However short the job was, this many positions are checked, unless that would take more than these seconds.
+_LEAST_ENDS, _LEAST_OTHERS = (3000, 0.015), (24, 0.003)
+_LEAST_SAMPLE, _MOST_SAMPLE = 1 << 14, 1 << 20  # positions among which the ends are sought
 _SAMPLE_A_SECOND = 1_000_000
 
 
@@ -36,14 +35,13 @@ def audit_table(game: Game[Any, Any], table: Table, root: Any, known: Mapping[An
     size = min(_MOST_SAMPLE, max(_LEAST_SAMPLE, int(seconds * _SAMPLE_A_SECOND)))
     for state, score in _for_a_while(table.packed.sample(size, lambda score: not score[1]), _LEAST_ENDS, seconds / 3):
         outcome = rules.outcome(game, state)
-        goes_on = (
-            outcome is None and scoring.verdict(score).plies is None
-        )  # a draw has no plies, nor has a game of points
+        # A draw has no plies, nor has a game of points, so such a score need not be that of an end.
+        goes_on = outcome is None and scoring.verdict(score).plies is None
         if not (goes_on or outcome == score[0] or state in known):
             raise disagreement(game, state)
     drawn = (state for state, _ in table.packed.sample(size // 16))
-    for states, least in (_best_line(game, table, root, known), _LEAST_PLIES), (drawn, _LEAST_DRAWN):
-        for state in _for_a_while(states, least, seconds / 3):
+    for states in _best_line(game, table, root, known), drawn:
+        for state in _for_a_while(states, _LEAST_OTHERS, seconds / 3):
             if not (known and state in known) and not holds(game, table, state):
                 raise disagreement(game, state)
 
@@ -94,10 +92,10 @@ def _best_line(
             state = max(edges, key=lambda edge: scoring.worth(edge, table[edge.after])).after
 
 
-def _for_a_while(items: Iterable[Any], least: int, seconds: float) -> Iterator[Any]:
-    """`items` until `seconds` have passed, or for longer if fewer than `least` have been given by then."""
-    started = perf_counter()
+def _for_a_while(items: Iterable[Any], least: tuple[int, float], seconds: float) -> Iterator[Any]:
+    """`items` for `seconds`, and then on until either the count or the time in `least` is reached."""
+    started, (fewest, patience) = thread_time(), least
     for count, item in enumerate(items, 1):
         yield item
-        if perf_counter() - started > (seconds if count >= least else max(seconds, _PATIENCE)):
+        if thread_time() - started > (seconds if count >= fewest else max(seconds, patience)):
             return

@@ -7,7 +7,7 @@ Python, it gets a trap: it returns a code, and the engine looks at that position
 From the top down. A module imports only from those listed after it, and `pyproject.toml` has CI check that.
 
     module              runs passes over one entry point until one learns nothing new, and gives the IR
-    entries             what each kernel asks of a game, in the Python that compiles
+    entry_points        what each kernel asks of a game, in the Python that compiles
     output              how an entry point writes its results
     syntax/
         calls           inlining, arguments, scopes, recursion
@@ -30,7 +30,7 @@ From the top down. A module imports only from those listed after it, and `pyproj
         boxes           lists and sets that a rule makes
         numbers         arithmetic
     prelude/            the parts of Python's library that are easiest written in Python, to be inlined
-    core/
+    ir/
         variables       names
         flow            branches, loops, and variables that meet
         hazards         where the order of a set, or of a generator's steps, could show
@@ -38,6 +38,7 @@ From the top down. A module imports only from those listed after it, and `pyproj
         slots, shapes   how a value is laid out in words
         context         the code being written, its traps, and what earlier passes learnt
         values          what an expression can be
+    abi                 what the compiled rules and the kernels agree on
 
 Inlining is the one call upwards: `Context.apply` is `syntax.calls.apply`.
 """

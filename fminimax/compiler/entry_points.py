@@ -1,6 +1,6 @@
 """What each kernel asks of a game, in the Python that compiles. These functions are lowered, and never called.
 
-`out` stands for the words described in `protocol`. Its methods trap on a value that they cannot hold exactly.
+`out` stands for the words described in `abi`. Its methods trap on a value that they cannot hold exactly.
 """
 
 from typing import Any

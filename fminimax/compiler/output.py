@@ -1,4 +1,4 @@
-"""The `out` of `entries`, through which a rule's results are written for the kernel."""
+"""The `out` argument of each entry point, through which a rule's results are written for the kernel."""
 
 from collections.abc import Callable
 from types import SimpleNamespace

@@ -1,6 +1,6 @@
 """The words that kernels and their drivers both read: control blocks, and the frames of explicit stacks.
 
-A stack starts with its header, and then holds frames. A frame is followed by the `out` of its state (see `protocol`),
+A stack starts with its header, and then holds frames. A frame is followed by the `out` of its state (see `abi`),
 so a state's key lies in its parent's frame, at AT. The first frame stands above the roots, which are its children.
 """
 

@@ -48,7 +48,7 @@ class GrowingTable:
             capacity *= 2 if capacity > _PIECE else 4
         if capacity == self.capacity:
             return
-        if capacity > _PIECE:  # at the last, take what memory there is
+        if capacity > _PIECE:  # near the limit, take what memory is left
             capacity = min(capacity, self.capacity + budget.room() // (8 * words))
             if capacity * _MOST_LOAD < 1.1 * (self.count + entries):
                 raise budget.out_of_memory()

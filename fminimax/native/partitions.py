@@ -50,7 +50,7 @@ class PartitionKernels:
 
     @classmethod
     def of(cls, program: Program) -> Self:
-        """Compile all that a solve needs, on the program's clock."""
+        """Compile all that a solve needs. The time counts as the program's compiling time."""
         prepare("partition_loops")
         lowered, sizes = program.lowered, program.sizes
         program.kernel("partition_loops.expand")

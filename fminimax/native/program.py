@@ -153,7 +153,7 @@ class Program:
         return self.entry is not entry_points.evaluate
 
     def _sample(self, roots: Sequence[Any]) -> Sample:
-        """Its time is the compiler's, but its memory is the job's, since it is the rules that take it."""
+        """Sampling counts as compiling time, but as the job's memory, since it is the rules that take it."""
         self._check_may_compile()
         with self.budget.compiling():
             return sample(self.game, roots, self._symmetric, self.budget)
@@ -193,7 +193,7 @@ class Program:
 
     @contextmanager
     def _compiling(self) -> Iterator[None]:
-        """The time and the memory taken here are the compiler's, and a refusal becomes an EngineError."""
+        """The time and memory taken here count as the compiler's, and a refusal becomes an EngineError."""
         self._check_may_compile()
         try:
             with self.budget.compiling(), self.budget.memory.paused():

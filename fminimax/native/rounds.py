@@ -109,7 +109,7 @@ def recover(program: Program, code: int, stack: Ints, starts: dict[Any, Any]) ->
 
 
 class Counting:
-    """The running totals of a `narrowing.Searcher`."""
+    """The running totals of a `null_window.Searcher`."""
 
     def __init__(self, budget: Budget) -> None:
         self.budget: Budget | None = budget

@@ -36,7 +36,7 @@ _lock = Lock()
 
 
 def searcher(game: Game[Any, Any], state: Any, budget: Budget, may_compile: bool) -> "CompiledSearcher":
-    """A searcher. Raises EngineError if that would mean compiling and `may_compile` forbids it."""
+    """A compiled searcher. Raises EngineError if that would mean compiling and `may_compile` forbids it."""
     with _lock:
         program, before = _kept.get(id(game), (None, None))
     now = Surroundings(game, _READ, [game.initial, state]) if program or may_compile else None
@@ -53,7 +53,7 @@ def searcher(game: Game[Any, Any], state: Any, budget: Budget, may_compile: bool
 
 
 class CompiledSearcher(Counting):
-    """A `narrowing.Searcher` with a depth limit, on one thread."""
+    """A `null_window.Searcher` with a depth limit, on one thread."""
 
     def __init__(self, program: Program, state: Any, surroundings: Surroundings) -> None:
         super().__init__(program.budget)
@@ -70,7 +70,7 @@ class CompiledSearcher(Counting):
                 self._prepare(state)
 
     def _prepare(self, state: Any) -> None:
-        """Compile if need be. New code first meets the sample, so that it widens now rather than against the clock."""
+        """Compile if need be, and try new code on the sample, so that it is not widened during a timed search."""
         program = self._program
         while True:
             with suppress(Widened):

@@ -60,7 +60,7 @@ def contents(cx: Context, value: Value) -> Value:
 
 
 def before_adding(cx: Context, members: Box) -> Value:
-    """What a set holds, only to tell whether an item is new. That is no look at it, as adding commutes."""
+    """A set's members, only to tell whether an item is new. This does not count as a read: adding commutes."""
     use_box(cx, members, WRITE)
     return _view(cx, members)
 
@@ -95,7 +95,7 @@ def append(cx: Context, box: Box, item: Value) -> None:
 
 
 def room(cx: Context, box: Box) -> Value:
-    """The length of a list, only to check the index of an item that is being set. That is no look at it."""
+    """The length of a list, only to check the index of an item that is being set. This does not count as a read."""
     view = _view(cx, box)
     return Known(len(view.items)) if isinstance(view, Row) else view.length
 

@@ -58,7 +58,7 @@ class TooNarrow(Exception):
 
 @dataclass
 class Hints:
-    """What earlier passes found out. A pass that adds anything is thrown away and run again."""
+    """What earlier passes found out. A pass that adds anything is void: it is thrown away and run again."""
 
     facts: set[tuple[str, object]] = field(default_factory=set)
     shapes: dict[object, Any] = field(default_factory=dict)

@@ -100,7 +100,7 @@ class Carried:
         return self.value
 
     def close(self, cx: Context) -> None:
-        """Send the value round, once the variable has been read and the end of the body is known."""
+        """Pass the value on to the next round, once the variable has been read and the end of the body is known."""
         if self.last and self.value is not None:
             (path, source), self.last = self.last, None
             value = _carriable(cx, source)
@@ -165,7 +165,7 @@ def branch(cx: Context, test: Value, yes: Callable[[], Any], no: Callable[[], An
 def hoisted(cx: Context) -> Iterator[None]:
     """Write code that does no harm on the other path before the branch, if this is the very start of its first arm.
 
-    What is left of the arm may then be so little that LLVM needs no branch, which on a board is a coin toss.
+    What is left of the arm may then be so little that LLVM needs no branch, which the processor could not predict.
     """
     fork, cx.block.fork = cx.block.fork, None
     if fork is None or cx.block.lines:

@@ -79,7 +79,7 @@ def overwriting(cx: Context, box: Box, item: Value) -> tuple[str, ...]:
 
 
 def leave_for(cx: Context, label: int) -> None:
-    """Note a jump. One that cuts short a loop over a set must leave no trace of the rounds so far."""
+    """Note a jump. If it ends a loop over a set early, the rounds so far must have changed nothing that lasts."""
     for shuffle in _younger(cx, label):
         shuffle.youngest_exit = max(shuffle.youngest_exit, label)
         _change(cx, shuffle, inf)

@@ -1,4 +1,4 @@
-"""Names: the variables of inlined calls, and the globals and closure cells behind them."""
+"""Variables: those of inlined calls, and the globals and closure cells behind them."""
 
 from typing import Any
 

@@ -128,7 +128,7 @@ def _is_plain_data(value: Value) -> bool:
 
 
 def _quantifier(decisive: bool, lazily: Callable[..., Any]) -> Native:
-    """`any` or `all`. Where going on past the decisive item cannot be told from stopping, it saves the branches."""
+    """`any` or `all`. Where testing every item has the same effect as stopping early, it tests them all."""
 
     def write(cx: Context, items: Value) -> Value:
         site = (*cx.site, "quantifier")

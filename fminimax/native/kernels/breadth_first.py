@@ -42,7 +42,7 @@ def explore(
     """Give edges to the nodes from counts[HEAD] on, numbering each new state. A finished or solved one gets a score.
 
     Several nodes are expanded before any child is numbered, so that the children's entries have time to arrive from
-    memory. Their keys lie end to end in `out`, where each call of the rules spoils the last child's terms and rank.
+    memory. Their keys lie end to end in `out`, where each call of the rules overwrites the last child's terms and rank.
     """
     stride, capacity = words() + EXTRA, counts[ID_CAPACITY]
     for node in range(counts[NUMBERED], counts[NODES]):

@@ -47,7 +47,7 @@ _LOWER, _UPPER, _SURE_SHIFT, _MOVE_SHIFT, _DEPTH_SHIFT, _MOVE_MASK = 1, 2, 2, 4,
 
 
 def search(control: Pointer, table: Pointer, memory: Pointer, stack: Pointer) -> int:
-    """Search until the root's score is in the first frame, and its sureness in stack[ANSWER]."""
+    """Search until the root's score is in the first frame, and its SURE flags in stack[ANSWER]."""
     stride, has_plies = words() + REAL_EXTRA, control[HAS_PLIES] != 0
     for _ in range(control[ROUND_WORK]):
         top = stack[TOP]
@@ -159,7 +159,7 @@ def entry_for(control: Pointer, table: Pointer, key: Pointer) -> Pointer:
 def recall(
     control: Pointer, table: Pointer, key: Pointer, depth: int, alpha: Score, beta: Score
 ) -> tuple[Score, int, int]:
-    """A score that answers this window and its sureness, or a sureness of -1; and the move that was best before."""
+    """A stored score that answers this window, its SURE flags (-1 if there is none), and the best move stored."""
     entry = entry_for(control, table, key)
     if depth <= 0 or entry[words() + 2] == 0 or not same_words(entry, key, words()):
         return (0.0, 0.0), -1, 0

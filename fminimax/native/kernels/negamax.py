@@ -64,7 +64,7 @@ def fold(control: Pointer, table: Pointer, memory: Pointer, stacks: Pointer, fir
             if stack[STATUS] == PAUSED:
                 running = True
                 status = stack[STATUS] = advance(control, table, memory, stack, walker)
-                helper_is_full = status == NO_ROOM and walker > 0  # only walker 0 has to see the job through
+                helper_is_full = status == NO_ROOM and walker > 0  # only walker 0 has to finish
                 if (status != PAUSED and not helper_is_full) or stack[POSITIONS] >= control[QUOTA]:
                     release(at(control, STOP), 1)
         if not running:
@@ -125,7 +125,7 @@ def advance(control: Pointer, table: Pointer, memory: Pointer, stack: Pointer, w
 
 @inlined
 def aim(table: Pointer, capacity: int, stack: Pointer, top: int) -> None:
-    """Give each child of a frame its home slot, and ask memory for it."""
+    """Work out the home slot of each child of a frame, and prefetch it."""
     child, end = top + FRAME + CHILDREN, stack[top + END]
     while child < end:
         stack[child + words() + RANK] = fetch(table, capacity, at(stack, child))

@@ -1,4 +1,4 @@
-"""The inner loops of a solve on disk, each over the arrays of one partition. See `compiled.staging`."""
+"""The inner loops of a solve on disk, each over the arrays of one partition. See `native.partitions`."""
 
 from fminimax.compiler.abi import CHILDREN, CYCLE, EXTRA, FINISHED, LOW, PAUSED, RANK, TERMS
 from fminimax.native.kernels.intrinsics import (

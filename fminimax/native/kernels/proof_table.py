@@ -61,7 +61,7 @@ def recall(control: Pointer, table: Pointer, key: Pointer, goal: int) -> int:
 
 @inlined
 def remember(control: Pointer, table: Pointer, key: Pointer, bound: int, is_lower: bool, positions: int) -> bool:
-    """Keep a bound that took so many positions to find. False means that it does not fit in an entry."""
+    """Store a bound, with the number of positions that it took to find. False means that it fits no entry."""
     value = (bound + PROOF_STEP // 2) // PROOF_STEP
     plies, most, half = abs(bound - value * PROOF_STEP), (1 << control[PLIES_BITS]) - 1, 1 << control[VALUE_BITS] - 1
     if not -half <= value < half or most <= plies < MOST_PLIES:
@@ -87,7 +87,7 @@ def place(control: Pointer, table: Pointer, key: Pointer, payload: int) -> None:
 
 @inlined
 def move_in(control: Pointer, table: Pointer, entries: Pointer, count: int) -> None:
-    """Take over the entries of a smaller table, which is spoilt."""
+    """Take over the entries of a smaller table, which cannot be used afterwards."""
     for index in range(count):
         entry = at(entries, index * words())
         word = entry[words() - 1]

@@ -56,7 +56,7 @@ def home_slot(capacity: int, key: Pointer) -> int:
 
 @inlined
 def fetch(table: Pointer, capacity: int, key: Pointer) -> int:
-    """Ask memory for the slots that a search for `key` will read, which may run into the next line. Gives the first."""
+    """Prefetch the slots that a search for `key` will read, over one cache line or two. Returns the first slot."""
     slot = home_slot(capacity, key)
     prefetch(at(table, slot * words()))
     prefetch(at(table, slot * words() + 5))
@@ -110,7 +110,9 @@ def insert(table: Pointer, capacity: int, entries: Pointer, count: int, batch: P
     added, last = 0, words() - 1
     for start in range(0, count, BATCH):
         filled = 0
-        for index in range(start, min(count, start + BATCH)):  # without a branch, which would be a coin toss
+        for index in range(
+            start, min(count, start + BATCH)
+        ):  # without a branch, since the processor could not predict it
             copy_words(at(entries, index * words()), at(batch, filled * words()), words())
             filled += entries[index * words() + last] != 0
         for index in range(filled):
