@@ -18,7 +18,7 @@ from fminimax.compiler.abi import (
     TERMS,
     UNBOUNDED,
 )
-from fminimax.compiler.prelude.primitives import any_order
+from fminimax.compiler.prelude.primitives import in_some_order
 from fminimax.control.budget import MOST_PLIES
 
 
@@ -35,7 +35,7 @@ def expand_with_stages(game: Any, out: Any, state: Any, argument: Any) -> Any:
 def examine(game: Any, out: Any, state: Any, wants_children: Any) -> Any:
     """Bounds on the score or, of an unfinished state, the children worth trying."""
     if wants_children:
-        moves = list((game.candidates or game.moves)(state))
+        moves = in_some_order((game.candidates or game.moves)(state))
         is_forced = len(moves) == 1
         return _children(game, out, state, moves, lambda move, after: 0 if is_forced else _rank(game, out, state, move))
     outcome = game.outcome(state)
@@ -59,7 +59,7 @@ def evaluate(game: Any, out: Any, state: Any, depth: Any) -> Any:
         out.real(LOW, game.heuristic(state) if game.heuristic else 0)
         return 0
     count = 0
-    for move in any_order(list(game.moves(state))):
+    for move in in_some_order(game.moves(state)):
         after = game.play(state, move)
         at = out.key(CHILDREN + count * (out.words + REAL_EXTRA), after, REAL_EXTRA)
         out.whole(at + TERMS, bool(game.again and game.again(state, move, after)))
@@ -81,12 +81,12 @@ def _expanded(game: Any, out: Any, state: Any, rank: Any) -> Any:
     if outcome is not None:
         out.whole(LOW, out.units(outcome))
         return 0
-    return _children(game, out, state, list(game.moves(state)), rank)
+    return _children(game, out, state, in_some_order(game.moves(state)), rank)
 
 
 def _children(game: Any, out: Any, state: Any, moves: Any, rank: Any) -> Any:
     count = 0
-    for move in any_order(moves):
+    for move in moves:
         after = game.play(state, move)
         again = bool(game.again and game.again(state, move, after))
         reward = out.units(game.reward(state, move, after)) if game.reward else 0
@@ -128,4 +128,4 @@ def _plies(out: Any, plies: Any) -> Any:
 
 def _clamped_units(out: Any, bound: Any) -> Any:
     most = MOST_UNITS // out.scale
-    return out.units(max(min(bound, most), -most))
+    return out.units(bound if out.infinity else max(min(bound, most), -most))

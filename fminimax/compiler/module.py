@@ -32,6 +32,7 @@ class Plan:
     scale: int  # values are counted in 1/scale
     has_plies: bool
     source: Layout | None = None
+    infinity: int = 0  # as in ScoreCodec
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ def _write(cx: Context, game: Game[Any, Any], entry: Callable[..., Any], plan: P
     with suppress(Dead):
         key = cx.let(f"and i{bits} {cx.let(f'load i{bits}, ptr %key, align 8')}, {(1 << layout.bits) - 1}")
         argument = Num(int, cx.resize("%argument", 64, cx.width))
-        out = output(plan.entries, plan.scale, plan.has_plies)
+        out = output(plan.entries, plan.scale, plan.has_plies, plan.infinity)
         count = cx.inline(entry, Known(game), Known(out), codec.decode(cx, layout, key), argument)
         cx.block.end = f"ret i64 {cx.resize(cx.integer(count), cx.width, 64)}"
 

@@ -1,21 +1,23 @@
 """The `out` argument of each entry point, through which a rule's results are written for the kernel."""
 
 from collections.abc import Callable
+from math import inf
 from types import SimpleNamespace
 from typing import Any
 
 from fminimax.compiler.abi import MOST_UNITS, NO_ROOM
 from fminimax.compiler.data import codec
-from fminimax.compiler.data.numbers import double, is_float
+from fminimax.compiler.data.comparisons import equal, less
+from fminimax.compiler.data.numbers import double, either, is_float
 from fminimax.compiler.ir.context import Cause, Context, Dead
-from fminimax.compiler.ir.flow import branch, splitting
-from fminimax.compiler.ir.values import Known, Native, Num, Value, type_in
+from fminimax.compiler.ir.flow import branch, select, splitting
+from fminimax.compiler.ir.values import FALSE, ZERO, Known, Native, Num, Value, type_in
 from fminimax.packing.entries import Entries
 
 _MOST_EXACT_SUMMAND = 1 << 30  # millions of such ints add up exactly in a float
 
 
-def output(entries: Entries, scale: int, has_plies: bool) -> SimpleNamespace:
+def output(entries: Entries, scale: int, has_plies: bool, infinity: int) -> SimpleNamespace:
     """The writers for keys of this form, and for values that are counted in 1/scale."""
 
     def pointer(cx: Context, at: Value) -> str:
@@ -30,8 +32,8 @@ def output(entries: Entries, scale: int, has_plies: bool) -> SimpleNamespace:
         cx.require(cx.op("icmp eq", cx.resize(cx.resize(word, cx.width, 64), 64, cx.width), word), Cause.SCORE)
         return Num(int, word)
 
-    def within(cx: Context, word: str, most: int) -> Value:
-        cx.require(cx.op("icmp ule", cx.op("add", word, most), 2 * most), Cause.SCORE)
+    def within(cx: Context, word: str, most: int, cause: Cause = Cause.SCORE) -> Value:
+        cx.require(cx.op("icmp ule", cx.op("add", word, most), 2 * most), cause)
         return Num(int, word)
 
     def checked(cx: Context, value: Value, most: int) -> None:
@@ -47,6 +49,21 @@ def output(entries: Entries, scale: int, has_plies: bool) -> SimpleNamespace:
         cx.emit(f"store double {code}, ptr {pointer(cx, at)}")
 
     def units(cx: Context, value: Value) -> Value:
+        """A value as an int, in which `infinity` stands for an infinite one."""
+
+        def if_finite() -> Value:
+            word = cx.integer(finite_units(cx, value))
+            return within(cx, word, infinity - 1, Cause.INFINITE) if infinity else Num(int, word)
+
+        def if_infinite() -> Value:
+            return select(cx, less(cx, "lt", ZERO, value), Known(infinity), Known(-infinity))
+
+        is_infinite = (
+            either(cx, equal(cx, value, Known(inf)), equal(cx, value, Known(-inf))) if is_float(value) else FALSE
+        )
+        return branch(cx, is_infinite, if_infinite if infinity else lambda: cx.trap(Cause.INFINITE), if_finite)
+
+    def finite_units(cx: Context, value: Value) -> Value:
         checked(cx, value, MOST_UNITS // scale)
         if not is_float(value):
             return Num(int, cx.op("mul nsw", cx.integer(value), scale))
@@ -77,5 +94,10 @@ def output(entries: Entries, scale: int, has_plies: bool) -> SimpleNamespace:
     writers: list[Callable[..., Any]] = [whole, exact, real, units, key]
     natives = {function.__name__: Native(splitting(function)) for function in writers}
     return SimpleNamespace(
-        **natives, fail=Native(lambda cx: cx.trap()), words=entries.words, scale=scale, has_plies=has_plies
+        **natives,
+        fail=Native(lambda cx: cx.trap()),
+        words=entries.words,
+        scale=scale,
+        has_plies=has_plies,
+        infinity=infinity,
     )

@@ -111,12 +111,14 @@ def _run(
     program = Program(game, entry_points.expand_with_stages, starts, Scoring.of(game), lambda *bits: 0, budget)
     if plan := journal.plan:
         program.layout, program.width, program.scale = forms.json_layout(plan["layout"]), plan["width"], plan["scale"]
+        program.infinity = plan.get("infinity", 0)
         _remove_drafts(journal.folder)
     is_new = not plan or _must_restart(plan, journal.folder)
     while True:
         native = PartitionKernels.of(program)
         if is_new:
             form = {"layout": forms.layout_json(program.layout), "width": program.width, "scale": program.scale}
+            form["infinity"] = program.infinity
             journal.start(form | {"identity": digests, "roots": list(map(forms.state_json, roots))})
         job = DiskJob(journal.prepare(), native, program.layout.bits)
         budget.positions, budget.written, budget.freed = 0, job.parts.size(), 0
@@ -124,7 +126,7 @@ def _run(
             with ThreadPoolExecutor(1) as janitor, hire(job) as runner:
                 passes = Passes(job, journal, runner, budget, janitor)
                 passes.forward(program.entries.keys(starts), stages)
-                segments, stats = passes.backward(program.scale), partial(_stats, budget)
+                segments, stats = passes.backward(program.scale, program.infinity), partial(_stats, budget)
                 return write_segments(journal.folder / SOLUTION, game, roots, stats, program.layout, segments)
         except Trapped as trap:
             status, key = trap.args

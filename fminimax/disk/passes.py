@@ -75,9 +75,9 @@ class Passes:
             self._listing = heapq.heappop(self._waiting)
             self._list(self._listing)
 
-    def backward(self, scale: int) -> Iterator[Labelled]:
+    def backward(self, scale: int, infinity: int) -> Iterator[Labelled]:
         """Value every position. Each stage's partitions are handed over while the crew works on the next."""
-        self._budget.activity, scoring = "valuing", ScoreCodec(self.step, scale)
+        self._budget.activity, scoring = "valuing", ScoreCodec(self.step, scale, infinity)
         most = (self._largest + 1) * (self.step if self._job.native.has_plies else len(self._stages))
         task = partial(tasks.value_partition, step=self.step, kind=np.min_scalar_type(-most - 1).name)
         ready: Iterable[Labelled] = ()

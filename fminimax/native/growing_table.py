@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,7 @@ class GrowingTable:
         self.capacity, self.count = _FIRST_CAPACITY, 0
         self.words: Ints = zeros(self.capacity * self.entries.words)
         spare = self.entries.payload_bits - program.value_bits - program.plies_bits - 2
-        self.codec = ScoreCodec(2 << min(24, program.plies_bits + max(0, spare) // 2), program.scale)
+        self.codec = ScoreCodec(2 << min(24, program.plies_bits + max(0, spare) // 2), program.scale, program.infinity)
 
     @property
     def room(self) -> int:
@@ -104,4 +105,5 @@ class GrowingTable:
         try:
             return np.array([self.codec.number(score) for score in scores], np.int64)
         except (Misfit, OverflowError):
-            self._program.widen_scores(finer=any(value % 1 != 0 for value, _ in scores))
+            finite = [value for value, _ in scores if abs(value) < inf]
+            self._program.widen_scores(any(value % 1 != 0 for value in finite), len(finite) < len(scores))

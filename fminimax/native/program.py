@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from fminimax.algorithms import alphabeta
 from fminimax.compiler import entry_points
-from fminimax.compiler.abi import FIRST_TRAP
+from fminimax.compiler.abi import FIRST_TRAP, MOST_UNITS
 from fminimax.compiler.ir.context import Cause, Place, Refusal, TooNarrow
 from fminimax.compiler.module import Lowered, Plan, lower, sizes_text
 from fminimax.control.budget import Budget
@@ -61,9 +61,11 @@ class Program:
         with self._compiling():
             states = [*roots, *self.sample.states]
             self.layout = widen(layout, states) if layout else learn(states)
-        self.scale = _FINE_SCALE if any(isinstance(value, float) for value in self.sample.values) else 1
-        largest = max((value for value in self.sample.values if value < inf), default=1)
-        self.value_bits = min(int(max(largest, 1) * self.scale).bit_length() + 1, 32)
+        finite = [value for value in self.sample.values if value < inf]
+        self.scale = _FINE_SCALE if any(isinstance(value, float) for value in finite) else 1
+        largest = int(max([1, *finite]) * self.scale)
+        self.infinity = min(2 * largest + 1, MOST_UNITS) if inf in self.sample.values and not scoring.has_points else 0
+        self.value_bits = min((self.infinity or largest).bit_length() + 1, 32)
         self.plies_bits = (self.sample.plies + 8).bit_length() if scoring.has_plies else 0
 
     @property
@@ -72,7 +74,7 @@ class Program:
 
     @property
     def plan(self) -> Plan:
-        return Plan(self.entries, self.width, self.scale, self.scoring.has_plies)
+        return Plan(self.entries, self.width, self.scale, self.scoring.has_plies, infinity=self.infinity)
 
     @property
     def sizes(self) -> Lowered:
@@ -124,12 +126,13 @@ class Program:
             self._widenings += 1
             self._start_again()
 
-    def widen_scores(self, finer: bool = False) -> NoReturn:
+    def widen_scores(self, finer: bool = False, infinite: bool = False) -> NoReturn:
         """Make more room for values and plies. Raises Widened, or EngineError if there is no more."""
-        widest = 32, 24, _FINE_SCALE if finer else self.scale
-        if (self.value_bits, self.plies_bits, self.scale) == widest:
-            raise refused(Place("", "", 0), Cause.SCORE.value)
-        self.value_bits, self.plies_bits, self.scale = widest
+        infinity = MOST_UNITS if (infinite or self.infinity) and not self.scoring.has_points else 0
+        widest = 32, 24, _FINE_SCALE if finer else self.scale, infinity
+        if (self.value_bits, self.plies_bits, self.scale, self.infinity) == widest:
+            raise refused(Place("", "", 0), (Cause.INFINITE if infinite else Cause.SCORE).value)
+        self.value_bits, self.plies_bits, self.scale, self.infinity = widest
         self._start_again()
 
     def recover(self, code: int, state: Any) -> None:
@@ -143,7 +146,10 @@ class Program:
             self._start_again()
         if cause is Cause.SCORE and self.scale == 1 and self.entry is not entry_points.evaluate:
             self.scale, self.value_bits = _FINE_SCALE, min(self.value_bits + 10, 32)
+            self.infinity = min(self.infinity * _FINE_SCALE, MOST_UNITS)
             self._start_again()
+        if cause is Cause.INFINITE and self.infinity < MOST_UNITS and not self.scoring.has_points:
+            self.widen_scores(infinite=True)
         growing = "the states keep growing. Keep them to a fixed size"
         problem = growing if self._widenings == _MOST_WIDENINGS and cause is Cause.MISFIT else cause.value
         raise refused(place, f"in {position_text(self.game, state)[:200]}, {problem}")

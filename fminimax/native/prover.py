@@ -69,7 +69,7 @@ class CompiledProver(Counting):
                 if self._lowered is not program.lowered:
                     self._set_up()
                 bound = self._test({root.image: state}, self._goal(beta))
-                return Found(ScoreCodec(PROOF_STEP, program.scale).score(bound))
+                return Found(ScoreCodec(PROOF_STEP, program.scale, program.infinity).score(bound))
 
     def _set_up(self) -> None:
         program, control = self._program, self._rounds.control
@@ -95,9 +95,12 @@ class CompiledProver(Counting):
 
     def _goal(self, goal: Score) -> int:
         """The least score, as a number, that reaches `goal`."""
-        units = goal[0] * self._program.scale
+        units, infinity = goal[0] * self._program.scale, self._program.infinity
+        if 0 < infinity <= abs(units):  # native code has no finite value so large, and traps if it meets one
+            sign = 1 if units > 0 else -1
+            return sign * infinity * PROOF_STEP + (int(goal[1]) if abs(units) == math.inf else -sign * null_window.FAR)
         if abs(units) > 2 * MOST_UNITS:
-            self._program.widen_scores()
+            self._program.widen_scores(infinite=abs(units) == math.inf)
         whole: int = math.ceil(units)
         return whole * PROOF_STEP + (int(goal[1]) if whole == units else -null_window.FAR)
 

@@ -10,6 +10,7 @@ that int plus half of the payload's range.
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 from typing import TypeAlias
 
 import numpy as np
@@ -74,22 +75,32 @@ class Entries:
 
 @dataclass(frozen=True)
 class ScoreCodec:
-    """Scores as ints. `step` is a power of two, more than twice any plies. Values are floats if `scale` is above 1."""
+    """Scores as ints. `step` is a power of two, more than twice any plies. Values are floats if `scale` is above 1.
+
+    An `infinity` other than 0 is the number of units that stands for an infinite value. All finite ones are smaller.
+    """
 
     step: int
     scale: int = 1
+    infinity: int = 0
 
     def number(self, score: Score) -> int:
         """The int for a score, or Misfit."""
         value, haste = score
-        if value * self.scale % 1 != 0 or 2 * abs(haste) >= self.step:
+        units = value * self.scale
+        if self.infinity and abs(units) == inf:
+            units = self.infinity if units > 0 else -self.infinity
+        elif abs(units) >= (self.infinity or inf) or units % 1 != 0:
             raise Misfit
-        return int(value * self.scale) * self.step + int(haste)
+        if 2 * abs(haste) >= self.step:
+            raise Misfit
+        return int(units) * self.step + int(haste)
 
     def score(self, number: int) -> Score:
         """The score that an int stands for."""
         units = (number + self.step // 2) // self.step
-        return units if self.scale == 1 else units / self.scale, number - units * self.step
+        value = units * inf if 0 < self.infinity <= abs(units) else units if self.scale == 1 else units / self.scale
+        return value, number - units * self.step
 
 
 Scoring = ScoreCodec  # its name in pickles of 0.1.0

@@ -22,6 +22,7 @@ class Cause(Enum):
     OVERFLOW = "a number grows too large. Mask it, or keep it smaller"
     MISFIT = "a state has a shape that cannot be packed"
     SCORE = "a value is neither an int within 2**30 nor a multiple of 1/1024 within 2**20. Scale the values to ints"
+    INFINITE = "an outcome is infinite, in a game with rewards or with values near 2**30. Use a large int instead"
     MEMORY = "the rules build too much in one step. Use smaller lists"
     ENDLESS = "a loop runs for more than 16 million steps"
     DEEP = "a function calls itself too deeply. Use a loop, with a list of what is still to do"
