@@ -19,6 +19,8 @@ From the top down. A module imports only from those listed after it, and `pyproj
         functions       built-in functions, and those of math, itertools and the like
         primitives      what the prelude cannot say in Python
         records         NamedTuples, dataclasses, PClasses and PRecords
+        copying         `copy` and `deepcopy`
+        objects         making objects of plain classes, their attributes, and `super`
         classes         `isinstance` and `type`
     data/
         operators       `+`, `-` and the rest, for each kind of operand
@@ -27,6 +29,8 @@ From the top down. A module imports only from those listed after it, and `pyproj
         hashing         which values can be keys, and which can stand in for each other
         iteration       `for` over anything
         comparisons     truth, identity, equality, order
+        protocols       special methods, such as `__len__` and `__eq__`
+        cells           the attributes of an object that a rule makes
         boxes           lists and sets that a rule makes
         numbers         arithmetic
     prelude/            the parts of Python's library that are easiest written in Python, to be inlined

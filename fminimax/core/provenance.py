@@ -1,12 +1,14 @@
 """Whose code a function is, and whose behaviour a class has. Names decide nothing, as any module can take any name."""
 
 import collections
+import dataclasses
 import enum
 import sysconfig
 from abc import ABCMeta
 from functools import lru_cache
 from pathlib import Path
 from types import FunctionType, MappingProxyType, ModuleType, NoneType
+from typing import Any, Generic
 
 import pyrsistent
 
@@ -28,6 +30,11 @@ _HARMLESS = {  # these make, show or store a value, or act on it alone, which th
     *("__orig_bases__", "__repr__", "__str__", "__format__", "__reduce__", "__getnewargs__"),
     *("__neg__", "__pos__", "__invert__", "__abs__", "__bool__"),
 }
+_WRITTEN_IN_C = 1 << 8  # Py_TPFLAGS_IMMUTABLETYPE
+_PERSISTENT: list[type] = [pyrsistent.PClass, pyrsistent.PMap, pyrsistent.PSet, pyrsistent.PVector]
+_PERSISTENT += [type(pyrsistent.pvector())]
+_ATTRIBUTE_HOOKS = "__getattr__", "__getattribute__", "__setattr__", "__delattr__", "__class__", "__del__"
+_COPY_HOOKS = "__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__", "__getnewargs__", "__new__"
 
 
 def lives_in(function: FunctionType, module: ModuleType) -> bool:
@@ -55,6 +62,38 @@ def behaves_otherwise(cls: type) -> bool:
     return any(is_custom(cls, name) for name in added & operations)
 
 
+def declared_in(cls: type, name: str, default: Any = None) -> Any:
+    """An attribute as a class or its nearest base holds it, with no descriptor run."""
+    return next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), default)
+
+
+@lru_cache(maxsize=1024)
+def is_plain_class(cls: type) -> bool:
+    """Whether a class is written in Python all the way down to `object`, so that its instances are their attributes."""
+    makers = (vars(base).get("__new__") for base in cls.__mro__[:-1] if base is not Generic)
+    return (
+        not cls.__flags__ & _WRITTEN_IN_C
+        and all(maker is None or isinstance(maker, staticmethod) for maker in makers)
+        and not {enum.Enum, *_PERSISTENT}.intersection(cls.__mro__)
+    )
+
+
+def hook_of(cls: type) -> str | None:
+    """The name of a method by which a class steps in where its attributes are used, or its instances end."""
+    return next((name for name in _ATTRIBUTE_HOOKS if is_custom(cls, name)), None)
+
+
+def copies_plainly(cls: type) -> bool:
+    """Whether `copy` and `pickle` take the instances of a class for just what they hold."""
+    return not hook_of(cls) and not any(is_custom(cls, name) for name in _COPY_HOOKS)
+
+
+def attributes_in(instance: object) -> dict[str, Any]:
+    """All that an instance of a plain class holds, in its dict and its slots."""
+    state = object.__getstate__(instance)
+    return {**(state[0] or {}), **state[1]} if type(state) is tuple else dict(state or {})  # type: ignore[call-overload]
+
+
 @lru_cache(maxsize=1024)
 def _is_within(file: str, module: ModuleType) -> bool:
     home = Path(module.__file__ or "")
@@ -68,6 +107,8 @@ def _is_generated(method: object, name: str) -> bool:
         return False
     if lives_in(function, enum):
         return True
+    if name in ("__getstate__", "__setstate__"):
+        return lives_in(function, dataclasses)
     if function.__code__.co_filename == "<string>":
         is_of_dataclass = function.__code__.co_qualname == f"__create_fn__.<locals>.{name}"
         return is_of_dataclass or (name == "__new__" and function.__globals__.get("_tuple_new") is tuple.__new__)

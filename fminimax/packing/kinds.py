@@ -4,14 +4,14 @@ import dataclasses
 import inspect
 from collections.abc import Sequence
 from enum import Enum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from types import FunctionType, MemberDescriptorType
 from typing import Any, NamedTuple
 
 import pyrsistent
 from pyrsistent import PClass, PMap, PRecord, PSet, PVector, pmap, pset, pvector
 
-from fminimax.core.provenance import behaves_otherwise, is_custom, lives_in
+from fminimax.core.provenance import behaves_otherwise, declared_in, is_custom, lives_in
 
 
 class Kind(NamedTuple):
@@ -32,7 +32,14 @@ class Kind(NamedTuple):
         """The container with these parts."""
         if self.names is None:
             return _BUILDERS.get(self.cls, self.cls)(parts)
+        if issubclass(self.cls, tuple):
+            return tuple.__new__(self.cls, parts)
         named = dict(zip(self.names, parts, strict=True))
+        if dataclasses.is_dataclass(self.cls):  # its constructor has seen these values before, and may change them
+            record = object.__new__(self.cls)
+            for name, part in named.items():
+                object.__setattr__(record, name, part)
+            return record
         return pmap(named) if self.cls is PMap else self.cls(**named)
 
     @property
@@ -73,7 +80,7 @@ def kind_of(value: object) -> Kind | None:
     kind = class_kind(cls)
     if isinstance(value, PClass) and kind and not all(hasattr(value, name) for name in kind.names or ()):
         return None
-    return kind
+    return None if kind and kind.names and _holds_more(value, kind.names) else kind
 
 
 @lru_cache(maxsize=256)
@@ -81,19 +88,30 @@ def class_kind(cls: type) -> Kind | None:
     """The kind of a class whose instances are made from their parts alone, and are equal when those are."""
     if cls in _PLAIN:
         return _PLAIN[cls]
-    if issubclass(cls, Enum) or any(is_custom(cls, name) for name in _HOOKS) or is_custom(type(cls), "__call__"):
+    if issubclass(cls, Enum) or is_custom(type(cls), "__call__"):
+        return None
+    allowed = ["__new__"] if issubclass(cls, tuple) else _OF_DATACLASSES if dataclasses.is_dataclass(cls) else []
+    if any(is_custom(cls, name) for name in _HOOKS if name not in allowed):
         return None
     if issubclass(cls, tuple) and hasattr(cls, "_fields") and cls.__new__ is not tuple.__new__:
         return Kind(cls, cls._fields)
     if dataclasses.is_dataclass(cls):
         fields, options = dataclasses.fields(cls), cls.__dataclass_params__  # type: ignore[attr-defined]
-        plain = options.frozen and options.eq and all(field.init and field.compare for field in fields)
+        plain = options.frozen and options.eq and all(field.compare for field in fields)
         names = tuple(field.name for field in fields)
         return Kind(cls, names) if plain and _holds_only(cls, names) else None
     if issubclass(cls, PClass | PRecord):
         declared = declared_fields(cls)
         return Kind(cls, tuple(declared)) if all(map(_is_plain_field, declared.values())) else None
     return None
+
+
+def builds_itself(cls: type) -> bool:
+    """Whether the constructor of a record does more than to keep its arguments."""
+    fields = getattr(cls, "__dataclass_fields__", {})
+    return any(is_custom(cls, name) for name in ("__new__", "__init__", "__post_init__")) or any(
+        callable(field.default_factory) or not field.init for field in fields.values()
+    )
 
 
 def declared_fields(cls: Any) -> dict[str, Any]:
@@ -127,6 +145,15 @@ _HOOKS = (
     *("__ge__", "__getattr__", "__getattribute__", "__getitem__", "__iter__", "__len__", "__bool__", "__contains__"),
     *("__reversed__", "__class__", "_make", "evolver"),
 )
+_OF_DATACLASSES = ["__init__", "__post_init__", "__getitem__", "__iter__", "__len__", "__bool__", "__contains__"]
+
+
+def _holds_more(record: object, names: tuple[str, ...]) -> bool:
+    """Whether a record's constructor gave it attributes beside its fields."""
+    held, cls = getattr(record, "__dict__", {}), type(record)
+    if len(held) <= (0 if isinstance(record, tuple) else len(names)) or not builds_itself(cls):
+        return False
+    return not all(name in names or isinstance(declared_in(cls, name), cached_property) for name in held)
 
 
 def _holds_only(cls: type, names: tuple[str, ...]) -> bool:

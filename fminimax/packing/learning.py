@@ -55,7 +55,7 @@ def _family(value: Any) -> Any:
     raise Unpackable(
         f"a state holds a value of type {type(value).__name__}. States may hold ints, strings, None, bools and enum "
         "members, in tuples, NamedTuples, frozensets, pyrsistent structures and frozen dataclasses, with no "
-        "__eq__, __init__, __post_init__, factory or invariant of their own"
+        "__eq__, factory or invariant of their own"
     )
 
 

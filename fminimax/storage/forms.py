@@ -20,7 +20,7 @@ from fminimax.core.naming import position_text, read_position
 from fminimax.errors import StorageError
 from fminimax.game import Game, Value
 from fminimax.introspection.fingerprints import classes_of, version1
-from fminimax.packing.kinds import Kind, class_kind
+from fminimax.packing.kinds import Kind, builds_itself, class_kind
 from fminimax.packing.layouts import Cases, Fields, Layout, Number, Run, Subset, Symbol
 
 MOST_NESTING = 100
@@ -199,7 +199,7 @@ class Forms:
                 "pyrsistent structures."
             )
         form = [tag, self._class_name(cls), *self._each_json(parts, depth)]
-        if class_kind(cls) is None and self._built(tag, cls, list(parts)) != state:
+        if (class_kind(cls) is None or builds_itself(cls)) and self._built(tag, cls, list(parts)) != state:
             raise StorageError(f"A {cls.__name__} cannot be saved: one made from the same fields is not equal to it.")
         return form
 

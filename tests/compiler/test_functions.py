@@ -2,24 +2,11 @@
 
 import functools
 import sys
-import textwrap
 
 import pytest
-from support.compiled_functions import compare, function_of, verdict
+from support.compiled_functions import blocks, compare, function_of, verdict
 
 from fminimax.compiler.ir.context import Refusal
-
-
-def blocks(text):
-    """Cases: each begins at the left margin, and is an expression or the body of a function."""
-    cases = []
-    for line in textwrap.dedent(text).strip().splitlines():
-        if line.startswith("| "):
-            cases[-1] += "\n" + line[2:]
-        elif line:
-            cases.append(line)
-    return cases
-
 
 # These compile, and trap exactly where Python raises.
 EXACT = blocks(r"""
@@ -363,7 +350,6 @@ REFUSED = blocks(r"""
     Mirrored(a) < Mirrored(b)
     Misnamed(a, b).count(b)
     Swapped(a, b).count
-    Unique(a) == Unique(b)
     bool(Falsy(a))
     Doubled(a).x
     isinstance(a, Even)

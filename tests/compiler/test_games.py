@@ -139,7 +139,7 @@ def test_lambdas_on_one_line_are_told_apart(tmp_path):
     ("line", "way_out"),
     [
         ("class Local: pass", "Move it out of the rule"),
-        ("import copy; copy.deepcopy([heap])", "Copy each level"),
+        ("import copy; copy.deepcopy(iter([heap]))", "Use lists, dicts"),
         ("EXTRA.sort()", "Copy it first"),
         ("take += 0 * len(str(heap))", "constant table"),
         ("take += 0 * list({heap, take})[0]", "Use sorted"),

@@ -25,7 +25,7 @@ from fminimax.compiler.module import Plan, lower
 from fminimax.native.linking import link
 from fminimax.packing.entries import Entries
 from fminimax.packing.learning import learn
-from support import case_scope
+from support import case_scope, object_scope
 
 # What a case gets for each parameter that it names.
 ARGUMENTS = {
@@ -130,12 +130,23 @@ def entry(game, out, state, argument):
     return game.play(game.moves(*state))
 
 
+def blocks(text):
+    """Cases: each begins at the left margin, and is an expression or the body of a function."""
+    cases = []
+    for line in textwrap.dedent(text).strip().splitlines():
+        if line.startswith("| "):
+            cases[-1] += "\n" + line[2:]
+        elif line:
+            cases.append(line)
+    return cases
+
+
 def function_of(case, folder):
-    """The function for an expression or a body, from a file of its own. It sees the names of `case_scope`."""
+    """The function for an expression or a body, from a file of its own. It sees the names of both scopes."""
     body = case if "\n" in case or case.startswith("return") else f"return {case}"
     words = set(re.findall(r"(?<![\w\"'.])\w+", case))
     text = f"def case({', '.join(name for name in ARGUMENTS if name in words)}):\n{textwrap.indent(body, '    ')}\n"
-    path, scope = folder / f"case_{next(_NUMBERS)}.py", dict(vars(case_scope))
+    path, scope = folder / f"case_{next(_NUMBERS)}.py", vars(object_scope) | vars(case_scope)
     path.write_text(text)
     with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
         exec(compile(text, path, "exec"), scope)

@@ -12,7 +12,7 @@ from pyrsistent import PClass, PMap
 from toolz import groupby
 
 from fminimax.compiler import prelude
-from fminimax.compiler.data import boxes
+from fminimax.compiler.data import boxes, protocols
 from fminimax.compiler.data.numbers import (
     both,
     compare,
@@ -41,6 +41,7 @@ from fminimax.compiler.ir.values import (
     Row,
     Span,
     Value,
+    is_object,
     is_sequence,
     kind_in,
     opened,
@@ -61,6 +62,8 @@ def truth(cx: Context, value: Value) -> Value:
     value = boxes.contents(cx, value)
     if isinstance(value, Known):
         return folded(cx, bool, value)
+    if protocols.has(value, "__bool__"):
+        return protocols.truth(cx, value)
     if isinstance(value, Num):
         return value if value.type is bool else negated(cx, compare(cx, "eq", value, ZERO))
     size = length_if_any(cx, value)
@@ -72,6 +75,8 @@ def length_if_any(cx: Context, value: Value) -> Value | None:
     value = boxes.contents(cx, value)
     if isinstance(value, Either):
         return split(cx, value, lambda variant: length_if_any(cx, variant))
+    if protocols.has(value, "__len__"):
+        return protocols.length(cx, value)
     if isinstance(value, Row) and value.kind == RANGE:
         return cx.inline(prelude.ranges.range_length, value)
     if isinstance(value, Row) and value.kind in OVER_LISTS:
@@ -85,6 +90,8 @@ def identical(cx: Context, left: Value, right: Value) -> Value:
     """`left is right`, where one of them is None, a bool, an enum member or the like."""
     if isinstance(left, Either) or isinstance(right, Either):
         return _by_tags(cx, identical, left, right)
+    if is_object(left) or is_object(right):
+        return protocols.identical(cx, left, right)
     if isinstance(left, Known) and isinstance(right, Known) and not isinstance(left.value, _COPYABLE):
         return Known(left.value is right.value)
     if type_in(left) is type_in(right) is bool:
@@ -113,6 +120,8 @@ def equal(cx: Context, left: Value, right: Value) -> Value:
         return _equal_constants(cx, left, right)
     if is_number(left) and is_number(right):
         return compare(cx, "eq", left, right)
+    if is_object(left) or is_object(right):
+        return protocols.equal(cx, left, right)
     left, right = _plain(cx, left), _plain(cx, right)
     one, other = kind_in(left), kind_in(right)
     if one is None or other is None:

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 
 from toolz import concat
 
+from fminimax.compiler.data import cells, protocols
 from fminimax.compiler.data.iteration import iterate
 from fminimax.compiler.ir.context import Cause, Context
 from fminimax.compiler.ir.flow import split, splitting
@@ -25,7 +26,19 @@ from fminimax.compiler.ir.shapes import (
 )
 from fminimax.compiler.ir.slots import counting, get, to_words
 from fminimax.compiler.ir.ties import TWINS, has_twins, places_in
-from fminimax.compiler.ir.values import ITERATOR, Either, Known, Row, Span, Value, opened, type_in, variants_in
+from fminimax.compiler.ir.values import (
+    ITERATOR,
+    Either,
+    Known,
+    Row,
+    Span,
+    Value,
+    is_object,
+    is_object_kind,
+    opened,
+    type_in,
+    variants_in,
+)
 
 
 def hashed(cx: Context, value: Value, or_set: bool = False) -> Value:
@@ -42,6 +55,16 @@ def hashed(cx: Context, value: Value, or_set: bool = False) -> Value:
 def is_immutable(value: Value) -> bool:
     """Whether there is surely no list, set, dict, closure or generator anywhere in a value."""
     return _is_hashable(value.value) if isinstance(value, Known) else not _may_change(shape_of(value))
+
+
+def without_objects(cx: Context, argument: Value) -> Value:
+    """An argument of a cached function. Python would answer for an object as it was at the first call."""
+    parts = (part for variants in places_in(shape_of(argument)) for part in variants)
+    if not isinstance(argument, Known) and any(
+        isinstance(part, Record) and is_object_kind(part.kind) for part in parts
+    ):
+        cx.refuse("a cached function is given an object that can change. Give it the attributes, or do not cache it")
+    return argument
 
 
 def kept(cx: Context, result: Value) -> Value:
@@ -92,11 +115,23 @@ def _check(cx: Context, value: Value, or_set: bool = False) -> None:
         return
     if not (_is_hashable(value.value) if isinstance(value, Known) else issubclass(type_in(value), Hashable)):
         cx.trap()
-    if isinstance(value, Row):
+    if is_object(value):
+        _check_object(cx, value)
+    elif isinstance(value, Row):
         for item in value.items:
             hashed(cx, item)
     elif isinstance(value, Span) and value.kind != ITERATOR:
         iterate(cx, value, lambda item: hashed(cx, item), any_order=True)
+
+
+def _check_object(cx: Context, value: Row) -> None:
+    """A key that is hashed by what it holds is lost to Python once that changes."""
+    if protocols.has(value, "__hash__") or protocols.has(value, "__eq__"):
+        held = [cells.read(cx, cell) for cell in cells.cells_of(value).values()]
+        if cx.hints.holds("changes", value.kind.cls) or not all(map(is_immutable, held)):
+            cx.refuse(
+                f"a {value.kind.cls.__name__} can change, so it does not compile as a key. Use a tuple of its parts"
+            )
 
 
 def _may_change(shape: Shape) -> bool:

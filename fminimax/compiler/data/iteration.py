@@ -7,7 +7,7 @@ from types import MappingProxyType
 from pyrsistent import PMap
 
 from fminimax.compiler import prelude
-from fminimax.compiler.data import boxes
+from fminimax.compiler.data import boxes, protocols
 from fminimax.compiler.data.numbers import arithmetic, compare, flag
 from fminimax.compiler.ir import hazards
 from fminimax.compiler.ir.context import Cause, Context
@@ -35,6 +35,7 @@ from fminimax.compiler.ir.values import (
     Span,
     Stream,
     Value,
+    is_object,
     is_sequence,
     items_in,
     kind_in,
@@ -67,6 +68,10 @@ def iterate(cx: Context, value: Value, body: Body, any_order: bool = False) -> N
         split(cx, value, lambda variant: iterate(cx, variant, body, any_order))
     elif isinstance(value, Stream):
         value.run(resumed, any_order)
+    elif protocols.has(value, "__iter__"):
+        iterate(cx, protocols.iterator_of(cx, value), body, any_order)
+    elif protocols.has(value, "__getitem__") and not protocols.has(value, "__iter__"):
+        cx.refuse(f"a loop over a {type_in(value).__name__} does not compile. Give it an `__iter__`")
     elif isinstance(value, Known):
         _over_known(cx, value, body)
     elif isinstance(value, Row) and value.kind == RANGE:
@@ -75,7 +80,7 @@ def iterate(cx: Context, value: Value, body: Body, any_order: bool = False) -> N
         iterate(
             cx, cx.inline(_WALKS[value.kind], value), body if value.kind == DEQUE else _keeping_keys(cx, value, body)
         )
-    elif not isinstance(value, Row | Span | Box):
+    elif not isinstance(value, Row | Span | Box) or is_object(value):
         cx.trap()
     elif (kind := kind_in(boxes.contents(cx, value))) and (kind.is_set or kind == BAG):
         _over_set(cx, value, body, any_order)
@@ -149,6 +154,8 @@ def stream(cx: Context, run: Callable[[Body, bool], object]) -> Stream:
 
 def started(cx: Context, value: Value) -> Value:
     """What `iter` makes of an iterable: a dict, deque or set must stay as it is from now until the loop begins."""
+    if any(protocols.has(each, "__iter__") for each in variants_in(value)):
+        return split(cx, value, lambda one: _started_by_method(cx, one))
     variants = variants_in(value)
     if not all(map(_is_iterable, variants)):
         split(cx, value, lambda each: None if _is_iterable(each) else cx.trap())
@@ -161,6 +168,10 @@ def started(cx: Context, value: Value) -> Value:
         iterate(cx, value, body, any_order)
 
     return stream(cx, run)
+
+
+def _started_by_method(cx: Context, value: Value) -> Value:
+    return protocols.iterator_of(cx, value) if protocols.has(value, "__iter__") else started(cx, value)
 
 
 def _is_iterable(value: Value) -> bool:

@@ -10,8 +10,8 @@ from typing import Any, NoReturn
 from pyrsistent import PMap
 
 from fminimax.compiler import prelude
-from fminimax.compiler.data import boxes, codec
-from fminimax.compiler.data.comparisons import equal, length_if_any, position_among
+from fminimax.compiler.data import boxes, codec, protocols
+from fminimax.compiler.data.comparisons import equal, length_if_any, position_among, truth
 from fminimax.compiler.data.hashing import hashed
 from fminimax.compiler.data.iteration import collect
 from fminimax.compiler.data.numbers import compare, either, flag, is_number
@@ -39,6 +39,7 @@ from fminimax.compiler.ir.values import (
     Row,
     Span,
     Value,
+    is_object,
     is_sequence,
     items_in,
     kind_in,
@@ -102,6 +103,8 @@ def item_at(cx: Context, value: Value, index: Value) -> Value:
         return sliced(cx, value, *bounds)
     if isinstance(value, Known) and isinstance(index, Known):
         return folded(cx, operator.getitem, value, index)
+    if protocols.has(value, "__getitem__"):
+        return protocols.call(cx, "__getitem__", value, index)
     kind = kind_in(value)
     if isinstance(value, Row) and issubclass(value.kind.cls, PMap):
         return _field(cx, value, index)
@@ -218,6 +221,8 @@ def _contains(cx: Context, container: Value, item: Value) -> Value:
     kind = kind_in(container)
     if isinstance(container, Known) and isinstance(item, Known):
         return folded(cx, operator.contains, container, item)
+    if protocols.has(container, "__contains__"):
+        return truth(cx, protocols.call(cx, "__contains__", container, item))
     if kind == STRING:
         return compare(cx, "le", ZERO, cx.inline(prelude.text.find, container, item))
     if kind in (*DICTS, KEYS):
@@ -297,6 +302,9 @@ def _when_missing(cx: Context, table: Known) -> Callable[[], Value]:
 @splitting
 def set_item(cx: Context, target: Value, index: Value, item: tuple[Value]) -> None:
     """`target[index] = item[0]`."""
+    if protocols.has(target, "__setitem__"):
+        protocols.call(cx, "__setitem__", target, index, item[0])
+        return
     target = changeable(cx, target)
     if isinstance(target, Box) and (bounds := _bounds(index)):
         cx.inline(prelude.lists.set_slice, target, *bounds, item[0])
@@ -313,6 +321,8 @@ def changeable(cx: Context, target: Value) -> Value:
         return target
     if kind_in(target) == DEQUE:
         cx.refuse("a deque compiles only with changes at its ends. Use a list")
+    if is_object(target):
+        cx.refuse(f"this change to a {type_in(target).__name__} does not compile. Call a method by name")
     return refuse_change(cx, target) if hasattr(type_in(target), "__setitem__") else cx.trap()
 
 

@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any, NamedTuple, NoReturn
 
 from fminimax.compiler.abi import ARENA_WORDS, FIRST_TRAP
-from fminimax.compiler.ir.values import Frame, Known, Num, Site, Value, unlike_built_in
+from fminimax.compiler.ir.values import Frame, Known, Num, Row, Site, Value, unlike_built_in
 from fminimax.packing.kinds import computes_as_int
 
 _MOST_INSTRUCTIONS = 200_000
@@ -111,6 +111,7 @@ class Context:
         self.sorting: list[Site] = []
         self.walks: list[tuple[Site, str]] = []
         self.literals: dict[int, tuple[object, Site]] = {}  # the dict displays that are taken for constants, by id
+        self.building: list[Row] = []  # the objects whose `__init__` is running
         self.recursions = 0
         self.size = self.effects = 0
         self.constants, self.tables = hints.constants, hints.tables

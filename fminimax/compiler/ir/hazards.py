@@ -21,6 +21,8 @@ TOTALS = {"add": "+", "sub": "+", "or_": "|", "and_": "&", "xor": "^"}  # update
 
 _PICKED = "best"  # the variable in which the prelude keeps the item that `min` or `max` has picked so far
 _IN_CACHE = "cached"  # in a site, this follows the call of a cached function
+_OF_STATE = "state"  # in a site, this follows the place where a state's own objects are built
+_SHARED_STATE = "this changes the state that the method was called on. Change a copy of it"
 _SORTING = "the key of `sort` uses the list, which Python empties while it sorts. Use sorted(...)"
 _KEPT = "this changes what a cached function returned, and so what it returns next time. Copy it first"
 _LATE = "a generator is kept for later, while something that it uses changes. Make it a list at once"
@@ -60,6 +62,8 @@ def use_box(cx: Context, box: Box, use: str) -> bool:
         cx.refuse(_SORTING)
     if use != READ and not _is_in_same_cached_call(cx, box.site):
         cx.refuse(_KEPT)
+    if use != READ and (state := state_of(box.site)) and cx.site[: len(state)] != state:
+        cx.refuse(_SHARED_STATE)
     _use(cx, box.site, box.number, use)
     shuffles = _younger(cx, box.number)
     for shuffle in shuffles:
@@ -117,6 +121,21 @@ def sorting(cx: Context, box: Box) -> Iterator[None]:
 def caching(cx: Context) -> AbstractContextManager[None]:
     """Run a cached function. Python keeps its result, so the lists that it makes may not change once it returns."""
     return cx.within(cx.frame, (*cx.site, _IN_CACHE))
+
+
+def is_kept(made: Site) -> bool:
+    """Whether a box was made by a cached function, so that Python may give the same one twice."""
+    return _IN_CACHE in made
+
+
+def unpacking(cx: Context) -> AbstractContextManager[None]:
+    """Build the objects of a state that Python keeps from call to call. They may not change afterwards."""
+    return cx.within(cx.frame, (*cx.site, _OF_STATE))
+
+
+def state_of(made: Site) -> Site | None:
+    """Where the state was unpacked that a box belongs to, if it belongs to one."""
+    return made[: made.index(_OF_STATE) + 1] if _OF_STATE in made else None
 
 
 def _is_in_same_cached_call(cx: Context, made: Site) -> bool:

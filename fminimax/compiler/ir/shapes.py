@@ -121,7 +121,7 @@ def family(shape: Any) -> Any:
 
 def family_in(value: Value) -> object:
     """The family of a value's shape, without the work of finding all of it."""
-    kind = kind_in(value)
+    kind = value.kind if isinstance(value, Row) else kind_in(value)
     if kind and not isinstance(value, Box) and not (kind == STRING and isinstance(value, Known)):
         return kind
     return family(shape_of(value))

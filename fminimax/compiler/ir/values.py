@@ -9,10 +9,10 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from types import FunctionType
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeGuard
 
 from fminimax import compiler
-from fminimax.core.provenance import lives_in
+from fminimax.core.provenance import is_plain_class, lives_in
 from fminimax.packing.kinds import STRING, TUPLE, Kind, kind_of
 from fminimax.packing.layouts import Layout
 
@@ -25,6 +25,10 @@ class bag:
 
 class iterator:
     """The kind of a generator's items once listed. The word before them says whether they have been used."""
+
+
+class cell:
+    """The kind of the box that holds one attribute of an object."""
 
 
 UNORDERED = "this depends on the order of a set, which only Python knows. Use sorted(...) on the set"
@@ -41,6 +45,8 @@ KEYS, VALUES, ITEMS = Kind(type({}.keys()), _LISTS), Kind(type({}.values()), _LI
 DICTS = DICT, COUNTER, DEFAULTDICT
 DEQUE = Kind(deque, ("_items", "_changes"))
 OVER_LISTS = *DICTS, KEYS, VALUES, ITEMS, DEQUE
+# An object of a plain class is a Row of cells. The first has the name IDENTITY, which no attribute can have.
+CELL, IDENTITY = Kind(cell), ""
 BAG, ITERATOR, RANGE = Kind(bag), Kind(iterator), Kind(range, ("start", "stop", "step"))
 
 
@@ -226,7 +232,16 @@ def kind_in(value: Value) -> Kind | None:
     if isinstance(value, Known):
         kind = RANGE if type(value.value) is range else kind_of(value.value)
         return None if kind and kind.names and _hides_its_class(value.value, kind.names) else kind
-    return value.kind if isinstance(value, Row | Span | Box) else None
+    return value.kind if isinstance(value, Row | Span | Box) and not is_object(value) else None
+
+
+def is_object(value: Value) -> TypeGuard[Row]:
+    """Whether a value is an object of a plain class that a rule made."""
+    return isinstance(value, Row) and is_object_kind(value.kind)
+
+
+def is_object_kind(kind: Kind) -> bool:
+    return bool(kind.names) and (kind.names or ())[0] == IDENTITY and is_plain_class(kind.cls)
 
 
 def type_in(value: Value) -> type:

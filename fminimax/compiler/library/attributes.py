@@ -23,9 +23,12 @@ from fminimax.compiler.ir.values import (
     Row,
     Value,
     is_method,
+    is_object,
     kind_in,
     type_in,
 )
+from fminimax.compiler.library import objects
+from fminimax.compiler.library.classes import type_of
 from fminimax.compiler.library.methods import CHANGING, built_in_method
 from fminimax.core.provenance import is_custom
 from fminimax.packing.kinds import Kind
@@ -35,6 +38,10 @@ _TUPLE_FIELD: type = type(vars(namedtuple("Sample", "field"))["field"])
 
 @splitting
 def attribute(cx: Context, value: Value, name: str) -> Value:
+    if isinstance(value, Row) and (is_object(value) or value.kind == objects.SUPER):
+        return objects.attribute(cx, value, name)
+    if name == "__class__" and not isinstance(value, Known) and not is_custom(type_in(value), name):
+        return type_of(cx, value)
     cls, kind = type_in(value), kind_in(value)
     declared = inspect.getattr_static(cls, name, None)
     is_own = is_custom(cls, name)

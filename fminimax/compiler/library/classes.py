@@ -7,7 +7,18 @@ from pyrsistent import pvector
 from fminimax.compiler.data.numbers import rule_out_bool
 from fminimax.compiler.ir.context import Context, folded
 from fminimax.compiler.ir.flow import splitting
-from fminimax.compiler.ir.values import BAG, Closure, Known, Num, Value, iterator, kind_in, type_in, unlike_built_in
+from fminimax.compiler.ir.values import (
+    BAG,
+    Closure,
+    Known,
+    Num,
+    Value,
+    is_object,
+    iterator,
+    kind_in,
+    type_in,
+    unlike_built_in,
+)
 from fminimax.core.provenance import behaves_otherwise, is_custom
 from fminimax.packing.kinds import VECTOR
 
@@ -18,7 +29,7 @@ def is_instance(cx: Context, value: Value, classes: Value) -> Value:
         cx.refuse("this use of isinstance does not compile. Name the classes directly")
     if not cx.in_prelude and type_in(value) in (iterator, Closure):
         cx.refuse("isinstance of a generator or a function does not compile. Leave the test out")
-    if cx.in_prelude and kind_in(value) is None and behaves_otherwise(type_in(value)):
+    if cx.in_prelude and kind_in(value) is None and behaves_otherwise(type_in(value)) and not is_object(value):
         cx.refuse(unlike_built_in(type_in(value)))  # the prelude would go on to treat it as its base class
     if isinstance(value, Known):
         return folded(cx, isinstance, value, classes)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from fminimax.compiler import prelude
-from fminimax.compiler.data import boxes
+from fminimax.compiler.data import boxes, protocols
 from fminimax.compiler.data.comparisons import truth
 from fminimax.compiler.data.hashing import hashed, without_twins
 from fminimax.compiler.data.iteration import ahead, started
@@ -119,6 +119,7 @@ PRIMITIVES: list[tuple[Any, Native]] = [
     (prelude.primitives.hiding, Native(_hiding)),
     (prelude.primitives.in_some_order, Native(_ordered)),
     (prelude.primitives.is_exactly, Native(_is_exactly)),
+    (prelude.primitives.is_surely, Native(protocols.surely_identical)),
     (prelude.primitives.pop_last, Native(lambda cx, box: splitting(boxes.pop_last)(cx, box))),
     (prelude.primitives.present, Native(present)),
     (

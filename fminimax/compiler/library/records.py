@@ -11,8 +11,9 @@ from fminimax.compiler.data import boxes
 from fminimax.compiler.ir.context import Context, folded
 from fminimax.compiler.ir.flow import branch, split, splitting
 from fminimax.compiler.ir.values import DICT, Known, Row, Value, kind_in, opened, type_in
+from fminimax.compiler.library import objects
 from fminimax.compiler.library.classes import is_instance
-from fminimax.packing.kinds import Kind, declared_fields
+from fminimax.packing.kinds import Kind, builds_itself, declared_fields
 
 
 def constructed(cx: Context, kind: Kind, arguments: Sequence[Value], named: Mapping[str, Value]) -> Value:
@@ -26,8 +27,7 @@ def constructed(cx: Context, kind: Kind, arguments: Sequence[Value], named: Mapp
     else:
         signature = inspect.signature(kind.cls)
         bound = folded(cx, lambda: signature.bind(*arguments, **named)).value
-        lazy = [f.name for f in getattr(kind.cls, "__dataclass_fields__", {}).values() if callable(f.default_factory)]
-        given = {name: Known(each.default) for name, each in signature.parameters.items() if name not in lazy}
+        given = {name: Known(each.default) for name, each in signature.parameters.items()}
         given |= bound.arguments
     if set(given) != set(kind.names or ()):
         cx.refuse(f"a {kind.cls.__name__} compiles only with every field given by name or by a constant default")
@@ -40,7 +40,10 @@ def replaced(cx: Context, record: Value, /, **changes: Value) -> Value:
 
 def dataclass_replaced(cx: Context, record: Value, /, **changes: Value) -> Value:
     def of_one(one: Value) -> Value:
-        return _with_fields(cx, opened(one), changes) if dataclasses.is_dataclass(type_in(one)) else cx.trap()
+        if not dataclasses.is_dataclass(cls := type_in(one)):
+            cx.trap()
+        is_run = builds_itself(cls) or not kind_in(one)
+        return objects.with_fields(cx, one, changes) if is_run else _with_fields(cx, opened(one), changes)
 
     return split(cx, record, of_one)
 

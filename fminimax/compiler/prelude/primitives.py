@@ -19,6 +19,7 @@ hashed = _primitive()  # (item): the item, if it can be a key
 hiding = _primitive()  # (box, function): the function's result, for which it may not use the box
 in_some_order = _primitive()  # (items): a tuple of them, for a caller that sorts them or ignores their order
 is_exactly = _primitive()  # (value, *classes): whether its type is one of these, and not a subclass
+is_surely = _primitive()  # (one, other): `is`, but False where objects that equal each other may be one in Python
 pop_last = _primitive()  # (box)
 present = _primitive()  # (value): the value, if it is not Absent
 push = _primitive()  # (box, item)

@@ -1,4 +1,4 @@
-"""Giving a value to a name, an item, a slice, or several of them."""
+"""Giving a value to a name, an attribute, an item, a slice, or several of them."""
 
 import ast
 
@@ -7,6 +7,7 @@ from fminimax.compiler.data.sequences import changeable, set_item, unpacked
 from fminimax.compiler.ir.context import Context
 from fminimax.compiler.ir.values import Known, Value
 from fminimax.compiler.ir.variables import bind
+from fminimax.compiler.library.objects import set_attribute
 from fminimax.compiler.syntax.expressions import evaluate, slice_bounds
 
 
@@ -30,5 +31,5 @@ def assign(cx: Context, target: ast.expr, value: Value) -> None:
             cx.inline(
                 prelude.lists.set_slice, changeable(cx, evaluate(cx, target.value)), *slice_bounds(cx, cut), value
             )
-        case _:
-            cx.refuse("assigning to an attribute does not compile. Build a new value instead")
+        case ast.Attribute():
+            set_attribute(cx, evaluate(cx, target.value), target.attr, value)

@@ -1,7 +1,6 @@
 """Calls. Each function that the user wrote is inlined where it is called."""
 
 import ast
-import copy
 import inspect
 import itertools
 import math
@@ -10,10 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from functools import lru_cache, partial
 from types import FunctionType, MethodType
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 from fminimax.compiler import prelude
-from fminimax.compiler.data.hashing import hashed, kept
+from fminimax.compiler.data.hashing import hashed, kept, without_objects
 from fminimax.compiler.data.iteration import stream
 from fminimax.compiler.data.sequences import unpacked
 from fminimax.compiler.ir import hazards
@@ -38,7 +37,7 @@ from fminimax.compiler.ir.values import (
     type_in,
 )
 from fminimax.compiler.ir.variables import new_frame
-from fminimax.compiler.library import attributes, functions, records
+from fminimax.compiler.library import attributes, copying, functions, objects, records
 from fminimax.compiler.syntax.displays import spread
 from fminimax.compiler.syntax.expressions import evaluate, evaluator
 from fminimax.compiler.syntax.mangling import Definition, mangled_definition
@@ -59,8 +58,6 @@ _STARRED = {  # what stands in for a call whose number of arguments varies
 _BY_HAND = "Write what it does with loops and arithmetic, or call it outside the rule"
 _WAYS_OUT = {
     **dict.fromkeys(map(id, (math.dist, math.hypot)), "Use math.sqrt(x * x + y * y)"),
-    id(copy.copy): "Use list(...), set(...) or dict(...)",
-    id(copy.deepcopy): "Copy each level, as in [list(row) for row in board]",
     id(hash): "Compare the values themselves",
     id(print): "Take it out",
     id(slice): "Write the bounds in the brackets, as in row[a:b]",
@@ -150,6 +147,9 @@ def apply(cx: Context, function: Value, arguments: Sequence[Value], named: Mappi
 
 
 def _apply_known(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[str, Value]) -> Value:
+    for module in objects, copying:
+        if (made := module.call(cx, function, arguments, named)) is not None:
+            return cast(Value, made)
     if (result := functions.call(cx, function, arguments, named)) is not None:
         return result
     if (result := attributes.call_by_name(cx, function, arguments, named)) is not None:
@@ -164,7 +164,7 @@ def _apply_known(cx: Context, function: Any, arguments: Sequence[Value], named: 
         if function.cache_parameters()["maxsize"] == 0:
             return _apply_known(cx, function.__wrapped__, arguments, named)
         for value in (*arguments, *named.values()):
-            hashed(cx, value)
+            hashed(cx, without_objects(cx, value))
         with hazards.caching(cx):
             return kept(cx, _apply_known(cx, function.__wrapped__, arguments, named))
     if not isinstance(function, FunctionType):
@@ -226,7 +226,7 @@ def _inline(
                 return None
 
             result = _on_new_stack(partial(escape, cx, body)) if depth > 1 else escape(cx, body)
-        if not _needs_variables(result):
+        if not _needs_variables(result) and not _has_filled_a_box(cx, frame):
             spent = [key for key in cx.variables if key[0] is frame or (not emit and key[0].number > frame.number)]
             for key in spent:
                 del cx.variables[key]
@@ -322,6 +322,14 @@ def _own_nodes(roots: Sequence[ast.AST]) -> Iterator[ast.AST]:
             pending += filter(None, [*node.args.defaults, *node.args.kw_defaults])
         else:
             pending += ast.iter_child_nodes(node)
+
+
+def _has_filled_a_box(cx: Context, frame: Frame) -> bool:
+    """Whether a call has left something that refers to its variables in an older list or object."""
+    return any(
+        isinstance(box, Box) and box.number < frame.number < cx.written.get(box.site, 0) and _needs_variables(held)
+        for (box, _), held in cx.variables.items()
+    )
 
 
 def _needs_variables(value: Value) -> bool:

@@ -17,6 +17,7 @@ from fminimax.compiler.ir.flow import Label, branch, escape, loop
 from fminimax.compiler.ir.values import NONE, UNORDERED, Known, Value
 from fminimax.compiler.ir.variables import bind, variable
 from fminimax.compiler.library.attributes import attribute
+from fminimax.compiler.library.objects import set_attribute
 from fminimax.compiler.syntax.assignment import assign
 from fminimax.compiler.syntax.expressions import OPERATORS, closure, evaluate, slice_bounds, test
 from fminimax.compiler.syntax.patterns import require_match
@@ -69,10 +70,13 @@ def _update(node: ast.AugAssign, cx: Context) -> None:
     elif isinstance(target, ast.Name):
         use = hazards.TOTALS.get(name, hazards.WRITE)
         bind(cx, target.id, in_place(cx, name, variable(cx, target.id, use), evaluate(cx, node.value)), use)
-    elif isinstance(target, ast.Subscript):
-        cx.refuse("updating a slice in place does not compile. Assign to the slice instead")
+    elif isinstance(target, ast.Attribute):
+        owner = evaluate(cx, target.value)
+        with cx.at(target):
+            old = attribute(cx, owner, target.attr)
+        set_attribute(cx, owner, target.attr, in_place(cx, name, old, evaluate(cx, node.value)))
     else:
-        assign(cx, target, in_place(cx, name, evaluate(cx, target), evaluate(cx, node.value)))
+        cx.refuse("updating a slice in place does not compile. Assign to the slice instead")
 
 
 @_execute.register
