@@ -69,3 +69,8 @@ for path in sys.argv[1:]:
 """
     paths = [RELEASED / f"nim.{way}.fmx" for way in ("python", "compiled", "disk")]
     subprocess.run([sys.executable, "-c", script, *paths], cwd=tmp_path, check=True, timeout=120)
+
+
+def test_a_timed_search_says_what_is_missing(cli):
+    error = cli("search", "connect-four", "--seconds", "0.2").stderr
+    assert REASON in error and "Ask for the compiled engine" not in error

@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from fminimax.control.budget import Budget, TrialOver
-from fminimax.control.extras import compiled_engine
+from fminimax.control.extras import compiled_engine, why_no_compiler
 from fminimax.errors import EngineError
 from fminimax.results import Engine, Stats
 
@@ -33,12 +33,12 @@ class Phase(Enum):
 class EngineChoice:
     """The engine of one job, or of a series of questions that share a trial.
 
-    in_a_hurry: "auto" then uses code that is compiled already, but compiles none.
-    reason:     why "auto" is in Python, for `Stats`.
+    is_timed: "auto" then uses code that is compiled already, but compiles none.
+    reason:   why "auto" is in Python, for `Stats`.
     """
 
-    def __init__(self, engine: Engine, in_a_hurry: bool = False) -> None:
-        self.asked, self.may_compile = engine, not (in_a_hurry and engine == "auto")
+    def __init__(self, engine: Engine, is_timed: bool = False) -> None:
+        self.asked, self.may_compile = engine, not (is_timed and engine == "auto")
         self._trial_seconds = _TRIAL_SECONDS
         if engine != "auto":
             self.enter(Phase.PYTHON if engine == "python" else Phase.COMPILED)
@@ -47,7 +47,7 @@ class EngineChoice:
         elif "fminimax.native" in sys.modules:
             self.enter(Phase.COMPILED)
         else:
-            self.enter(Phase.PYTHON, NO_TIME)
+            self.enter(Phase.PYTHON, why_no_compiler() or NO_TIME)
 
     def enter(self, phase: Phase, reason: str | None = None) -> None:
         """Change the engine, and let go of what was kept for the last one."""
@@ -55,7 +55,7 @@ class EngineChoice:
         self._kept: Any = None
 
     def kept(self, make: Callable[[], T]) -> T:
-        """What `make` gave the first time that it was asked under the present engine, such as a table."""
+        """The result of `make`, such as a searcher with its table. It is made once, and again if the engine changes."""
         self._kept = self._kept or make()
         return self._kept  # type: ignore[no-any-return]
 
@@ -92,7 +92,7 @@ class EngineChoice:
         return Stats(engine, positions, budget.seconds, budget.compile_seconds, reason=self.reason, **counts)
 
     def _load(self, budget: Budget) -> ModuleType:
-        """The time and the memory that the compiled engine takes to load are not the job's."""
+        """Import the compiled engine, without charging the time and memory that this takes to the job."""
         if "fminimax.native" in sys.modules:
             return import_module("fminimax.native")
         with budget.compiling(), budget.memory.paused():

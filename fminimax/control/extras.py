@@ -27,9 +27,16 @@ def require(module: str, extra: str) -> ModuleType:
 
 def compiled_engine() -> ModuleType:
     """Import `fminimax.native`, or raise EngineError if its libraries are not installed."""
+    if problem := why_no_compiler():
+        raise EngineError(problem)
+    return import_module("fminimax.native")
+
+
+def why_no_compiler() -> str | None:
+    """Which of the compiled engine's libraries are missing, if any are, and how to install them."""
     if absent := [library for library in ("llvmlite", "numba") if find_spec(library) is None]:
-        raise EngineError(
+        return (
             f"The compiled engine needs {' and '.join(absent)}, which this Python does not have. "
             "Run: pip install numba. On an Intel Mac, for which pip has no build, install numba from conda-forge."
         )
-    return import_module("fminimax.native")
+    return None

@@ -76,7 +76,7 @@ class _Search(Generic[State, Move]):
         check_options(engine)
         self.depth, self.seconds = depth_limit(depth), time_limit(seconds)
         self.game, self.state, self.scoring = game, rules.start(game, state), Scoring.of(game)
-        self.budget, self.choice = Budget(), EngineChoice(engine, in_a_hurry=seconds is not None)
+        self.budget, self.choice = Budget(), EngineChoice(engine, is_timed=seconds is not None)
 
     def rounds(self) -> Iterator[Estimate[Move]]:
         self.budget = Budget(seconds=self.seconds and 0.99 * self.seconds)  # the rest is for freeing the table
@@ -123,7 +123,7 @@ class _Search(Generic[State, Move]):
         return Estimate(found.score[0] + 0, line[0], tuple(line), depth, self._is_exact(found), stats)
 
     def _is_exact(self, found: Found) -> bool:
-        """Both sides of the value must be sure, by the search itself or by meeting the game's `bounds`."""
+        """Whether the value is proved from above and from below. The game's `bounds` may prove one of the two."""
         bounds = self.game.bounds
         low, high = rules.numbers("bounds", bounds, self.state, 2) if bounds else (WORST[0], BEST[0])
         at_least = found.score[0] if found.sure_low else low
