@@ -50,7 +50,7 @@ def from_easyai(
         return deepcopy(native, dict(shared))
 
     def wrapped(native: Any, trail: Any) -> Position:
-        native.is_over()  # a game may note the answer on itself, for `scoring` to read
+        native.is_over()  # some games store the result in an attribute here, which `scoring` reads
         return by_contents(native, int(native.current_player != 1), trail, shared)
 
     def play(position: Position, move: Any) -> Position:

@@ -65,7 +65,7 @@ def from_chess(board: Any = None, *, history: bool = True) -> Game[ChessPosition
         position = anchored(native.root())
         for move in native.move_stack:
             position = play(position, move)
-        edited = _placed(position) != _placement(native)  # since its last move, so the moves do not lead to it
+        edited = _placed(position) != _placement(native)  # the board was changed by hand after its last move
         if edited or (history and position.native.halfmove_clock != native.halfmove_clock):
             return anchored(native.copy(stack=False))
         return position

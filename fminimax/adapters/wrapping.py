@@ -50,7 +50,7 @@ def native_move(move: Any) -> Any:
 
 
 def by_contents(native: Any, seat: int, trail: Any, ignored: Collection[int] = (), ordered: bool = True) -> Position:
-    """A position known by all that `native` holds or, where that cannot be read, by the moves that led to it."""
+    """A position whose key is the contents of `native` or, if those cannot be read, the moves that led to it."""
     return Position(snapshot(native, _MOST_PARTS, ignored, ordered) or ("after", trail), seat, native, trail)
 
 

@@ -24,11 +24,11 @@ class Found(NamedTuple):
     score: Score
     line: Line = None
     sure_low: bool = True  # the true value is at least this one, whatever lies past the depth limit
-    sure_high: bool = True  # and at most
+    sure_high: bool = True  # the true value is at most this one
 
 
 class TableEntry(NamedTuple):
-    """What the table knows of a state searched to `depth`. Bounds stay bounds."""
+    """The lower and the upper bound found for a state that was searched to `depth`."""
 
     depth: float
     low: Found
@@ -63,7 +63,7 @@ class AlphaBeta(Generic[State, Move]):
     capacity: the most entries in the table. At 0 there is no table, and states are never compared.
     order:    replaces the ordering by the table and by `priority`.
     pruning:  False gives plain minimax.
-    watch:    ticked at each position. An exception from it leaves only finished results in the table.
+    budget:   ticked at each position. An exception from it leaves only finished results in the table.
     """
 
     game: Game[State, Move]
@@ -139,7 +139,7 @@ class AlphaBeta(Generic[State, Move]):
         if self.capacity:
             if 2 * len(self._newer) >= self.capacity:
                 self._older, self._newer = self._newer, {}
-            kept = found._replace(line=None) if self.proving else found  # a line belongs to one image only
+            kept = found._replace(line=None) if self.proving else found  # a line would not suit a symmetric image
             self._newer[key] = TableEntry(
                 depth, kept if found.score > alpha else low, kept if found.score < beta else high
             )

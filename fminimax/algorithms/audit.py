@@ -1,4 +1,4 @@
-"""A second line of defence: hold what the compiled engine found to the rules in plain Python, for a short time."""
+"""A second line of defence: spot-check the compiled engine's results against the rules in plain Python."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -22,7 +22,7 @@ SHARE = 0.03  # of a job's time
 # However short the job was, this many positions are checked, unless that would take more than these seconds.
 _LEAST_ENDS, _LEAST_OTHERS = (3000, 0.015), (24, 0.003)
 _LEAST_SAMPLE, _MOST_SAMPLE = 1 << 14, 1 << 20  # positions among which the ends are sought
-_SAMPLE_A_SECOND = 1_000_000
+_SAMPLE_PER_SECOND = 1_000_000
 
 
 def audit_table(game: Game[Any, Any], table: Table, root: Any, known: Mapping[Any, Score], job_seconds: float) -> None:
@@ -32,7 +32,7 @@ def audit_table(game: Game[Any, Any], table: Table, root: Any, known: Mapping[An
     """
     seconds, scoring = SHARE * job_seconds, Scoring.of(game)
     assert table.packed is not None
-    size = min(_MOST_SAMPLE, max(_LEAST_SAMPLE, int(seconds * _SAMPLE_A_SECOND)))
+    size = min(_MOST_SAMPLE, max(_LEAST_SAMPLE, int(seconds * _SAMPLE_PER_SECOND)))
     for state, score in _for_a_while(table.packed.sample(size, lambda score: not score[1]), _LEAST_ENDS, seconds / 3):
         outcome = rules.outcome(game, state)
         # A draw has no plies, nor has a game of points, so such a score need not be that of an end.

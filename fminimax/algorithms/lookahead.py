@@ -17,7 +17,7 @@ _DEEPEST = 8  # plies, which also bounds the recursion
 
 
 class Unsure(Exception):
-    """The answer lies further ahead than a glance reaches."""
+    """The answer lies further ahead than the lookahead may go."""
 
 
 class _Span(NamedTuple):
@@ -67,7 +67,7 @@ class Lookahead(Generic[State, Move]):
 
     def _span(self, state: State, depth: int, trail: list[State]) -> _Span:
         trail.append(state)
-        known = self._spans.get(state) or self._at_first_sight(state)
+        known = self._spans.get(state) or self._without_moves(state)
         if known.depth < depth and known.low < known.high:
             low, high = known.low, WORST
             for move in rules.listed(self._game.moves, "moves", state, self._budget):
@@ -84,7 +84,7 @@ class Lookahead(Generic[State, Move]):
         self._spans[trail.pop()] = known
         return known
 
-    def _at_first_sight(self, state: State) -> _Span:
+    def _without_moves(self, state: State) -> _Span:
         outcome = rules.outcome(self._game, state)
         low, high = claimed(self._game, state, self._scoring) if outcome is None else ((outcome, 0), (outcome, 0))
         return _Span(low, high, 0)

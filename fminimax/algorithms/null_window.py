@@ -13,7 +13,7 @@ from fminimax.game import Game
 from fminimax.notation import State
 
 FAR = 1 << 28  # more plies than any game has
-_NARROW = 32  # plies
+_NARROW = 32  # plies: a range no wider than this is stepped through, not bisected
 
 
 class Searcher(Protocol):
@@ -56,7 +56,7 @@ def exact_score(searcher: Searcher, state: Any, low: Score, high: Score, scoring
         stride = 2 * stride + 1
         if low[0] == high[0] and not (scoring.has_plies and low[0]):
             return low[0], 0
-        if low[0] == high[0]:  # a stand-in for "no bound" has no real plies
+        if low[0] == high[0]:  # the value is settled, so replace infinite bounds on the plies with finite ones
             low, high = max(low, (low[0], -FAR if low[0] > 0 else 0)), min(high, (low[0], 0 if low[0] > 0 else FAR))
     return low
 
@@ -106,7 +106,7 @@ def first_keeping(
 
 
 def _goal_in_value(low: Any, high: Any, stride: int) -> Score:
-    """Bisect between known values, and stride away from a known one towards an unknown one."""
+    """The next value to test: the middle of two finite bounds, or ever longer steps away from a single one."""
     if (low, high) == (WORST[0], BEST[0]):
         value = 0
     elif high == inf:
@@ -119,7 +119,7 @@ def _goal_in_value(low: Any, high: Any, stride: int) -> Score:
 
 
 def _goal_in_plies(low: Score, high: Score) -> Score:
-    """Ask whether the side ahead can be quicker. A yes is cheap and a no is dear, so a narrow range is not bisected."""
+    """The next test of whether the side ahead can win sooner. A yes is found much faster than a no is proved."""
     value = low[0]
     fewest, most = sorted((abs(low[1]), abs(high[1])))
     within = most - 1 if most - fewest <= _NARROW else min((fewest + most) // 2, 2 * fewest + _NARROW)

@@ -1,7 +1,7 @@
 """Retrograde analysis: exact values on a graph with cycles, where endless play is worth 0.
 
-Both engines run this code, one over lists and the other compiled over raw arrays. So it allocates nothing, and asks
-no more of a sequence than indexing. The work is linear in the edges, apart from a heap of the ways out.
+Both engines run this code, one over lists and the other compiled over raw arrays. So it allocates nothing, and only
+ever indexes a sequence. The work is linear in the edges, apart from sorting the moves that leave a component.
 """
 
 from typing import Any, NamedTuple
@@ -40,7 +40,7 @@ def analyse(graph: Graph, work: Work) -> int:
     reverse_edges(graph, work)
     if graph.rewarded:
         count = find_components(graph, work)
-    else:  # without rewards, all that is unfinished can be settled as one
+    else:  # without rewards, all unfinished nodes can be treated as one component
         count = 0
         for node in range(graph.nodes):
             if graph.first[node] < graph.first[node + 1]:
@@ -76,10 +76,10 @@ def reverse_edges(graph: Graph, work: Work) -> None:
 
 
 def settle(graph: Graph, work: Work, start: int, end: int) -> int:
-    """Solve members[start:end], given the values of all that they can leave for.
+    """Solve the component members[start:end], given the values of the nodes outside it that its moves reach.
 
-    Results spread backwards from the ways out: the largest stake first, and within a stake the fewest plies first.
-    So the first gain offered to a node is its best, and the last loss is its least and slowest.
+    Results spread backwards from those exits: the largest absolute value first, and among equals the fewest plies. So
+    the first win offered to a node is its best, and the last loss offered is its smallest and slowest.
     """
     exits = 0
     for place in range(start, end):
@@ -95,7 +95,7 @@ def settle(graph: Graph, work: Work, start: int, end: int) -> int:
     for place in range(exits // 2 - 1, -1, -1):
         sift_down(graph, work.heap, place, exits)
 
-    # An offer from inside overwrites a node's exit, so the heap is put in order before any is made.
+    # `offer` overwrites the values that the heap is ordered by, so the heap is sorted in full before the first offer.
     for left in range(exits - 1, 0, -1):
         if work.stop[0]:
             return -1

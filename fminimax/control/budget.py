@@ -100,7 +100,7 @@ class Budget:
             self.check()
 
     def check(self) -> None:
-        """Hold the job to its time and its memory, and report its progress if that is due."""
+        """Raise if the job is past its time or its memory, and report its progress if that is due."""
         if (left := self.seconds_left) <= 0:
             raise TimeUp
         if self.trial and self.seconds > self.trial[1]:
@@ -147,7 +147,7 @@ class Budget:
         self._reserved += size
 
     def hold(self, size: int) -> None:
-        """Count as the job's an array that takes its memory only as it is filled."""
+        """Charge the job for an array without testing that it fits, since it takes memory only as it is filled."""
         self._reserved += size
 
     @contextmanager

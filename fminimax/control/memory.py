@@ -17,8 +17,9 @@ _MOST_PARTS, _LARGEST_OPENED = 250, 1 << 16
 class Allowance:
     """The memory that one job may take, and has taken.
 
-    The operating system says only how much the whole process has grown. Growth that the other threads were too idle
-    to cause is surely this job's. Of the rest, the job is charged no more than its own estimate of what it holds.
+    The operating system says only how much the whole process has grown. Other threads can add at most FASTEST_GROWTH
+    bytes per second of their processor time, so any growth past that is surely this job's. The job is charged that, or
+    its own estimate of what it holds if that is more, but never more than the process has grown.
     """
 
     def __init__(self, most: int | None) -> None:
@@ -35,7 +36,7 @@ class Allowance:
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        """What the process gains in this block is not the job's."""
+        """Memory that the process gains in this block is not charged to the job."""
         self._measure()
         was_measuring, self._last = self._last is not None, None
         try:

@@ -47,6 +47,14 @@ def position_text(game: Game[State, Any], state: State) -> str:
     return _written("write", (game.notation or _NO_NOTATION).write or _plain, state)
 
 
+def safe_position_text(game: Game[State, Any], state: State) -> str:
+    """The same, or a short `repr` for a state that the notation fails on."""
+    try:
+        return position_text(game, state)
+    except (RuleError, RecursionError):
+        return reprlib.repr(state)
+
+
 def move_text(game: Game[State, Move], state: State, move: Move) -> str:
     """The name of a move, as one word."""
     name = (game.notation or _NO_NOTATION).move

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from math import inf
-from numbers import Real
+from numbers import Integral, Real
 from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 
@@ -219,6 +219,15 @@ def ask(name: str, rule: Callable[..., T], state: Any, *arguments: Any) -> T:
         return rule(state, *arguments)
     except Exception as error:
         raise _raised(name, error, state) from error
+
+
+def stage(game: Game[State, Any], state: State) -> int:
+    """The stage of a state, in a game that has `stage`."""
+    assert game.stage
+    found = ask("stage", game.stage, state)
+    if isinstance(found, bool) or not isinstance(found, Integral):
+        raise broken(f"`stage` returned {brief(found)}. It must return an int.", state)
+    return int(found)
 
 
 def numbers(name: str, rule: Callable[[State], Any], state: State, count: int) -> list[Value]:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from numbers import Integral
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -166,11 +165,9 @@ def _remove_drafts(folder: Path) -> None:
 
 
 def _stage(game: Game[Any, Any], state: Any) -> int:
-    assert game.stage
-    stage = rules.ask("stage", game.stage, state)
-    if isinstance(stage, bool) or not isinstance(stage, Integral) or not -1 << 63 <= int(stage) < 1 << 63:
+    if not -1 << 63 <= (stage := rules.stage(game, state)) < 1 << 63:
         raise rules.broken(f"`stage` returned {brief(stage)}. It must return an int that fits in 64 bits.", state)
-    return int(stage)
+    return stage
 
 
 def _blame_stage(game: Game[Any, Any], state: Any) -> NoReturn:

@@ -1,7 +1,6 @@
 """Prove if there is time, and otherwise search: how `play` and the explorer choose a move."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeAlias, TypeVar
 
@@ -22,7 +21,7 @@ _SECONDS_TO_START = 0.2  # enough for a proof to test the claims and reach its f
 
 
 class Adviser(Prover[State, Move]):
-    """A Prover that is given its time question by question, on a clock that stops while the rules compile."""
+    """A Prover with a separate time limit for each question. Time spent compiling does not count."""
 
     spent = 0.0  # the seconds that the last attempt took
     _prepared = False
@@ -36,8 +35,8 @@ class Adviser(Prover[State, Move]):
         """The answer to `question`, which is one of this prover's methods, or None if it cannot be had in time."""
         self._budget = Budget(None, None, progress, seconds=seconds, activity="proving")
         try:
-            with suppress(LimitError, CycleError):
-                return question(state)
+            return question(state)
+        except (LimitError, CycleError):
             return None
         finally:
             self.spent = self._budget.seconds
@@ -57,7 +56,8 @@ class Adviser(Prover[State, Move]):
     def guess(self, state: State, seconds: float, proved: Sequence[tuple[Move, Value]] = ()) -> Estimate[Move]:
         """A timed search. `proved` has some of the moves, but not all, with their final results, best first.
 
-        The move of the search gives way to one that is proved to win or to be better, and a proved loss to any other.
+        A move that is proved to win, or to be better than the search's move, is chosen instead. A move that is proved
+        to lose is replaced by one that is not yet proved.
         """
         found: Estimate[Any] = self._searched(state, seconds=seconds)
         move, result = next(((move, result) for move, result in proved if move == found.move), (found.move, None))

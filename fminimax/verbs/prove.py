@@ -29,7 +29,7 @@ _Verdicts: TypeAlias = Solution[State, Move] | Lookahead[State, Move]
 
 _TABLE_BYTES = 512 << 20
 _PYTHON_ENTRY_BYTES = 500
-_MOST_LOOKED_AHEAD = 50_000  # positions between two solves: past this, one solution is cheaper than more glances
+_MOST_LOOKED_AHEAD = 50_000  # positions between two solves: past this, solving is cheaper than more lookahead
 _LEAST_AUDIT_SECONDS = 0.02
 
 
@@ -155,7 +155,7 @@ class Prover(Generic[State, Move]):
     def _answer(
         self, state: State, searched: Callable[[Searcher], T], looked_up: Callable[[_Verdicts[State, Move]], T]
     ) -> tuple[T, Stats]:
-        """Answer from the solution in hand, or else by the first that can of a search, a glance and a new solution."""
+        """Use the kept solution if it has `state`. Otherwise search, and if positions repeat look ahead, then solve."""
         with self._lock:
             budget = self._new_budget()
             if self._solution is not None and state in self._solution:
@@ -166,7 +166,7 @@ class Prover(Generic[State, Move]):
                 with suppress(Circular):
                     return self._search(state, searched, budget)
                 budget.remedies.discard("value alone")
-                if not self._scoring.has_points:  # only a solution shows a reward on a cycle, and the way off one
+                if not self._scoring.has_points:  # only a solve finds rewards on cycles, and how to leave a cycle
                     with suppress(Unsure):
                         return self._look_ahead(looked_up, budget)
                 solution, stats = self._solve(state, budget)
@@ -212,7 +212,7 @@ class Prover(Generic[State, Move]):
         return self._choice.run(work, budget)
 
     def _audit(self, searcher: Searcher, budget: Budget) -> None:
-        """Check the line of the last position proved. A long run of quick proofs has time for only some of theirs."""
+        """Check the best line of the last proof in Python. Some checks are skipped to keep to `audit.SHARE`."""
         started = budget.seconds
         if self._proved and self._audit_seconds >= 0:
             seconds = min(max(_LEAST_AUDIT_SECONDS, audit.SHARE * started), budget.seconds_left)
@@ -228,7 +228,7 @@ class Prover(Generic[State, Move]):
         return answer, Stats("python", ahead.positions, budget.seconds, budget.compile_seconds, reason=reason)
 
     def _solve(self, state: State, budget: Budget) -> tuple[Solution[State, Move], Stats]:
-        self._choice.enter(self._choice.phase, self._choice.reason)  # frees the search's table, for the solution's
+        self._choice.enter(self._choice.phase, self._choice.reason)  # drops the search's table, to make room
         self._looked_ahead = 0
         budget.activity, budget.earlier = "solving", len(self._solution or ())
         self._solution = solve_within(budget, self._game, (state,), self._solution, self._choice.asked, self._threads)

@@ -93,8 +93,7 @@ def solve_within(
 
     choice = EngineChoice(engine)
     scores = choice.run(table, budget, len(trusted))
-    stats = choice.stats(budget, len(scores))
-    return Solution(game, roots, stats, scores, known is not None)
+    return Solution(game, roots, choice.stats(budget, len(scores)), scores, known is not None)
 
 
 def _check_on_disk(game: Game[Any, Any], known: object, engine: Engine, workdir: object, client: Any) -> None:
@@ -118,14 +117,14 @@ def _check_on_disk(game: Game[Any, Any], known: object, engine: Engine, workdir:
 
 
 def _check_equality(game: Game[State, Any], state: State, known: Mapping[State, Score], budget: Budget) -> None:
-    """Refuse states that compare by identity, which no table can merge or find again. It follows one line of play."""
+    """Refuse states that compare by identity, since no table could find them again. One line of play is tested."""
     for _ in range(_PLIES_COMPARED):
         try:
             if rules.representative(game, state) in known or rules.outcome(game, state) is not None:
                 return
             (move,) = rules.first_moves(game, state, 1)
             after, twin = (rules.edge(game, state, move, canonical=True).after for _ in range(2))
-        except RuleError:  # the job itself will meet it, and know the moves that reach it
+        except RuleError:  # the solve will raise it again, with the moves that reach it
             return
         if after not in {twin}:
             raise rules.broken(
@@ -154,7 +153,7 @@ def _in_python(game: Game[State, Any], roots: Sequence[State], known: Table, bud
 
 
 def _trusted(game: Game[State, Any], known: Mapping[State, Verdict] | None) -> Table:
-    """Known verdicts as scores, under this game's own representatives."""
+    """The `known` verdicts as a table of scores, keyed by canonical states."""
     if known is None:
         return Table()
     if isinstance(known, Solution):

@@ -11,7 +11,7 @@ from support.graphs import INTS, graph_game, graphs
 from fminimax import check, native
 from fminimax.core.scores import score_of
 from fminimax.verbs.check.explored import ExploredGraph
-from fminimax.verbs.check.ranges import proved_ranges
+from fminimax.verbs.check.intervals import proved_intervals
 
 GAMES = graphs(cycles=True).map(lambda graph: graph_game(*graph)) | graphs(rewards=INTS).map(
     lambda graph: graph_game(*graph, rewarded=True)
@@ -64,5 +64,5 @@ def test_any_part_of_a_game_proves_only_what_is_true(game, random, steps):
         if moves := graph.moves(node):
             graph.step(node, random.randrange(len(moves)))
     truth = oracle.cyclic(game)
-    for node, (low, high) in proved_ranges(graph).items():
+    for node, (low, high) in proved_intervals(graph).items():
         assert low <= score_of(*truth[node.state][:2]) <= high

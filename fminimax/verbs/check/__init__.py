@@ -12,16 +12,16 @@ from fminimax.game import Game
 from fminimax.verbs.check import viewpoint
 from fminimax.verbs.check.claims import Claims
 from fminimax.verbs.check.explored import ExploredGraph, Finding, SeenPosition, Unsound, explanation
+from fminimax.verbs.check.intervals import Interval, proved_intervals
 from fminimax.verbs.check.notation_faults import notation_fault
-from fminimax.verbs.check.playouts import Explorer
-from fminimax.verbs.check.ranges import Range, proved_ranges
+from fminimax.verbs.check.playouts import Sampler
 from fminimax.verbs.check.report import Problem, Report
 
 __all__ = ["Problem", "Report", "check"]
 
 _MOST_PLAYOUTS = 10_000  # every position met is kept: about 150 for each playout
 
-# The moves that a slow test may cover, for each playout. The others cover every position whose moves were listed.
+# The slow tests look at a sample of positions, with this many moves per playout. The others look at every position.
 _SYMMETRY_EFFORT, _NOTATION_EFFORT, _ADVICE_EFFORT = 40, 15, 10
 
 
@@ -41,7 +41,7 @@ def check(game: Game[Any, Any], *, playouts: int = 200, seed: int = 0) -> Report
       reached by: a2
     """
     if not isinstance(game, Game):
-        rules.start(game)
+        rules.start(game)  # raises TypeError
     if isinstance(playouts, bool) or not isinstance(playouts, int) or not 1 <= playouts <= _MOST_PLAYOUTS:
         raise InputError(
             f"`playouts` must be a whole number from 1 to {_MOST_PLAYOUTS:,}, not {playouts!r}. "
@@ -50,14 +50,14 @@ def check(game: Game[Any, Any], *, playouts: int = 200, seed: int = 0) -> Report
     if not isinstance(seed, int):
         raise InputError(f"`seed` must be a whole number, not {seed!r}.")
     graph, random = ExploredGraph(game), Random(seed)
-    explorer = Explorer(graph, random)
+    sampler = Sampler(graph, random)
     solved, example = 0, None
     try:
-        explorer.explore(playouts)
-        results, ranges = viewpoint.results_of(explorer.playouts), proved_ranges(graph)
-        _test_positions(graph, ranges, results, playouts, random)
-        solved, example = sum(low == high for low, high in ranges.values()), viewpoint.example(graph, results)
-        notes = list(_notes(graph, ranges, results))
+        sampler.explore(playouts)
+        results, intervals = viewpoint.results_of(sampler.playouts), proved_intervals(graph)
+        _test_positions(graph, intervals, results, playouts, random)
+        solved, example = sum(low == high for low, high in intervals.values()), viewpoint.example(graph, results)
+        notes = list(_notes(graph, intervals, results))
     except Unsound:
         notes = ["The check stopped early, since other tests rest on the one that failed. Mend that and run it again."]
     except RecursionError:
@@ -72,7 +72,7 @@ def check(game: Game[Any, Any], *, playouts: int = 200, seed: int = 0) -> Report
         problems=problems,
         notes=tuple(notes),
         example=example,
-        playouts=len(explorer.playouts),
+        playouts=len(sampler.playouts),
         positions=len(graph.nodes),
         solved=solved,
         reason=reason,
@@ -81,13 +81,13 @@ def check(game: Game[Any, Any], *, playouts: int = 200, seed: int = 0) -> Report
 
 def _test_positions(
     graph: ExploredGraph,
-    ranges: dict[SeenPosition, Range],
+    intervals: dict[SeenPosition, Interval],
     results: Sequence[viewpoint.Result],
     playouts: int,
     random: Random,
 ) -> None:
     """Run each test that applies, nearest position first, until it finds a fault."""
-    game, claims = graph.game, Claims(graph.game, ranges)
+    game, claims = graph.game, Claims(graph.game, intervals)
     known = [node for node in graph.routes() if not node.faulty and (node.moves or node.outcome is not None)]
     unfinished = [node for node in known if node.moves]
     whole = [node for node in known if node.expanded or not node.moves]
@@ -119,7 +119,7 @@ def _test_positions(
     run("pace", claims.pace, unfinished, game.pace)
     run("candidates", claims.candidates, unfinished, game.candidates)
     run("priority", claims.priority, some(unfinished, _ADVICE_EFFORT), game.priority)
-    run("heuristic", viewpoint.Scale(graph, results).heuristic, unfinished, game.heuristic)
+    run("heuristic", viewpoint.heuristic_test(graph, results), unfinished, game.heuristic)
 
 
 def _sample(nodes: list[SeenPosition], effort: int, random: Random) -> list[SeenPosition]:
@@ -134,9 +134,9 @@ def _sample(nodes: list[SeenPosition], effort: int, random: Random) -> list[Seen
 
 
 def _notes(
-    graph: ExploredGraph, ranges: dict[SeenPosition, Range], results: Sequence[viewpoint.Result]
+    graph: ExploredGraph, intervals: dict[SeenPosition, Interval], results: Sequence[viewpoint.Result]
 ) -> Iterator[str]:
-    """What could not be decided. Where one seat's wins can be blamed on `outcome`, that becomes a finding instead."""
+    """Notes on what could not be decided. If one player always wins and `outcome` looks wrong, it adds a finding."""
     lopsided = viewpoint.one_sidedness(graph, results)
     if isinstance(lopsided, Finding):
         graph.findings.append(lopsided)
@@ -145,5 +145,5 @@ def _notes(
     if not results and not graph.findings:
         yield "No random game came to an end. That is right for a very long or endless game; if not, see `outcome`."
     untested = [f"`{name}`" for name in ("bounds", "pace", "candidates") if getattr(graph.game, name)]
-    if untested and not any(node.moves and low == high for node, (low, high) in ranges.items()):
+    if untested and not any(node.moves and low == high for node, (low, high) in intervals.items()):
         yield f"No endgame was small enough to solve, so little was tested of {', '.join(untested)}."

@@ -4,27 +4,25 @@ import reprlib
 from collections.abc import Mapping
 from dataclasses import replace
 from math import inf, isclose
-from numbers import Integral
 from typing import Any
 
 from fminimax.core import naming, rules
 from fminimax.core.phrases import counted
 from fminimax.core.scores import Score, Scoring
-from fminimax.errors import RuleError
 from fminimax.game import Game, Value
 from fminimax.verbs.check.explored import SeenMove, SeenPosition
-from fminimax.verbs.check.ranges import Range
+from fminimax.verbs.check.intervals import Interval
 
 
 class Claims:
-    """Holds the claims of `game` to the `ranges` that its rules alone have proved."""
+    """Tests the claims of `game` against `intervals`, which were proved from its rules alone."""
 
-    def __init__(self, game: Game[Any, Any], ranges: Mapping[SeenPosition, Range]) -> None:
-        self._game, self._ranges, self._scoring = game, ranges, Scoring.of(game)
+    def __init__(self, game: Game[Any, Any], intervals: Mapping[SeenPosition, Interval]) -> None:
+        self._game, self._intervals, self._scoring = game, intervals, Scoring.of(game)
         self._images: dict[Any, Any] = {}
 
     def distrust_bounds(self) -> None:
-        """Keep a false `bounds` from being held against `pace`."""
+        """Stop using `bounds` once it is found false, so that `pace` is not blamed for it."""
         self._game = replace(self._game, bounds=None)
 
     def canonical(self, node: SeenPosition) -> str | None:
@@ -33,7 +31,8 @@ class Claims:
         if image == node.state:
             return None
         if self._image(image) != image:
-            fault = f"which it then maps to {self._text(self._image(image))}. It must leave its own results unchanged"
+            second = naming.safe_position_text(game, self._image(image))
+            fault = f"which it then maps to {second}. It must leave its own results unchanged"
         elif (outcome := rules.outcome(game, image)) != node.outcome:
             fault = f"whose outcome is {outcome} and not {node.outcome}, so that is no symmetry of the game"
         elif node.expanded:
@@ -49,12 +48,12 @@ class Claims:
             )
         else:
             return None
-        return f"`canonical` maps this position to {self._text(image)}, {fault}."
+        return f"`canonical` maps this position to {naming.safe_position_text(game, image)}, {fault}."
 
     def bounds(self, node: SeenPosition) -> str | None:
-        """The claimed interval must meet the proved one."""
+        """The claimed interval must overlap the proved one."""
         low, high = self._bounds(node)
-        (least, _), (most, _) = self._range(node)
+        (least, _), (most, _) = self._interval(node)
         if low > high:
             return f"`bounds` gave ({low}, {high}). The lower one comes first."
         if _above(least, high) or _above(low, most):
@@ -63,10 +62,10 @@ class Claims:
         return None
 
     def pace(self, node: SeenPosition) -> str | None:
-        """Where the value is known and is not 0, the claimed plies must meet the proved ones."""
+        """Where the value is known and is not 0, the claimed plies must overlap the proved ones."""
         assert self._game.pace
         win, loss, last = rules.numbers("pace", self._game.pace, node.state, 3)
-        low, high = self._range(node)
+        low, high = self._interval(node)
         least, most = self._bounds(node)
         value = max(low[0], least)
         if not self._scoring.has_plies or not value or value != min(high[0], most):
@@ -91,7 +90,7 @@ class Claims:
         indexes = _indexes(node.moves, kept)
         if None in indexes:
             return f"`candidates` gave {reprlib.repr(kept[indexes.index(None)])}, which is not one of the legal moves."
-        if not node.expanded or not self._ranges:
+        if not node.expanded or not self._intervals:
             return None
         hope = max(self._worth(node.steps[index]).high for index in indexes if index is not None)
         best = max(node.steps.values(), key=lambda step: self._worth(step).low)
@@ -106,18 +105,18 @@ class Claims:
 
     def stage(self, node: SeenPosition) -> str | None:
         """It must rise with every move."""
-        before = self._stage(node.state)
+        before = rules.stage(self._game, node.state)
         for step in node.steps.values():
-            if (after := self._stage(step.node.state)) <= before:
+            if (after := rules.stage(self._game, step.node.state)) <= before:
                 name = self._name(node.state, step.move)
                 return f"`stage` goes from {before} to {after} with the move {name}. It must rise with every move."
         return None
 
     def stage_of_images(self, node: SeenPosition) -> str | None:
         """A solver keeps only representatives, so the stage must rise between those too."""
-        before = self._stage(self._image(node.state))
+        before = rules.stage(self._game, self._image(node.state))
         for step in node.steps.values():
-            if (after := self._stage(self._image(step.node.state))) <= before:
+            if (after := rules.stage(self._game, self._image(step.node.state))) <= before:
                 return (
                     f"Between the states that `canonical` gives, `stage` goes from {before} to {after} with the move "
                     f"{self._name(node.state, step.move)}. Give symmetric positions the same stage."
@@ -149,21 +148,14 @@ class Claims:
                     continue
         return None
 
-    def _range(self, node: SeenPosition) -> Range:
-        return self._ranges.get(node, Range((-inf, 0), (inf, 0)))
+    def _interval(self, node: SeenPosition) -> Interval:
+        return self._intervals.get(node, Interval((-inf, 0), (inf, 0)))
 
-    def _worth(self, step: SeenMove) -> Range:
-        return self._ranges[step.node].behind(step, self._scoring)
+    def _worth(self, step: SeenMove) -> Interval:
+        return self._intervals[step.node].worth_of(step, self._scoring)
 
     def _bounds(self, node: SeenPosition) -> list[Value]:
         return rules.numbers("bounds", self._game.bounds, node.state, 2) if self._game.bounds else [-inf, inf]
-
-    def _stage(self, state: Any) -> int:
-        assert self._game.stage
-        stage = rules.ask("stage", self._game.stage, state)
-        if isinstance(stage, bool) or not isinstance(stage, Integral):
-            raise rules.broken(f"`stage` returned {reprlib.repr(stage)}. It must return an int.", state)
-        return stage
 
     def _image(self, state: Any) -> Any:
         if state not in self._images:
@@ -172,12 +164,6 @@ class Claims:
 
     def _name(self, state: Any, move: Any) -> str:
         return naming.move_text(self._game, state, move)
-
-    def _text(self, state: Any) -> str:
-        try:
-            return naming.position_text(self._game, state)
-        except RuleError:  # a false image may be no position that the notation knows
-            return reprlib.repr(state)
 
 
 def _indexes(moves: list[Any], kept: list[Any]) -> list[int | None]:

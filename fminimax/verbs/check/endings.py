@@ -12,12 +12,12 @@ from fminimax.errors import LimitError, RuleError
 from fminimax.game import Game
 from fminimax.verbs.check.claims import Claims
 from fminimax.verbs.check.explored import ExploredGraph, SeenMove, SeenPosition, first_route
-from fminimax.verbs.check.ranges import proved_ranges
+from fminimax.verbs.check.intervals import proved_intervals
 
 SECONDS = 0.05
 
 _PLAYOUTS, _MOST_PLIES = 6, 200
-_MOVES_AN_ENDING = 32
+_MOVES_PER_ENDING = 32
 _MOST_MOVES = 1000  # a position with more is left out
 _PLAYING_SHARE = 0.4  # of the time; the rest is for solving the endings and asking the claims
 
@@ -33,7 +33,7 @@ def check_claims(game: Game[Any, Any], state: Any, seconds: float = SECONDS) -> 
         for playout in range(_PLAYOUTS):
             with suppress(RuleError):
                 endings.add(state, random, prolong=playout % 2 == 1)
-    claims = Claims(game, proved_ranges(graph))
+    claims = Claims(game, proved_intervals(graph))
     for node in graph.nodes.values():
         for name in "canonical", "bounds", "pace", "candidates":
             if perf_counter() > deadline:
@@ -49,7 +49,7 @@ def check_claims(game: Game[Any, Any], state: Any, seconds: float = SECONDS) -> 
 
 
 class _Endings:
-    """Grows a graph without the tests of purity that `check` makes, which take several times as long."""
+    """Adds endings to a graph. It skips the tests of purity that `check` makes, which take several times as long."""
 
     def __init__(self, graph: ExploredGraph, budget: Budget) -> None:
         self._graph, self._game, self._budget = graph, graph.game, budget
@@ -66,7 +66,7 @@ class _Endings:
                 if after.outcome is None or not prolong:
                     break
             line.append(after)
-        effort = _MOVES_AN_ENDING
+        effort = _MOVES_PER_ENDING
         for start in reversed(line):
             queue = [start]
             for node in queue:

@@ -61,7 +61,7 @@ class SeenMove(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """A fault at `node`. It has a `route` of its own when not every way to the node shows it."""
+    """A fault at `node`. `route` is given when only some ways of reaching the node show the fault."""
 
     kind: str
     message: str
@@ -80,9 +80,7 @@ class ExploredGraph:
         self.root, self._budget = SeenPosition(game.initial, 0), Budget()
         self.nodes: dict[Any, SeenPosition] = {}
         self.findings: list[Finding] = []
-        self.twins: list[
-            tuple[Any, SeenPosition, SeenMove]
-        ] = []  # a state equal to a known one, and the step that made it
+        self.twins: list[tuple[Any, SeenPosition, SeenMove]] = []  # states equal to known ones, and how each was made
 
     def begin(self) -> None:
         """Put the first state in."""
@@ -118,7 +116,7 @@ class ExploredGraph:
         return node.steps.get(index)
 
     def match(self, twin: Any, node: SeenPosition, index: int | None, route: Route) -> Any:
-        """Hold `twin`, which `route` reaches, to all that is known of its equal. Returns it after the step `index`."""
+        """Test that the rules treat `twin` as they did the equal state in `node`. Returns it after the move `index`."""
         step = None if index is None else node.steps[index]
         rule, after = self._difference(twin, node, step)
         if rule:
@@ -165,7 +163,7 @@ class ExploredGraph:
                     moves=tuple(move for _, move in route),
                     state=node.state,
                     move_names=tuple(self.names(route)),
-                    position=self._position(node),
+                    position=naming.safe_position_text(self.game, node.state),
                 )
         return tuple(nearest.values())
 
@@ -177,7 +175,7 @@ class ExploredGraph:
             return [str(move) for _, move in route]
 
     def unchanged(self, node: SeenPosition, rule: str, suspect: bool = False) -> None:
-        """Stop if the state has been changed. Its contents count only if it is `suspect`: it may just keep a cache."""
+        """Stop if the state's hash has changed. Contents count only if `suspect`, as a state may hold a cache."""
         try:
             same = hash(node.state) == node.digest
         except TypeError:
@@ -267,12 +265,6 @@ class ExploredGraph:
         if edge.after != step.node.state:
             return rule, None
         return "`again`" if edge.again != step.again else "`reward`" if edge.reward != step.reward else None, edge.after
-
-    def _position(self, node: SeenPosition) -> str:
-        try:
-            return naming.position_text(self.game, node.state)
-        except (RuleError, RecursionError):
-            return reprlib.repr(node.state)
 
     def _stop(self, kind: str, message: str, node: SeenPosition, route: Route | None = None) -> NoReturn:
         self.findings.append(Finding(kind, message, node, route))

@@ -12,19 +12,19 @@ from fminimax.game import Value
 from fminimax.verbs.check.explored import ExploredGraph, Finding, SeenMove, SeenPosition
 
 
-class Range(NamedTuple):
+class Interval(NamedTuple):
     """The true score lies from `low` to `high`."""
 
     low: Score
     high: Score
 
-    def behind(self, step: SeenMove, scoring: Scoring) -> "Range":
-        """What `step` is worth to its player, if it leads to a position with this range."""
-        return Range(*sorted(scoring.worth(step, score) for score in self))
+    def worth_of(self, step: SeenMove, scoring: Scoring) -> "Interval":
+        """What `step` is worth to its player, if it leads to a position with this interval."""
+        return Interval(*sorted(scoring.worth(step, score) for score in self))
 
 
-def proved_ranges(graph: ExploredGraph) -> dict[SeenPosition, Range]:
-    """Solve the graph twice over: with all that is unseen lost at once for the player to move, and with it all won.
+def proved_intervals(graph: ExploredGraph) -> dict[SeenPosition, Interval]:
+    """Solve two copies of the graph: one where every unexplored move loses at once, and one where it wins.
 
     Points earned on a cycle leave the game without values. That is recorded as a finding, and nothing is proved.
     """
@@ -56,4 +56,4 @@ def proved_ranges(graph: ExploredGraph) -> dict[SeenPosition, Range]:
         graph.findings.append(Finding("cycle", str(cycles.endless_reward(graph.game, node.state, after)), node))
         return {}
     scores = [score_of(value, None if rewarded else length) for value, length in zip(values, plies, strict=True)]
-    return {node: Range(scores[number], scores[number + 1]) for node, number in numbers.items()}
+    return {node: Interval(scores[number], scores[number + 1]) for node, number in numbers.items()}

@@ -11,7 +11,7 @@ from fminimax.verbs.check.explored import ExploredGraph, SeenMove, SeenPosition,
 
 # Moves to spend for each playout that was asked for.
 _OPENING, _PLAYOUT, _MIDDLE, _ENDGAME, _TWINS = 10, 60, 15, 110, 10
-_LONG_GAME = 5_000  # more plies, for whichever playouts need them
+_LONG_GAME = 5_000  # spare plies, shared by the playouts that run long
 _MOVES_PER_PLY = 50  # listing this many moves costs as much as one ply
 _GROWTH_BYTES = 10_000  # a playout is dropped once its state has grown by this much
 
@@ -23,8 +23,8 @@ class Playout(NamedTuple):
     end: SeenPosition
 
 
-class Explorer:
-    """Grows a graph. `playouts` holds the games so far, even after Unsound."""
+class Sampler:
+    """Chooses which positions to add to a graph. `playouts` holds the games so far, even after Unsound is raised."""
 
     def __init__(self, graph: ExploredGraph, random: Random) -> None:
         self.playouts: list[Playout] = []
@@ -58,8 +58,8 @@ class Explorer:
     def _play(self) -> list[SeenPosition]:
         """Play at random to the end. Then take the last move back and dodge the end, to reach late positions too.
 
-        Returns the positions moved from, up to the last at which a move ended the game, if any did. The states are
-        the playout's own, since those in the graph would hide a difference between equal states.
+        Returns the positions moved from, up to the last at which a move ended the game, if any did. It plays on its own
+        state objects: reusing the equal ones in the graph would hide any difference between the two.
         """
         graph, node = self._graph, self._graph.root
         state, largest = node.state, _size(node.state) + _GROWTH_BYTES

@@ -1,6 +1,6 @@
 """Whether a game's values mean what its author thinks: who wins, and on what scale."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from math import inf
@@ -75,10 +75,11 @@ def example(graph: ExploredGraph, results: Sequence[Result]) -> str | None:
 
 
 def one_sidedness(graph: ExploredGraph, results: Sequence[Result]) -> Finding | str | None:
-    """A finding if `outcome` looks scored for a fixed player; a note if one seat always wins but may well deserve to.
+    """If one player wins every random game: a finding when `outcome` looks wrong, or a note when it may be right.
 
-    Scoring for a fixed player flips the result of just those games that end on one seat's turn. In a game that the
-    last mover wins (or loses), it hands every win to one seat, now as the last mover and now not.
+    A common mistake is to score `outcome` for a fixed player, not for the player to move. That flips the result of the
+    games that end on one player's turn. So where the last mover should win (or lose), one player wins every game,
+    whoever moved last.
     """
     decisive = [result for result in results if result.winner]
     if not decisive or len({result.winner for result in decisive}) > 1 or not _enough(decisive):
@@ -99,31 +100,28 @@ def one_sidedness(graph: ExploredGraph, results: Sequence[Result]) -> Finding | 
     return Finding("viewpoint", message, decisive[0].playout.end)
 
 
-class Scale:
-    """The size of a real win, for the heuristic to be held to."""
+def heuristic_test(graph: ExploredGraph, results: Sequence[Result]) -> Callable[[SeenPosition], str | None]:
+    """A test that says what is wrong if a position's `heuristic` is larger than any real win."""
+    wins: set[Any] = {abs(node.outcome) for node in graph.nodes.values() if node.outcome}
+    slack = _MARGIN_SLACK if len(wins) > 1 or graph.scoring.has_points else 1
+    if graph.scoring.has_points:
+        wins |= {_at_stake(end) for end in results}
+    known = all(node.expanded or node.outcome is not None for node in graph.nodes.values())
+    if not known and sum(result.winner != 0 for result in results) < _ENOUGH_GAMES:
+        wins = set()
+    wins.update(abs(bound) for bound in _first_bounds(graph) if -inf < bound < inf)
+    largest = max(wins, default=0) or inf
 
-    def __init__(self, graph: ExploredGraph, results: Sequence[Result]) -> None:
-        self._game = graph.game
-        wins: set[Any] = {abs(node.outcome) for node in graph.nodes.values() if node.outcome}
-        margins = len(wins) > 1 or graph.scoring.has_points
-        if graph.scoring.has_points:
-            wins |= {_at_stake(end) for end in results}
-        known = all(node.expanded or node.outcome is not None for node in graph.nodes.values())
-        if not known and sum(result.winner != 0 for result in results) < _ENOUGH_GAMES:
-            wins = set()
-        wins.update(abs(bound) for bound in _first_bounds(graph) if -inf < bound < inf)
-        self._largest = max(wins, default=0) or inf
-        self._limit = self._largest * (_MARGIN_SLACK if margins else 1)
-
-    def heuristic(self, node: SeenPosition) -> str | None:
-        """What is wrong with the estimate of this position, if anything."""
-        guess = estimate(self._game, node.state)
-        if abs(guess) <= self._limit:
+    def test(node: SeenPosition) -> str | None:
+        guess = estimate(graph.game, node.state)
+        if abs(guess) <= largest * slack:
             return None
         return (
-            f"`heuristic` gave {guess}, but the largest win found is worth {self._largest}, so a search would rank "
+            f"`heuristic` gave {guess}, but the largest win found is worth {largest}, so a search would rank "
             "this guess above a real win. Divide the heuristic until it stays within the outcomes."
         )
+
+    return test
 
 
 def _at_stake(end: Result) -> Any:
