@@ -1,4 +1,7 @@
-"""Solve two-player, zero-sum games of perfect information exactly, from pure Python rules."""
+"""Solve two-player, zero-sum games of perfect information exactly, from pure Python rules.
+
+`WIN`, `DRAW` and `LOSS` are 1, 0 and -1: the usual outcomes of a game, for the player to move.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -5,7 +5,7 @@ from typing import Any
 
 
 class FminimaxError(Exception):
-    """The base of every error below."""
+    """The base class of all the errors of fminimax."""
 
 
 class InputError(FminimaxError, ValueError):
@@ -13,9 +13,9 @@ class InputError(FminimaxError, ValueError):
 
 
 class RuleError(FminimaxError):
-    """A rule raised an exception or broke its contract.
+    """A rule raised an exception or broke its contract, a claim is false, or `verify` found a wrong verdict.
 
-    `state` is where it happened, and `moves` lead there from the root (None where they are not known).
+    state, moves: where it happened, and the moves that lead there from the root, or None if they are not known.
     """
 
     _kind = "error"  # of the Problem that `check` makes of it
@@ -27,7 +27,7 @@ class RuleError(FminimaxError):
 
 
 class CycleError(FminimaxError):
-    """Positions repeat in a way that leaves the result undefined."""
+    """A move that earns a reward can be repeated for ever, or `fold` met a position that can repeat."""
 
 
 class EngineError(FminimaxError):
@@ -35,7 +35,7 @@ class EngineError(FminimaxError):
 
 
 class LimitError(FminimaxError):
-    """The job outgrew its limit of positions, depth, memory or disk."""
+    """The job outgrew a limit on positions, time, depth, memory or disk. The message says what to try."""
 
 
 class StorageError(FminimaxError):
@@ -43,7 +43,7 @@ class StorageError(FminimaxError):
 
 
 class MissingExtra(FminimaxError, ImportError):
-    """An optional library is not installed."""
+    """An optional library is not installed. The message has the `pip` command."""
 
 
 class Unsolved(FminimaxError, KeyError):

@@ -25,25 +25,29 @@ INITIAL: Any = _Initial()  # the default of every `state` argument, since None m
 class Game(Generic[State, Move]):
     """A two-player, zero-sum game of perfect information. Every value belongs to the player to move.
 
-    The rules:
-        initial                     The first state. States are immutable and hashable.
-        moves(state)                The legal moves. Asked only while the game goes on.
-        play(state, move)           The next state.
-        outcome(state)              None while the game goes on, then its value.
-        again(state, move, after)   True when the same player moves next.
-        reward(state, move, after)  Points for the player who moved.
+    The rules are pure functions. `again` and `reward` are optional, and so is all that follows them.
 
-    Claims save work, and must be true:
-        canonical(state)            One playable state that stands for all its symmetric images.
-        bounds(state)               (low, high), inclusive, for the value.
-        pace(state)                 (win, loss, last): with best play a win takes at least `win` plies,
-                                    a loss at least `loss`, and neither more than `last`.
-        candidates(state)           Some of the legal moves, with at least one best move among them.
-        stage(state)                An int that rises with every move.
+    initial:                    the first state. States and moves are immutable and hashable.
+    moves(state):               the legal moves, always in the same order. Asked only while the game goes on.
+    play(state, move):          the next state.
+    outcome(state):             None while the game goes on, and then its value for the player to move.
+    again(state, move, after):  True when the same player moves next.
+    reward(state, move, after): points for the player who moved.
 
-    Advice never changes an exact answer:
-        priority(state, move)       Higher is tried first.
-        heuristic(state)            An estimate of the value, used only at a depth limit.
+    Claims save work. A false one can give wrong answers.
+
+    canonical(state):  one playable state that stands for `state` and all its symmetric images.
+    bounds(state):     `(low, high)`: the value lies between them, inclusive.
+    pace(state):       `(win, loss, last)`: with best play, a win for the player to move takes at least `win` plies,
+                       a loss at least `loss`, and neither more than `last`.
+    candidates(state): some of the legal moves, with at least one best move among them.
+    stage(state):      an int that rises with every move.
+
+    Advice and notation never change an exact answer.
+
+    priority(state, move): a number. Moves with higher numbers are tried first.
+    heuristic(state):      an estimate of the value, on the scale of `outcome`. Used only at a depth limit.
+    notation:              a `Notation`, which says how people write the positions and moves.
 
     >>> from fminimax import solve
     >>> take_away = Game(

@@ -12,13 +12,13 @@ Move = TypeVar("Move")
 
 @dataclass(frozen=True, kw_only=True)
 class Notation(Generic[State, Move]):
-    """Text for a game. Every field is optional; Python's own way of writing values stands in for a missing one.
+    """How people write a game. Every field is optional: without it, states and moves are written as Python values.
 
-    read:   the state that a text describes. Raises ValueError, with the cause, for an illegal position.
-    write:  one line of text that `read` turns back into the state.
-    move:   the name of a move in a state. A space in it becomes a dash. Moves are read by matching these names.
-    draw:   the board, as lines of text for a terminal.
-    player: the name of the player to move.
+    read(text):        the state that a text describes. It raises ValueError, with the cause, for an illegal position.
+    write(state):      one line of text that `read` turns back into the state.
+    move(state, move): the name of a move. A space in it becomes a dash. Moves are read by matching these names.
+    draw(state):       the board, as lines of text for a terminal.
+    player(state):     the name of the player to move.
     """
 
     read: Callable[[str], State] | None = None

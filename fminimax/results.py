@@ -10,10 +10,11 @@ Engine: TypeAlias = Literal["auto", "python", "compiled"]
 
 
 class Verdict(NamedTuple):
-    """The exact value of a position for the player to move, and the plies that the game then lasts.
+    """The exact result of a position.
 
-    The side ahead hurries and the other delays, neither giving up value. `plies` is None when the value is 0 or the
-    game has `reward`.
+    value: what the position is worth to the player to move.
+    plies: the moves left when the side ahead hurries and the other delays, neither giving up value. It is None when
+           the value is 0 or the game has `reward`.
     """
 
     value: Value
@@ -22,7 +23,14 @@ class Verdict(NamedTuple):
 
 @dataclass(frozen=True)
 class Stats:
-    """What a job cost. `seconds` leaves out `compile_seconds`, and `reason` says why "auto" stayed in Python."""
+    """What a job cost. A `Prover` counts each call separately, and `deepen` counts from its first round.
+
+    engine, reason:           "python" or "compiled" and, if "auto" stayed in Python, why.
+    positions:                the positions in a solution, or the visits to positions in a search.
+    seconds, compile_seconds: the time spent on the job itself, and the further time spent compiling.
+    cutoffs:                  the times that a search skipped the remaining moves of a position.
+    table_hits, deepest:      the visits that a search's table answered, and the plies of its longest line.
+    """
 
     engine: str
     positions: int
@@ -37,7 +45,12 @@ class Stats:
 
 @dataclass(frozen=True)
 class Progress:
-    """A report from a running job. `stage` and `disk_bytes` are set when it works on disk."""
+    """A report from a running job, which is given to its `progress` function.
+
+    activity:           what it is doing, such as "compiling" or "solving", or on disk "listing" or "valuing".
+    positions, seconds: the work and the time so far.
+    stage, disk_bytes:  the current stage and the bytes of the working files, when it solves on disk.
+    """
 
     activity: str
     positions: int
@@ -49,7 +62,11 @@ class Progress:
 
 @dataclass(frozen=True)
 class Proof(Generic[Move]):
-    """The verdict of one position and its first best move, which is None when the game is over."""
+    """What `prove` returns.
+
+    verdict, stats: the position's `Verdict`, and the `Stats` of the proof.
+    move:           the first best move in the order of `moves`, or None when the game is over.
+    """
 
     verdict: Verdict
     move: Move | None
@@ -58,9 +75,12 @@ class Proof(Generic[Move]):
 
 @dataclass(frozen=True)
 class Estimate(Generic[Move]):
-    """The minimax value at `depth` for the player to move, with the line that gives it.
+    """What `search` returns, and `deepen` yields.
 
-    `exact` is True only when the value is the position's true one, so a 0 without it means "unknown", not "draw".
+    value, depth: the minimax value for the player to move, and the plies that the search looked ahead.
+    move, line:   the best move, or None when the game is over, and the moves that lead to the value.
+    exact:        True only when the value is the position's true one. A 0 without it means "unknown", not "draw".
+    stats:        the `Stats` of the search.
     """
 
     value: Value

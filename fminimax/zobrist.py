@@ -22,8 +22,8 @@ _assign = object.__setattr__
 class ZobristBoard(Generic[Piece]):
     """An immutable row of cells, each an int or a string, that hashes in constant time.
 
-    The hash is the XOR of a random key for each cell and its piece. It depends only on the cells and `seed`, in any
-    process. Boards are equal when their cells and seeds are, so a collision costs time and never an answer.
+    cells: the pieces, as a pvector. Boards compare their cells, so a collision of hashes cannot change an answer.
+    seed:  chooses a random key for each cell and piece, the same in any process. The hash is the XOR of those keys.
 
     >>> empty = ZobristBoard("." * 361)
     >>> board = empty.set(60, "x").set(300, "o")

@@ -16,7 +16,8 @@ _MOST_HEAPS, _LARGEST_HEAP = 26, 100_000
 def nim(heaps: Iterable[int] | int = (3, 4, 5), *, misere: bool = False) -> Game[Heaps, Take]:
     """Take any number of counters from one heap. Whoever takes the last one wins, or in misère play loses.
 
-    A position is the heap sizes, as in 3,4,5, and the move b2 takes two from the second heap.
+    A position is the heap sizes, as in 3,4,5, and the move b2 takes two from the second heap. For misère
+    play, set `misere`.
     """
     if not isinstance(misere, bool):
         raise InputError(f"`misere` must be true or false, not {misere!r}.")

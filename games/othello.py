@@ -27,7 +27,7 @@ def othello(width: int = 8, height: int = 8, *, empties_to_winner: bool = False)
 
     A player who cannot do so must pass, and the game ends when neither can. Its value is the margin in discs.
     A position is the cells by rows and the player to move, as in ..../.ox./.xo./.... x, or the moves played, as in
-    f5d6c3. A move is a cell such as d3, or pass.
+    f5d6c3. A move is a cell such as d3, or pass. With `empties_to_winner`, empty cells count for the winner.
     """
     for name, size in ("width", width), ("height", height):
         require(name, size, 4, 12)

@@ -19,10 +19,10 @@ _CALLED = "possible_moves make_move is_over switch_player current_player opponen
 def from_easyai(
     game: Any, scoring: Callable[[Any], float] | None = None, *, win_score: float | None = None
 ) -> Game[Position, Any]:
-    """A TwoPlayerGame, from its present position. It is copied, never changed; `native` is the copy at a position.
+    """An easyAI TwoPlayerGame, from its present position. It is never changed: each state's `native` is a copy.
 
-    scoring:   the score for the player to move, as Negamax takes it. By default the game's own `scoring`, or else
-               WIN and LOSS by its `win` and `lose`.
+    scoring:   the score for the player to move, as easyAI's Negamax takes it. By default the game's own `scoring`.
+               Without one, it is WIN if the game's `win()` is true, LOSS if its `lose()` is, and otherwise DRAW.
     win_score: the most that a result can count for either player. With it, `search` can call a win exact.
 
     Positions are told apart by every attribute of the game and its players. `ttentry` is not used, as it may leave out

@@ -41,7 +41,7 @@ def from_openspiel(game: Any, *, key: Callable[[Any], Hashable] | None = None) -
     pyspiel state of a position.
 
     key: what, besides the player to move, makes two pyspiel states one position. By default it is the printed state in
-         games where that is known to be safe, and otherwise the whole history, which is always right but merges none.
+         games where that is known to be safe, and otherwise the whole history, which is always right but is slow.
 
     >>> from fminimax import solve
     >>> solution = solve(from_openspiel("tic_tac_toe"))

@@ -26,9 +26,9 @@ class ChessPosition(Position):
 
 
 def from_chess(board: Any = None, *, history: bool = True) -> Game[ChessPosition, Any]:
-    """Chess from a `chess.Board`, a FEN or the usual start. The board is copied; `native` is the one at a position.
+    """Chess from a `chess.Board`, a FEN or the usual start. The board is copied, and never changed.
 
-    Moves are `chess.Move` objects. A game ends as `board.outcome()` says, so no draw is claimed.
+    A state's `native` is its board, and moves are `chess.Move` objects. The game ends as `board.outcome()` says.
 
     history: False drops the rules of 75 moves and of fivefold repetition. A position is then the board alone, endless
              play is a draw, and small endings can be solved.

@@ -29,7 +29,7 @@ class GameState(ABC):
     ...     def make_move(self, move): return Counter(self.value + 1 if move == 1 else self.value - 2)
     ...     def is_terminal(self): return False
     ...     def evaluate(self): return self.value
-    >>> minimax(Counter(0), 2, -inf, inf, True)
+    >>> minimax(Counter(0), 2)
     (-1, 1)
     """
 

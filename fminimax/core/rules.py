@@ -27,7 +27,11 @@ _FINITE = list, tuple
 
 
 class Edge(NamedTuple):
-    """One move, the state after it, whether its player moves again, and the points it earns them."""
+    """One move in a position, as `fold` gives it to `branch`.
+
+    move, after:   the move, and the state after it.
+    again, reward: whether its player moves again, and the points that it earns them.
+    """
 
     move: Any
     after: Any

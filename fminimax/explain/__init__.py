@@ -1,4 +1,4 @@
-"""`explain`: minimax and alpha-beta step by step, as a textbook shows them."""
+"""Minimax and alpha-beta step by step, as a textbook shows them."""
 
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -31,10 +31,10 @@ def explain(
 ) -> Trace:
     """Search a typed tree, nested lists or a game's position, and record every step. Values are MAX's.
 
-    depth:   the plies to look ahead, where `heuristic` values an unfinished position. By default, to the end.
+    depth:   the plies to look ahead; by default, to the end. An unfinished position is worth its `heuristic`, or 0.
     pruning: False gives plain minimax.
-    root:    who moves first, in any letter case; MAX, unless the notation says MIN. A tree's leaves stay MAX's.
-    order:   "left" to right, "right" to left, or "best" first.
+    root:    who moves first, "MAX" or "MIN". By default MAX, unless the game's notation says that MIN is to move.
+    order:   "left" searches the moves from left to right, "right" from right to left, and "best" the best first.
     limit:   raise LimitError if the whole tree, pruned branches included, has more nodes than this.
 
     >>> trace = explain("[[3,5],[2,9]]")

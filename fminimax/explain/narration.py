@@ -20,13 +20,15 @@ Relation: TypeAlias = Literal["=", "≤", "≥", ""]
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Step:
-    """One event at `node`, an index into the trace's `nodes`. Every number is MAX's, as it stands after the step.
+    """One step of a `Trace`. Every number is MAX's, as it stands after the step.
 
-    kind:     "visit" enters an inner node, and "read" a leaf. "backup" brings the value of `child` up, "alpha" and
-              "beta" narrow the window, "cut" prunes the children in `skipped`, and "return" ends an inner node.
-    value:    the node's best so far; None on a visit.
-    relation: how the node's true value compares with `value`, by the leaves read so far; "" where they do not say.
-    alpha, beta: None under plain minimax.
+    kind:           "visit" enters an inner node, and "read" a leaf. "backup" brings a child's value up, "alpha" and
+                    "beta" narrow the window, "cut" prunes children, and "return" ends an inner node.
+    node, text:     where it happens, as an index into the trace's `nodes`, and a sentence that describes it.
+    value:          the node's best value so far; None on a visit.
+    relation:       how the node's true value compares with `value`, or "" if the leaves read so far do not say.
+    alpha, beta:    the window; None under plain minimax.
+    child, skipped: the node whose value a "backup" brings up, and the nodes that a "cut" prunes.
     """
 
     kind: Kind

@@ -19,12 +19,14 @@ MOST_LEVELS = 500
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Node:
-    """One node. `parent` and `children` are indexes into the trace's `nodes`, which run level by level.
+    """One node of a `Trace`.
 
-    name:      A, B, C for inner nodes; B1, B2 for the leaves of B.
-    move:      the move that leads here, and `label` its name, which is empty in a typed tree.
-    leaf:      a leaf's value for MAX, with the points won on the way to it. None for an inner node.
-    estimated: whether the leaf is an unfinished position at the depth limit.
+    name:                 A, B, C for inner nodes; B1, B2 for the leaves of B.
+    state, player, depth: its position, who moves there ("MAX" or "MIN"), and its plies from the root.
+    parent, children:     indexes into the trace's `nodes`. The root's parent is None.
+    move, label:          the move that leads here, and its name, which is empty in a typed tree.
+    leaf:                 a leaf's value for MAX, with the points won on the way to it. None for an inner node.
+    estimated:            whether the leaf is an unfinished position at the depth limit.
     """
 
     name: str

@@ -18,9 +18,10 @@ _MOST_IN_A_NOTEBOOK = 5_000  # nodes
 class Trace:
     """A tree, and every step of its search. Values are MAX's, as in textbooks. `print` it for a terminal.
 
-    nodes:      the whole tree, level by level, from the root at index 0.
-    steps:      what the search did, in order.
-    best_nodes: the indexes of the nodes on the best line, from the root to a leaf.
+    nodes:          every `Node`, pruned or not, level by level from the root at index 0.
+    steps:          every `Step` of the search, in order.
+    best_nodes:     the indexes of the nodes on the best line, from the root to a leaf.
+    pruning, order: the options that `explain` was given.
 
     >>> from fminimax.explain import explain
     >>> trace = explain("[[3,5],[2,9]]")

@@ -37,11 +37,14 @@ class _Row(NamedTuple):
 
 
 def export(solution: Solution[Any, Any], path: AnyPath, *, progress: Callable[[Progress], object] | None = None) -> int:
-    """Write a row for each position to a .csv, .jsonl or .parquet file, in constant memory, and count the rows.
+    """Write a row for each position to a .csv, .jsonl or .parquet file, in constant memory. Returns their count.
 
     The columns are `position`, `value` for the player to move, `plies` and the `best` moves, in the game's notation.
-    Under `canonical` there is one row for each class. A failure leaves what was at `path` as it was.
+    Under `canonical`, symmetric positions share a row. If it fails, any file at `path` is left unchanged.
 
+    progress: as for `solve`.
+
+    >>> from pathlib import Path
     >>> from tempfile import TemporaryDirectory
     >>> from fminimax import solve
     >>> from fminimax.games import nim

@@ -20,7 +20,12 @@ from fminimax.solution.mapping import Solution
 
 @dataclass(frozen=True, kw_only=True)
 class Blunder(Generic[State, Move]):
-    """A move that is not optimal. `played` is its verdict for its player; `best_verdict` is the `best_moves`'."""
+    """A move that is not optimal.
+
+    state, move, played:      the position, the move, and its verdict for the player who made it.
+    best_moves, best_verdict: the best moves in that position, and their verdict.
+    value_lost, index:        the value that the move gave away, and the number of the decision, from 0.
+    """
 
     state: State
     move: Move
@@ -28,19 +33,18 @@ class Blunder(Generic[State, Move]):
     best_verdict: Verdict
     best_moves: tuple[Move, ...]
     value_lost: Value
-    index: int  # of the decision, from 0
+    index: int
 
 
 @dataclass(frozen=True, kw_only=True)
 class Grade(Generic[State, Move]):
-    """A move is optimal if it keeps the value and, when `counts_plies`, the plies too.
+    """What `grade` returns. A share or a mean is None if there were no decisions.
 
     decisions, optimal_share:          how many were graded, and the share of them that were optimal.
     critical, critical_optimal_share:  the same, leaving out positions where every move is optimal.
     value_lost, mean_value_lost:       the value given away, in all and for each decision.
-    blunders:                          the worst moves, the most costly first.
-
-    A share or a mean of no decisions is None.
+    counts_plies:                      whether an optimal move had to keep the plies as well as the value.
+    blunders:                          the worst moves, by value lost and then by plies. Each is a `Blunder`.
     """
 
     decisions: int
@@ -71,7 +75,7 @@ def grade(
 ) -> Grade[State, Move]:
     """Grade `policy(state)`, which returns a move, or a mapping from moves to weights in proportion to their chances.
 
-    states: where to ask it. By default, every position, with symmetric images apart. Finished ones are passed over.
+    states: where to ask it. By default, at every position and all its symmetric images. Finished games are skipped.
     plies:  an optimal move must also win as fast, or lose as slowly, as possible. A game with `reward` has no plies.
     worst:  how many blunders to keep.
 

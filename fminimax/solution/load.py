@@ -11,14 +11,12 @@ from fminimax.storage.reader import read
 def load(path: AnyPath, game: Game[State, Move], *, trust: bool = False) -> Solution[State, Move]:
     """The solution of `game` that `Solution.save` wrote. No code in the file is run, and nothing is imported for it.
 
-    A compiled solution is read only where it is asked, so any size opens at once. A damaged file, a newer format and
-    other rules raise StorageError, here or at the look-up that meets the damage. A file that was solved without
-    `canonical` gives a solution without it.
+    A compiled solution is read only where it is looked up, so any size opens at once. A damaged file, a newer format
+    and other rules raise StorageError, here or at the look-up that meets the damage. A file that was solved without
+    `canonical` gives a solution without it. If the rules have the same code but other data, every position is checked.
 
-    If the rules' code is the same but their data is not, as when they have filled a memo, every position is checked.
-
-    trust: accept rules that are worded differently, on your word that they mean the same. A few dozen positions are
-           still checked against them.
+    trust: accept rules whose code has changed, on your word that they mean the same. A few dozen positions are still
+           checked against them.
 
     >>> from tempfile import TemporaryDirectory
     >>> from fminimax import solve

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 class Solution(Mapping[State, Verdict], Generic[State, Move]):
     """A read-only mapping from every position reachable from `roots` to its verdict for the player to move.
 
-    Under `canonical` it holds one state of each class, but answers for any image, in that image's own moves.
-    A `state` argument defaults to the first root.
+    It comes from `solve` or `load`, and threads can share it. A `state` argument defaults to the first root. Under
+    `canonical` it holds one of each set of symmetric states, but answers for any of them, in that state's own moves.
 
     >>> from fminimax import solve
     >>> from fminimax.games import nim
@@ -107,7 +107,7 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
         return look_up(self.game, self._scores, self.roots[0], states)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write a file for `fminimax.load`, whose example shows both. A failure leaves what was at `path` as it was."""
+        """Write the solution to a file that `load` opens. If that fails, any file at `path` is left unchanged."""
         from fminimax.storage.writer import write_table
 
         write_table(path, self.game, self.roots, self.stats, self._scores, self._assumed)
@@ -121,6 +121,7 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
             self._scores = Table(added | base) if isinstance(base, dict) else Table(added, base)
 
     def items(self) -> ItemsView[State, Verdict]:
+        """Each state with its verdict."""
         return _Items(self)
 
     def __getitem__(self, state: State) -> Verdict:

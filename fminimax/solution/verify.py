@@ -19,10 +19,10 @@ from fminimax.solution.mapping import Solution
 def verify(
     solution: Solution[Any, Any], *, sample: int | None = None, progress: Callable[[Progress], object] | None = None
 ) -> int:
-    """Check that each position's verdict follows from the rules and its successors' verdicts, and count the positions.
+    """Check in plain Python that each verdict follows from the rules. Returns the number of positions checked.
 
     Only the true verdicts pass at every position. The first that fails raises RuleError, which holds its `state`.
-    A `canonical` is taken on trust here, as it was by `solve`; `check` tests it.
+    `canonical` is taken on trust here, as it was by `solve`; `check` tests it.
 
     sample:   check only this many positions, drawn from the whole solution.
     progress: as for `solve`.

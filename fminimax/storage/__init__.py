@@ -1,1 +1,1 @@
-"""The file format of stored solutions, which docs/storing.md describes."""
+"""The file format of stored solutions, which docs/file-format.md describes."""

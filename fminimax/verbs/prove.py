@@ -45,7 +45,13 @@ def prove(
     seconds: float | None = None,
     limit: int | None = None,
 ) -> Proof[Move]:
-    """The verdict of `state` for the player to move, and its first best move, by alpha-beta. See Prover for options.
+    """The exact verdict of `state` for the player to move, and its first best move, by alpha-beta.
+
+    plies:       False asks for the value alone, which is quicker. The move then may not be the fastest win.
+    table_bytes: the most that the table may take; 512 MiB by default. A small table costs time, but changes no answer.
+    seconds:     raise LimitError rather than take longer. Compiling counts, unless `engine` is "compiled".
+    limit:       raise LimitError rather than visit more positions than this.
+    engine, threads, progress: as for `solve`.
 
     >>> from fminimax.games import tic_tac_toe
     >>> game = tic_tac_toe()
@@ -69,16 +75,8 @@ def prove(
 class Prover(Generic[State, Move]):
     """Proves many positions of one game with one table. No verdict depends on what was asked before.
 
-    Where a position can repeat, it looks a few plies ahead for a forced end. Failing that it solves all that is
-    reachable, and keeps that solution too. The game's claims are first tested on a few endings, and a false one raises
-    RuleError.
-
-    plies:       False asks for the value alone, which is quicker. The move then keeps the value, but may not hurry.
-    table_bytes: the most that the table may take; 512 MiB by default. A small table costs time, never truth.
-    seconds:     raise LimitError rather than spend longer on one question. Compiling counts, unless `engine` is
-                 "compiled". What the table has learnt by then is kept.
-    limit:       raise LimitError rather than visit more positions than this for one question.
-    `engine`, `threads` and `progress` are as for `solve`.
+    plies, engine, threads, progress, table_bytes: as for `prove`.
+    seconds, limit: as for `prove`, and for each call. A call that reaches a limit leaves its results in the table.
 
     >>> from fminimax.games import nim
     >>> prover = Prover(nim())

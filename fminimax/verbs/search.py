@@ -30,9 +30,13 @@ def search(
     seconds: float | None = None,
     engine: Engine = "auto",
 ) -> Estimate[Move]:
-    """The minimax value of `state` at `depth`, or the last and deepest answer of `deepen` when time is what counts.
+    """Estimate the value of `state` by minimax, to a depth or within a time.
 
-    With neither limit it goes on until the answer is exact, which a game that can repeat may never allow.
+    With neither limit it goes on until the answer is exact, which may be never in a game whose positions can repeat.
+
+    depth:   the plies to look ahead. An unfinished position there is worth its `heuristic`, or 0 without one.
+    seconds: search deeper and deeper for this long, and return the deepest answer that was finished.
+    engine:  as for `solve`. With `seconds`, "auto" compiles nothing, and "compiled" compiles before the clock starts.
 
     >>> from fminimax.games import tic_tac_toe
     >>> game = tic_tac_toe()
@@ -57,8 +61,9 @@ def deepen(
     """An estimate for each depth from 1, until one is exact or `depth` or `seconds` is reached.
 
     There is always at least one, and an unfinished position always gets a move: if no round ends in time, it is a
-    guess at depth 0. The clock starts with the first estimate asked for. Under a time budget "auto" compiles
-    nothing, but uses what an earlier search of this game compiled; "compiled" does it before the clock starts.
+    guess at depth 0. The clock starts when the first estimate is asked for.
+
+    depth, seconds, engine: as for `search`.
 
     >>> from fminimax.games import nim
     >>> [(found.depth, found.value, found.exact) for found in deepen(nim(heaps=(1, 2)))]

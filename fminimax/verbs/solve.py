@@ -41,14 +41,15 @@ def solve(
 ) -> Solution[State, Move]:
     """The exact verdict of every position reachable from `states`, or from `game.initial`. Endless play is worth 0.
 
-    known:    verdicts to take on trust, such as an earlier solution. The result includes them.
+    known:    a mapping from states to verdicts to take on trust, such as an earlier solution. The result includes them.
     limit:    raise LimitError rather than hold more positions than this.
-    engine:   "python" runs any game, "compiled" runs it natively or raises EngineError, and "auto" chooses.
+    engine:   "python" runs any game. "compiled" runs it natively or raises EngineError. "auto" gives Python 20,000
+              positions or one second, and then compiles if the rules allow it.
     threads:  for the compiled engine; one for each core by default. The result does not depend on it.
-    progress: called with a Progress about ten times a second. An exception from it ends the job.
+    progress: called with a `Progress` about ten times a second. An exception from it ends the job.
     memory:   the bytes that the job may take; 70% of what is free by default, or 512 MB with `workdir`.
     workdir:  solve on disk in this folder, or resume what is there. The game needs a `stage`, and must compile.
-    client:   a Dask client whose workers share that work. They must all see `workdir`, and `memory` is for each.
+    client:   a blocking Dask client, whose workers share the solve. All must see `workdir`, and `memory` is for each.
 
     >>> from fminimax.games import tic_tac_toe
     >>> solution = solve(tic_tac_toe())

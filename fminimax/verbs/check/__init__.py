@@ -26,10 +26,10 @@ _SYMMETRY_EFFORT, _NOTATION_EFFORT, _ADVICE_EFFORT = 40, 15, 10
 
 
 def check(game: Game[Any, Any], *, playouts: int = 200, seed: int = 0) -> Report:
-    """Play random games, solve the endgames that they reach, and report each kind of mistake that shows.
+    """Play random games, solve the endgames that they reach, and report the mistakes in the rules that they show.
 
-    The effort grows with `playouts`, and a seed always gives the same report. Finding nothing proves nothing about the
-    positions that were not met.
+    playouts: the number of random games, up to 10,000. A mistake at a position that is not met is not found.
+    seed:     chooses the games. The same seed always gives the same report.
 
     >>> from dataclasses import replace
     >>> from fminimax.games import nim

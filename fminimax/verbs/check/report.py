@@ -10,10 +10,11 @@ from fminimax.core.phrases import counted
 
 @dataclass(frozen=True, kw_only=True)
 class Problem:
-    """One fault, at the end of the shortest list of `moves` found to show it.
+    """One mistake that `check` found.
 
-    `kind` is a fixed word for programs, such as "mutation" or "bounds". `move_names` and `position` are the moves and
-    the state in the game's notation.
+    kind, message:        a fixed word for programs, such as "mutation" or "bounds", and a sentence for people.
+    moves, state:         the shortest list of moves found that shows it, and the state that they reach.
+    move_names, position: the same moves and state, in the game's notation.
     """
 
     kind: str
@@ -30,13 +31,14 @@ class Problem:
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
-    """The problems found, and how far the search for them went. Print it to read it.
+    """What `check` returns. Print it to read it.
 
-    notes:     what deserves a look or could not be tested. They do not count against `ok`.
-    example:   one finished game in words, or None if none was seen to end.
-    playouts:  the random games played.
-    positions: the different positions met, of which `solved` had their exact verdict worked out.
-    reason:    why the compiled engine does not take these rules, or None if it does.
+    problems:          at most one `Problem` of each kind.
+    notes:             what deserves a look or could not be tested. They do not count against `ok`.
+    example:           one finished game in words, or None if none was seen to end.
+    playouts:          the random games played.
+    positions, solved: the different positions met, and those of them whose exact verdict was worked out.
+    reason:            why the compiled engine does not take these rules, or None if it does.
     """
 
     problems: tuple[Problem, ...]
