@@ -12,8 +12,8 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
+from reference import MODULES
 
-MODULES = "fminimax", "fminimax.games", "fminimax.adapters", "fminimax.explain"
 PINNED = Path(__file__).parent / "fixtures" / "api.txt"
 RELEASED = PINNED.with_name("api-0.1.0.txt")
 

@@ -1,15 +1,18 @@
-"""Every example in the docstrings and the manual runs, and every relative link leads somewhere."""
+"""Every example in the docstrings and the manual runs, and what the manual says of the code is current."""
 
 import doctest
 import re
 import shlex
 import sys
+import tomllib
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from urllib.parse import unquote, urlsplit
 
 import pytest
+import reference
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
@@ -57,7 +60,12 @@ def test_docstring_examples(name, tmp_path, monkeypatch):
     assert_passes(tests)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python") or blocks(page, "pycon")])
+def pages_with_examples():
+    """The examples in the reference are those of the docstrings, which need not run twice."""
+    return [page for page in PAGES if page != "docs/reference.md" and (blocks(page, "python") or blocks(page, "pycon"))]
+
+
+@pytest.mark.parametrize("page", pages_with_examples())
 def test_page_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
@@ -102,8 +110,10 @@ def test_commands_print_what_the_page_shows(page, command, expected, cli, tmp_pa
 
 
 def anchors(path):
+    """As GitHub makes them: a heading that repeats gets -1, -2 and so on."""
     headings = re.findall(r"^#+ (.*)", FENCE.sub("", text_of(path)), re.MULTILINE)
-    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+    names = [re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings]
+    return {f"{name}-{names[:place].count(name)}".removesuffix("-0") for place, name in enumerate(names)}
 
 
 def links(page):
@@ -122,3 +132,64 @@ def test_relative_links_resolve(page):
 
 def test_the_readme_lists_every_page():
     assert {ROOT / page for page in PAGES[1:]} <= {path for path, _ in links("README.md")}
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_the_source_files_that_a_page_names_exist(page):
+    paths = re.findall(r"`((?:\w+/)+(?:\w+\.py)?)`", FENCE.sub("", text_of(page)))
+    assert [path for path in paths if not ((ROOT / path).exists() or (ROOT / "fminimax" / path).exists())] == []
+
+
+def test_the_architecture_has_the_layers_that_are_enforced():
+    contract = tomllib.loads(text_of("pyproject.toml"))["tool"]["importlinter"]["contracts"][0]
+    table = text_of("docs/architecture.md").partition("\n## Layers\n")[2].partition("\n## ")[0]
+    layers = []
+    for title, modules in re.findall(r"^\|(.*?)\| (`.*?) \|", table, re.MULTILINE):
+        if title.strip():
+            layers.append([])
+        layers[-1] += re.findall(r"`(\w+)`", modules)
+    assert layers == [layer.split(" : ") for layer in contract["layers"]]
+
+
+def test_the_reference_is_current():
+    assert text_of("docs/reference.md") == reference.page(), "Run `python tests/reference.py`."
+
+
+@pytest.mark.parametrize("module", reference.MODULES)
+def test_all_that_is_public_is_described(module):
+    assert list(reference.undescribed(import_module(module))) == []
+
+
+def test_each_kind_of_missing_description_is_noticed():
+    @dataclass
+    class Bare:
+        pass
+
+    @dataclass
+    class Record:
+        """It mentions `second`, but has no row for it.
+
+        first: described.
+        """
+
+        first: int
+        second: int
+
+        def method(self):
+            pass
+
+        @property
+        def size(self):
+            pass
+
+    def function(state, *, described=1, forgotten=2):
+        """A summary.
+
+        described: it has a row.
+        """
+
+    module = ModuleType("sample", "`ONE` is described.")
+    public = {"Bare": Bare, "Record": Record, "function": function, "ONE": 1, "TWO": 2}
+    vars(module).update(public, __all__=list(public))
+    missing = ["Bare", "Record.second", "Record.method", "Record.size", "function(forgotten=)", "TWO"]
+    assert list(reference.undescribed(module)) == missing
