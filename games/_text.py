@@ -24,7 +24,7 @@ def mistake(text: str, offset: int, problem: str) -> InputError:
 def within_limit(text: str) -> str:
     """The text without a byte order mark, unless it is too long."""
     if len(text) > MOST_CHARACTERS:
-        raise InputError(f"The text has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}.")
+        raise InputError(f"The text is longer than the limit of {MOST_CHARACTERS:,} characters.")
     return text.removeprefix("\ufeff")
 
 

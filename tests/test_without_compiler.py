@@ -74,3 +74,13 @@ for path in sys.argv[1:]:
 def test_a_timed_search_says_what_is_missing(cli):
     error = cli("search", "connect-four", "--seconds", "0.2").stderr
     assert REASON in error and "Ask for the compiled engine" not in error
+
+
+def test_value_says_why_when_only_a_move_of_the_root_outgrows_python(cli, tmp_path):
+    (tmp_path / "rules.py").write_text(
+        "from fminimax import Game\n"
+        "game = Game(initial=0, moves=lambda n: range(1, 30_000) if n else [-1, 1],\n"
+        "            play=lambda n, step: -1 - step if n else step, bounds=lambda n: (-1, 1),\n"
+        "            outcome=lambda n: None if n >= 0 else -1 if n == -1 else 0)\n"
+    )
+    assert REASON in cli("value", "rules.py").stderr

@@ -1,6 +1,5 @@
 """Negamax alpha-beta in Python: the one copy behind `prove`, `search`, `explain` and the textbook `minimax`."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from math import inf
 from time import perf_counter
@@ -61,7 +60,6 @@ class AlphaBeta(Generic[State, Move]):
     proving:  search to the end, use the game's claims, and raise Circular at a repetition. Otherwise the result is
               that of plain minimax to the given depth.
     capacity: the most entries in the table. At 0 there is no table, and states are never compared.
-    order:    replaces the ordering by the table and by `priority`.
     pruning:  False gives plain minimax.
     budget:   ticked at each position. An exception from it leaves only finished results in the table.
     """
@@ -70,7 +68,6 @@ class AlphaBeta(Generic[State, Move]):
     scoring: Scoring
     proving: bool = False
     capacity: int = 0
-    order: Callable[[State, list[Move]], Iterable[Move]] | None = None
     pruning: bool = True
     observer: Observer | None = None
     budget: Budget | None = None
@@ -175,8 +172,6 @@ class AlphaBeta(Generic[State, Move]):
 
     def _ordered(self, state: State, line: Line) -> list[Move]:
         """The moves to try: the one that was best last time, then by priority, then as the game lists them."""
-        if self.order:
-            return list(self.order(state, rules.listed(self.game.moves, "moves", state, self.budget)))
         moves = rules.ordered_moves(self.game, state, self.proving, self.budget)
         if line:
             moves.sort(key=lambda move: move != line[0])

@@ -3,11 +3,9 @@
 import importlib
 import importlib.util
 import inspect
-import json
 import os
 import re
 import sys
-import traceback
 from collections.abc import Callable
 from difflib import get_close_matches
 from pathlib import Path
@@ -15,7 +13,9 @@ from types import ModuleType
 from typing import Any
 
 from fminimax import Game, InputError
+from fminimax.cli.textfiles import opened
 from fminimax.core import naming, rules
+from fminimax.core.provenance import failing_line
 from fminimax.games import graph, tree
 from fminimax.games._bundled import BUNDLED
 from fminimax.games._text import MOST_CHARACTERS
@@ -68,8 +68,10 @@ def _from_data(specification: str) -> Game[int, int] | None:
     if specification.lower().replace("_", "-") in BUNDLED or ".py:" in specification + ":":
         return None
     if os.path.exists(specification) and not os.path.isdir(specification):
+        with opened(Path(specification)) as file:
+            text = file.read(MOST_CHARACTERS + 1)
         try:
-            return _tree_or_graph(_file_text(specification))
+            return _tree_or_graph(text)
         except InputError as error:
             raise InputError(f"{specification}: {error}") from None
     if specification.startswith(("[", "(", "{")):
@@ -84,26 +86,6 @@ def _tree_or_graph(text: str) -> Game[int, int]:
         raise InputError("It is empty. Write a tree such as [[3,5],[2,9]], or a graph in JSON.")
     bracket = re.search(r"[\[({]", text)
     return graph(text) if bracket and bracket[0] == "{" else tree(text)
-
-
-def _file_text(path: str) -> str:
-    """A file in UTF-8, UTF-16 or UTF-32, told apart as JSON does it."""
-    try:
-        with open(path, "rb") as file:
-            raw = file.read(MOST_CHARACTERS + 1)
-        if raw.startswith(b"PK\x03\x04"):
-            raise InputError(
-                "It is a saved solution or another ZIP archive, not a game. "
-                f"To use a solution, name its game too, as in: fminimax value GAME --from {path}"
-            )
-        if len(raw) > MOST_CHARACTERS:
-            raise InputError(f"A tree or graph file may have at most {MOST_CHARACTERS:,} bytes.")
-        return raw.decode(json.detect_encoding(raw))
-    except OSError as error:
-        raise InputError(f"It cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
-        raise InputError(f"Line {line} is not Unicode text. If this is a tree or graph, save it as UTF-8.") from None
 
 
 def _made(factory: Callable[..., object], name: str, arguments: str) -> Game[Any, Any]:
@@ -171,7 +153,4 @@ def _running(name: str, work: Callable[[], Any]) -> Any:
     except InputError:
         raise
     except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)[2:]
-        own = [frame for frame in frames if frame.filename == frames[0].filename and "<frozen" not in frame.filename]
-        where = f"\n  at {own[-1].filename}, line {own[-1].lineno}: {own[-1].line}" if own else ""
-        raise InputError(f"Loading {name} raised {type(error).__name__}: {error}{where}") from error
+        raise InputError(f"Loading {name} raised {type(error).__name__}: {error}{failing_line(error)}") from error

@@ -10,7 +10,7 @@ from fminimax.verbs.check import check
 
 @click.command("check")
 @options.game
-@click.option("--playouts", type=options.Count(), default=200, metavar="N", help="Random games; 200 by default.")
+@click.option("--playouts", type=options.count, default=200, metavar="N", help="Random games; 200 by default.")
 @click.option("--seed", type=int, default=0, help="Another seed plays other games.")
 @options.as_json
 def command(specification: str, playouts: int, seed: int, as_json: bool) -> None:

@@ -13,7 +13,7 @@ _SECONDS_TO_CONNECT = 10
 _LOCAL_SETTINGS = {
     # Dask's default makes glibc hand every large array back at once, so that each task faults its pages in afresh.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
-    # With a worker on every core, Dask's watching of itself takes a tenth of a core from them.
+    # With a worker on every core, Dask's own monitoring takes a tenth of a core from them.
     "distributed.worker.profile.enabled": False,
     "distributed.admin.tick.interval": "1s",
     "distributed.admin.system-monitor.interval": "5s",
@@ -27,7 +27,7 @@ def client_of(cluster: str, workers: int | None) -> Iterator[Any]:
     distributed = extras.require("distributed", "dask")
     with ExitStack() as opened:
         if cluster.strip().lower() == "local":
-            os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")  # which reports its tidying after Ctrl-C
+            os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")  # it warns as it cleans up on Ctrl-C
             opened.enter_context(extras.require("dask.config", "dask").set(_LOCAL_SETTINGS))
             local = distributed.LocalCluster(
                 n_workers=workers or extras.require("dask.system", "dask").CPU_COUNT,

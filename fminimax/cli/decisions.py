@@ -16,8 +16,7 @@ from fminimax.solution.csv_cells import from_cell
 _SEPARATORS = ",;\t|"
 _COLUMNS = "position", "move"
 _MOST_TITLE_LINES = 50
-MOST_LINES, MOST_CHARACTERS = 2_000_000, 200_000_000  # in a file, since all its rows are held at once
-_REMEMBERED = 4096  # rows, which are neither read nor held again when they come back
+_REMEMBERED = 4096  # distinct rows, so that one that is repeated is parsed only once
 _PADDING = re.compile(r"\A[\s\u200b]+|[\s\u200b]+\Z")
 
 
@@ -40,54 +39,35 @@ class _Form(NamedTuple):
 def read_decisions(game: Game[Any, Any], path: str) -> Iterator[Chosen]:
     """The rows under a header that names `position` and `move` or, with no header, rows of just those two."""
     name = file_name(path)
-    lines = (pair for pair in _limited_lines(path) if pair[1].strip(_SEPARATORS + '" \xa0'))
+    lines = (pair for pair in numbered_lines(path, finite=True) if pair[1].strip(_SEPARATORS + '" \xa0'))
     top = list(islice(lines, _MOST_TITLE_LINES))
     form, first = _form(game, name, top)
-    source = _Counted(chain(top[first:], lines))
-    rows = csv.reader(source, delimiter=form.separator, skipinitialspace=True)
-    chosen = lru_cache(_REMEMBERED)(lambda cells: _chosen(game, form, list(cells), 0))
-    while True:
-        source.start = None
+    chosen = lru_cache(_REMEMBERED)(partial(_chosen, game, form))
+    for number, cells in _rows(chain(top[first:], lines), form.separator, name):
         try:
-            if (cells := next(rows, None)) is None:
-                return
-            if source.ended:
-                raise csv.Error("the row runs on to the end of the file")
             if not all(column in map(_heading, cells) for column in _COLUMNS):  # joined files repeat their header
-                yield Chosen(source.start or 0, *chosen(tuple(cells))[1:])
-        except csv.Error as error:
-            raise InputError(f"{name}, line {source.start}: {error}. Is a closing quote missing?") from error
+                yield Chosen(number, *chosen(*cells))
         except InputError as error:
-            if source.start is None:
-                raise
-            raise InputError(f"{name}, line {source.start}: {error}") from error
+            raise InputError(f"{name}, line {number}: {error}") from error
 
 
-def _limited_lines(path: str) -> Iterator[tuple[int, str]]:
-    characters = 0
-    for number, line in numbered_lines(path):
-        characters += len(line)
-        if number > MOST_LINES or characters > MOST_CHARACTERS:
-            raise InputError(
-                f"{file_name(path)} has more than {MOST_LINES:,} lines or {MOST_CHARACTERS:,} characters. Split it."
-            )
-        yield number, line
+def _rows(lines: Iterator[tuple[int, str]], separator: str, name: str) -> Iterator[tuple[int, list[str]]]:
+    """The cells of each row, with the number of its first line. A quoted cell may span several lines."""
+    numbers: list[int] = []  # of the lines in the row being read
 
+    def texts() -> Iterator[str]:
+        for number, line in lines:
+            numbers.append(number)
+            yield line + "\n"
+        if numbers:
+            raise csv.Error("the row runs on to the end of the file")
 
-class _Counted(Iterator[str]):
-    """Lines for the CSV reader. `start` is the number of the first one taken since it was cleared."""
-
-    def __init__(self, lines: Iterator[tuple[int, str]]) -> None:
-        self._lines = lines
-        self.start: int | None = None
-        self.ended = False
-
-    def __next__(self) -> str:
-        self.ended = True
-        number, line = next(self._lines)
-        self.ended = False
-        self.start = self.start or number
-        return line + "\n"
+    try:
+        for cells in csv.reader(texts(), delimiter=separator, skipinitialspace=True):
+            yield numbers[0], cells
+            numbers.clear()
+    except csv.Error as error:
+        raise InputError(f"{name}, line {numbers[0]}: {error}. Is a closing quote missing?") from error
 
 
 def _form(game: Game[Any, Any], name: str, top: list[tuple[int, str]]) -> tuple[_Form, int]:
@@ -107,7 +87,7 @@ def _form(game: Game[Any, Any], name: str, top: list[tuple[int, str]]) -> tuple[
         form, cells = _Form(separator, 2, 0, 1), _split(line, separator)
         if len(cells) >= 2:
             try:
-                _chosen(game, form, cells, number)
+                _chosen(game, form, *cells)
                 return form, 0
             except InputError as error:
                 problem = str(error)
@@ -116,8 +96,8 @@ def _form(game: Game[Any, Any], name: str, top: list[tuple[int, str]]) -> tuple[
     )
 
 
-def _chosen(game: Game[Any, Any], form: _Form, cells: list[str], line: int) -> Chosen:
-    cells = [from_cell(_PADDING.sub("", cell)) for cell in cells]
+def _chosen(game: Game[Any, Any], form: _Form, *row: str) -> tuple[str, Any, Any]:
+    cells = [from_cell(_PADDING.sub("", cell)) for cell in row]
     if any(cells[form.columns :]):
         raise InputError(
             f"there are {len(cells)} cells, not {form.columns}. "
@@ -127,7 +107,7 @@ def _chosen(game: Game[Any, Any], form: _Form, cells: list[str], line: int) -> C
         raise InputError(f"{form.separator.join(cells)[:80]!r} lacks a position or a move.")
     state = _read(partial(naming.read_position, game), cells[form.position])
     move = _read(partial(naming.read_move, game, state, legal=rules.legal_moves(game, state)), cells[form.move])
-    return Chosen(line, cells[form.position], state, move)
+    return cells[form.position], state, move
 
 
 def _read(reader: Callable[[str], Any], cell: str) -> Any:

@@ -26,11 +26,6 @@ def print_json(record: Mapping[str, Any]) -> None:
     click.echo(json.dumps(_plain(record)))
 
 
-def verdict_json(verdict: Verdict) -> dict[str, Any]:
-    """The keys of a verdict, wherever JSON holds one."""
-    return {"value": verdict.value, "plies": verdict.plies}
-
-
 def work_json(stats: Stats) -> dict[str, Any]:
     """The keys for what a job cost."""
     return {key: getattr(stats, key) for key in ("positions", "engine", "seconds", "compile_seconds", "reason")}
@@ -68,10 +63,10 @@ def print_stats(stats: Stats, noun: str = "positions") -> None:
     click.echo(f"{stats.positions:,} {noun} in {stats.seconds:.2f} s, {engine}{compiling}.")
 
 
-def note_engine(stats: Stats) -> None:
+def note_engine(reason: str | None) -> None:
     """Say on stderr why a job worth compiling ran in Python."""
-    if stats.reason and stats.reason != SMALL_JOB:
-        click.echo(f"This ran in Python, which is slower. {stats.reason}", err=True)
+    if reason and reason != SMALL_JOB:
+        click.echo(f"This ran in Python, which is slower. {reason}", err=True)
 
 
 class ProgressLine:

@@ -1,9 +1,7 @@
 """`fminimax explain`."""
 
-import io
-import sys
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
 import click
 
@@ -11,7 +9,7 @@ from fminimax import InputError
 from fminimax.cli import display, options
 from fminimax.cli.arguments import load_game, load_state
 from fminimax.explain import explain, outline
-from fminimax.explain.narration import Order
+from fminimax.storage.files import atomic
 
 
 @click.command("explain")
@@ -31,20 +29,17 @@ from fminimax.explain.narration import Order
 )
 @click.option("--steps", is_flag=True, help="Tell every step in a sentence.")
 @click.option("--svg", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Draw the tree in FILE.")
-@click.option("--limit", type=options.Count(), default="200k", metavar="N", help="The most nodes; 200k by default.")
+@click.option("--limit", type=options.count, default="200k", metavar="N", help="The most nodes; 200k by default.")
 @options.as_json
 def command(
     specification: str,
     position: str | None,
     moves: str | None,
-    depth: int | None,
     minimax: bool,
-    root: Literal["max", "min"] | None,
-    order: Order,
     steps: bool,
     svg: Path | None,
-    limit: int,
     as_json: bool,
+    **explaining: Any,
 ) -> None:
     """Show alpha-beta or minimax at work, step by step.
 
@@ -52,29 +47,26 @@ def command(
     """
     game = load_game(specification)
     state = load_state(game, position, moves)
-    trace = explain(game, state, depth=depth, pruning=not minimax, root=root, order=order, limit=limit)
+    trace = explain(game, state, pruning=not minimax, **explaining)
     if svg:
         _save(svg, trace.svg())
     if as_json:
         display.print_json(trace.as_json())
         return
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # a legacy code page has neither Greek letters nor box drawing
     if steps:
         width = len(str(len(trace.steps)))
         click.echo("".join(f"{number:>{width}}. {step.text}\n" for number, step in enumerate(trace.steps, 1)))
-    for text, look in outline.lines(trace):
+    for text, look in outline.lines(trace.nodes, trace.steps, trace.best_nodes):
         click.echo(click.style(text, fg="green" if look == "best" else None, dim=look == "pruned"))
     cuts = [step.text for step in trace.steps if step.kind == "cut"]
     if not steps and 0 < len(cuts) <= 20:
         click.echo("\n" + "\n".join(cuts))
-    click.echo("\n" + "\n".join(outline.summary(trace)))
+    click.echo("\n" + "\n".join(trace._summary()))
 
 
 def _save(path: Path, picture: str) -> None:
     if path.suffix.lower() != ".svg" and path.is_file():
         raise InputError(f"{path} exists and its name does not end in .svg, so it is left alone. Choose another name.")
-    try:
-        path.write_text(picture + "\n", encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+    is_device = path.exists() and not path.is_file()  # such as /dev/stdout, which cannot be replaced
+    with path.open("wb") if is_device else atomic(path) as file:
+        file.write(picture.encode() + b"\n")

@@ -2,14 +2,14 @@
 
 import os
 from dataclasses import replace
+from typing import Any
 
 import click
 
-from fminimax import InputError, solve
+from fminimax import InputError, load, solve
 from fminimax.cli import display, options
 from fminimax.cli.arguments import load_game
 from fminimax.core.phrases import counted
-from fminimax.results import Engine
 from fminimax.solution.export import check_destination, export
 
 
@@ -23,14 +23,7 @@ from fminimax.solution.export import check_destination, export
 @options.threads
 @options.as_json
 def command(
-    specification: str,
-    out: str,
-    stored: str | None,
-    trust: bool,
-    no_symmetry: bool,
-    engine: Engine,
-    threads: int | None,
-    as_json: bool,
+    specification: str, out: str, stored: str | None, trust: bool, no_symmetry: bool, as_json: bool, **solving: Any
 ) -> None:
     """Write the value, plies and best moves of every position."""
     game = load_game(specification)
@@ -41,10 +34,8 @@ def command(
         raise InputError(f"{out} is the solution itself, which would be lost. Export to another name.")
     with display.ProgressLine() as progress:
         if stored is None:
-            solution = solve(game, engine=engine, threads=threads, progress=progress)
+            solution = solve(game, progress=progress, **solving)
         else:
-            from fminimax.solution.load import load
-
             solution = load(stored, game, trust=trust)
             if no_symmetry and solution.game.canonical:
                 raise InputError(
@@ -53,7 +44,7 @@ def command(
                 )
         rows = export(solution, out, progress=progress)
     if stored is None:
-        display.note_engine(solution.stats)
+        display.note_engine(solution.stats.reason)
     symmetry = solution.game.canonical is not None
     if as_json:
         display.print_json({"path": out, "positions": rows, "symmetry": symmetry})

@@ -1,11 +1,12 @@
 """`fminimax grade`."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain, islice
 from typing import Any
 
 import click
 
+import fminimax
 from fminimax import Game, InputError, Prover, Unsolved, Verdict
 from fminimax.cli import display, options
 from fminimax.cli.arguments import load_game
@@ -14,19 +15,10 @@ from fminimax.cli.textfiles import file_name
 from fminimax.core import naming
 from fminimax.core.phrases import counted, in_words
 from fminimax.core.scores import Scoring
-from fminimax.results import Engine
 from fminimax.solution.grade import Blunder, Decision, Grade, graded
 
-_REMEMBERED = 1 << 16  # positions, whose moves are not valued again when they come back
-_FIGURES = (
-    "decisions",
-    "optimal_share",
-    "critical",
-    "critical_optimal_share",
-    "value_lost",
-    "mean_value_lost",
-    "counts_plies",
-)
+_REMEMBERED = 1 << 16  # positions, so that the moves of one that is repeated are valued only once
+_READ_AHEAD = 500_000  # rows that are read before any search, so that a mistake in them is reported at once
 
 
 @click.command("grade")
@@ -46,53 +38,46 @@ def command(
     trust: bool,
     plies: bool,
     worst: int,
-    engine: Engine,
-    threads: int | None,
     as_json: bool,
+    **proving: Any,
 ) -> None:
     """Grade a player's moves against perfect play.
 
     DECISIONS.csv has the columns position and move, in the game's notation. A dash reads standard input.
     """
     game = load_game(specification)
-    rows = list(read_decisions(game, path))  # so that a mistake in it comes out before any search
-    if not rows:
+    rows = read_decisions(game, path)
+    if not (first_rows := list(islice(rows, _READ_AHEAD))):
         raise InputError(f"{file_name(path)} has a header but no decisions.")
-    with display.ProgressLine() as progress:
-        if stored is None:
-            options_of = Prover(game, engine=engine, threads=threads, progress=progress).options
-        else:
-            from fminimax.solution.load import load
 
-            options_of = load(stored, game, trust=trust).options
-        report = graded(game, _decisions(rows, lru_cache(_REMEMBERED)(options_of), path, stored), plies, worst)
-    blunders = [_in_notation(game, blunder, rows[blunder.index]) for blunder in report.blunders]
-    if as_json:
-        display.print_json({key: getattr(report, key) for key in _FIGURES} | {"blunders": blunders})
-    else:
-        _print(report, blunders, Scoring.of(game).has_plies)
-
-
-def _decisions(
-    rows: Sequence[Chosen], options_of: Callable[[Any], Mapping[Any, Verdict]], path: str, stored: str | None
-) -> Iterator[Decision]:
-    for row in rows:
+    def decision(row: Chosen) -> Decision:
         try:
-            yield Decision(row.state, options_of(row.state), {row.move: 1})
+            return Decision(row, options_of(row.state), {row.move: 1})  # so a blunder's `state` is its whole row
         except Unsolved:
             raise InputError(
                 f"{file_name(path)}, line {row.line}: {row.position!r} is not among the positions in {stored}. "
                 "Leave out --from to search each position instead."
             ) from None
 
+    with display.ProgressLine() as progress:
+        solution = None if stored is None else fminimax.load(stored, game, trust=trust)
+        options_of = lru_cache(_REMEMBERED)((solution or Prover(game, progress=progress, **proving)).options)
+        report = graded(game, map(decision, chain(first_rows, rows)), plies, worst)
+    blunders = [_in_notation(game, blunder) for blunder in report.blunders]
+    if as_json:
+        display.print_json(vars(report) | {"blunders": blunders})
+    else:
+        _print(report, blunders, Scoring.of(game).has_plies)
 
-def _in_notation(game: Game[Any, Any], blunder: Blunder[Any, Any], row: Chosen) -> dict[str, Any]:
+
+def _in_notation(game: Game[Any, Any], blunder: Blunder[Chosen, Any]) -> dict[str, Any]:
+    row = blunder.state
     return {
         "line_number": row.line,
         "position": row.position,
         "move": naming.move_text(game, row.state, row.move),
-        "played": display.verdict_json(blunder.played),
-        "best_verdict": display.verdict_json(blunder.best_verdict),
+        "played": blunder.played._asdict(),
+        "best_verdict": blunder.best_verdict._asdict(),
         "best": [naming.move_text(game, row.state, move) for move in blunder.best_moves],
         "value_lost": blunder.value_lost,
     }

@@ -9,17 +9,14 @@ from fminimax.cli import display
 from fminimax.results import Engine
 from fminimax.verbs.adviser import Adviser
 
-_SECONDS_FOR_A_SMALL_GAME = 0.3  # one that Python proves this soon is not worth compiling
+_SMALL_GAME_SECONDS = 0.3  # a game that Python proves this soon is not worth compiling
 
 
 class Opponent:
     """An adviser with `seconds` for each move, which tells the person at the terminal what it is waiting for."""
 
-    def __init__(
-        self, game: Game[Any, Any], seconds: float, engine: Engine, threads: int | None, table_bytes: int | None
-    ) -> None:
-        self._seconds, self._engine = seconds, engine
-        self._adviser = Adviser(game, engine=engine, threads=threads, table_bytes=table_bytes)
+    def __init__(self, game: Game[Any, Any], seconds: float, engine: Engine, **proving: Any) -> None:
+        self._seconds, self._engine, self._adviser = seconds, engine, Adviser(game, engine=engine, **proving)
         self._line, self._refusal_told = display.ProgressLine(), False
 
     def prepare(self, state: Any) -> None:
@@ -27,10 +24,7 @@ class Opponent:
         adviser = self._adviser
         if self._engine == "python":
             return
-        proof = (
-            adviser.attempt(adviser.prove, state, _SECONDS_FOR_A_SMALL_GAME, None) if self._engine == "auto" else None
-        )
-        if proof:
+        if self._engine == "auto" and adviser.attempt(adviser.prove, state, _SMALL_GAME_SECONDS, None) is not None:
             return
         click.echo("Compiling the rules, which takes longest the first time.", err=True)
         with self._line:
@@ -45,6 +39,6 @@ class Opponent:
         return found
 
     def _tell_refusal(self) -> None:
-        if self._adviser.refusal and not self._refusal_told:
-            click.echo(f"Carrying on in Python, which looks less far ahead. {self._adviser.refusal}", err=True)
+        if self._adviser._refusal and not self._refusal_told:
+            click.echo(f"Carrying on in Python, which looks less far ahead. {self._adviser._refusal}", err=True)
             self._refusal_told = True

@@ -13,27 +13,18 @@ _BINARY_UNITS = {"ki": 1 << 10, "mi": 1 << 20, "gi": 1 << 30, "ti": 1 << 40}
 _BYTE_UNITS = {unit + end: size for unit, size in (_UNITS | _BINARY_UNITS).items() for end in ("", "b")}
 
 
-class Count(click.ParamType):  # type: ignore[type-arg]
+def count(value: object) -> int:
     """A positive whole number, written as 2000000, 2,000,000, 2e6 or 2M."""
-
-    name = "count"
-
-    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> int:
-        count = _quantity(value, _UNITS)
-        if count and count.denominator == 1:
-            return int(count)
-        raise click.BadParameter(f"{value!r} is not a positive whole number such as 500000, 2M or 2e9.", ctx, param)
+    if (number := _quantity(value, _UNITS)) and number.denominator == 1:
+        return int(number)
+    raise click.BadParameter(f"{value!r} is not a positive whole number such as 500000, 2M or 2e9.")
 
 
-class Bytes(click.ParamType):  # type: ignore[type-arg]
-    """A size, written as a count or with a unit: 500MB, 2GiB."""
-
-    name = "bytes"
-
-    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> int:
-        if size := int(_quantity(value, _BYTE_UNITS)):
-            return size
-        raise click.BadParameter(f"{value!r} is not a positive number of bytes such as 500MB or 4GiB.", ctx, param)
+def size(value: object) -> int:
+    """A number of bytes, written as a count or with a unit: 500MB, 2GiB."""
+    if number := int(_quantity(value, _BYTE_UNITS)):
+        return number
+    raise click.BadParameter(f"{value!r} is not a positive number of bytes such as 500MB or 4GiB.")
 
 
 def _quantity(value: object, units: Mapping[str, int]) -> Fraction:
@@ -43,16 +34,12 @@ def _quantity(value: object, units: Mapping[str, int]) -> Fraction:
     return Fraction(parts[1]) * units.get(parts[2], 0) if parts else Fraction(0)
 
 
-class Seconds(click.ParamType):  # type: ignore[type-arg]
+def seconds(value: object) -> float:
     """A finite time, 0 or more."""
-
-    name = "seconds"
-
-    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> float:
-        with suppress(ValueError):
-            if 0 <= (seconds := float(str(value).removesuffix("s"))) < inf:
-                return seconds
-        raise click.BadParameter(f"{value!r} is not a time in seconds, such as 0.5 or 10.", ctx, param)
+    with suppress(ValueError):
+        if 0 <= (number := float(str(value).removesuffix("s"))) < inf:
+            return number
+    raise click.BadParameter(f"{value!r} is not a time in seconds, such as 0.5 or 10.")
 
 
 game = click.argument("specification", metavar="GAME")
@@ -66,7 +53,11 @@ engine = click.option(
     help="auto compiles the rules when that pays and they allow it.",
 )
 table = click.option(
-    "--table", type=Bytes(), metavar="BYTES", help="The most memory for the table of proofs; 512MiB by default."
+    "--table",
+    "table_bytes",
+    type=size,
+    metavar="BYTES",
+    help="The most memory for the table of proofs; 512MiB by default.",
 )
 trust = click.option(
     "--trust", is_flag=True, help="With --from, take it on trust that the rules mean what they did when it was saved."

@@ -1,6 +1,5 @@
 """`fminimax play`."""
 
-import io
 import sys
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -11,11 +10,11 @@ from fminimax import Game, InputError, Proof
 from fminimax.cli import display, options
 from fminimax.cli.arguments import load_game, load_state
 from fminimax.cli.opponent import Opponent
+from fminimax.cli.textfiles import numbered_lines
 from fminimax.core import naming, rules
 from fminimax.core.phrases import counted, in_words
 from fminimax.core.scores import Scoring
 from fminimax.game import Value
-from fminimax.results import Engine
 
 _HELP = "Type a move, or one of: hint, undo, moves, help, quit."
 
@@ -42,29 +41,20 @@ class _Left(Exception):
     default="first",
     help="Whether you move first (the default) or second.",
 )
-@click.option("--seconds", type=options.Seconds(), default=2.0, metavar="S", help="The time for a move; 2 by default.")
+@click.option("--seconds", type=options.seconds, default=2.0, metavar="S", help="The time for a move; 2 by default.")
 @options.table
 @options.engine
 @options.threads
 def command(
-    specification: str,
-    position: str | None,
-    moves: str | None,
-    seat: str,
-    seconds: float,
-    table: int | None,
-    engine: Engine,
-    threads: int | None,
+    specification: str, position: str | None, moves: str | None, seat: str, seconds: float, **proving: Any
 ) -> None:
     """Play against the computer, with hints and undo."""
     game = load_game(specification)
     state = load_state(game, position, moves)
-    opponent = Opponent(game, seconds, engine, threads, table)
+    opponent = Opponent(game, seconds, **proving)
     if rules.outcome(game, state) is None:
         opponent.prepare(state)
         click.echo(_HELP)
-    if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(errors="replace")
     with suppress(_Left):
         _Match(game, opponent, _Turn(state, seat == "first")).run()
 
@@ -75,6 +65,7 @@ class _Match:
     def __init__(self, game: Game[Any, Any], opponent: Opponent, turn: _Turn) -> None:
         self.game, self.opponent, self.turn = game, opponent, turn
         self.decisions: list[_Turn] = []  # where the person has moved
+        self.lines = numbered_lines("-") if sys.stdin else iter(())
 
     def run(self) -> None:
         while True:
@@ -87,7 +78,7 @@ class _Match:
             if outcome is None:
                 click.echo("The computer can move for ever without ending its turn, so no more points are scored.")
             click.echo(click.style(self._result(outcome or 0), bold=True))
-            if not self.decisions or _typed("Type undo, or press Enter to leave: ").lower() not in ("undo", "u"):
+            if not self.decisions or self._typed("Type undo, or press Enter to leave: ").lower() not in ("undo", "u"):
                 return
             self.turn = self.decisions.pop()
 
@@ -116,7 +107,7 @@ class _Match:
         if not (game.notation and game.notation.move):
             click.echo(f"Moves: {naming.shortened(names)}")
         while True:
-            text = _typed(f"Your move ({player}): " if player else "Your move: ")
+            text = self._typed(f"Your move ({player}): " if player else "Your move: ")
             match None if text in names else text.lower():
                 case "quit" | "exit" | "q":
                     raise _Left
@@ -157,15 +148,13 @@ class _Match:
         words = in_words(Scoring.of(self.game).verdict((max(total, -total), 0)))
         return f"The game is over: {words}{'' if not total else ' for you' if total > 0 else ' for the computer'}."
 
-
-def _typed(prompt: str) -> str:
-    """One line of input. Off a terminal it is echoed, so that the output reads as the game did."""
-    click.echo(prompt, nl=False)
-    line = sys.stdin.readline() if sys.stdin else ""
-    if not line:
-        click.echo()
-        raise _Left
-    text = line.lstrip("\ufeff").strip()
-    if not sys.stdin.isatty():
-        click.echo(text)
-    return text
+    def _typed(self, prompt: str) -> str:
+        """One line of input. Off a terminal it is echoed, so that the output reads as the game did."""
+        click.echo(prompt, nl=False)
+        _, line = next(self.lines, (0, None))
+        if line is None:
+            click.echo()
+            raise _Left
+        if not sys.stdin.isatty():
+            click.echo(line.strip())
+        return line.strip()

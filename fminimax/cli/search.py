@@ -1,5 +1,7 @@
 """`fminimax search`."""
 
+from typing import Any
+
 import click
 
 from fminimax import InputError, deepen, search
@@ -7,7 +9,6 @@ from fminimax.cli import display, options
 from fminimax.cli.arguments import load_game, load_state
 from fminimax.core import naming
 from fminimax.core.phrases import counted
-from fminimax.results import Engine
 
 
 @click.command("search")
@@ -15,32 +16,26 @@ from fminimax.results import Engine
 @options.position
 @options.moves
 @click.option("--depth", type=click.IntRange(min=0), metavar="N", help="Look this many plies ahead.")
-@click.option("--seconds", type=options.Seconds(), metavar="S", help="Look ever deeper for this long.")
+@click.option("--seconds", type=options.seconds, metavar="S", help="Look ever deeper for this long.")
 @options.engine
 @options.as_json
 def command(
-    specification: str,
-    position: str | None,
-    moves: str | None,
-    depth: int | None,
-    seconds: float | None,
-    engine: Engine,
-    as_json: bool,
+    specification: str, position: str | None, moves: str | None, seconds: float | None, as_json: bool, **searching: Any
 ) -> None:
     """Find a good move by looking ahead, in a game too big to prove."""
-    if depth is None and seconds is None:
+    if searching["depth"] is None and seconds is None:
         raise InputError("Say how far to search, with --depth N or --seconds S. For the exact value, use `value`.")
     game = load_game(specification)
     state = load_state(game, position, moves)
     with display.ProgressLine() as progress:
-        progress.show("Compiling the rules, then searching" if engine == "compiled" else "Searching")
+        progress.show("Compiling the rules, then searching" if searching["engine"] == "compiled" else "Searching")
         if seconds is None:
-            found = search(game, state, depth=depth, engine=engine)
+            found = search(game, state, **searching)
         else:
-            for found in deepen(game, state, depth=depth, seconds=seconds, engine=engine):
+            for found in deepen(game, state, seconds=seconds, **searching):
                 progress.show(f"Searching: depth {found.depth} took {found.stats.positions:,} positions")
     line, stats = naming.line_text(game, state, found.line), found.stats
-    display.note_engine(stats)
+    display.note_engine(stats.reason)
     if as_json:
         answer = {"value": found.value, "move": line[0] if line else None, "line": line}
         pruning = {"cutoffs": stats.cutoffs, "table_hits": stats.table_hits, "deepest": stats.deepest}

@@ -1,7 +1,8 @@
 """`fminimax solve`."""
 
-from contextlib import ExitStack
+from contextlib import nullcontext
 from dataclasses import replace
+from typing import Any
 
 import click
 
@@ -10,7 +11,7 @@ from fminimax.cli import display, options
 from fminimax.cli.arguments import load_game, load_state
 from fminimax.cli.clusters import client_of
 from fminimax.core import naming
-from fminimax.results import Engine
+from fminimax.storage.files import check_writable
 
 
 @click.command("solve")
@@ -19,8 +20,8 @@ from fminimax.results import Engine
 @options.moves
 @click.option("--out", metavar="FILE", help="Save the solution, for --from.")
 @click.option("--no-symmetry", is_flag=True, help="Count symmetric positions apart.")
-@click.option("--limit", type=options.Count(), metavar="N", help="Give up past this many positions.")
-@click.option("--memory", type=options.Bytes(), metavar="BYTES", help="The memory to use at most, as in 2GB.")
+@click.option("--limit", type=options.count, metavar="N", help="Give up past this many positions.")
+@click.option("--memory", type=options.size, metavar="BYTES", help="The memory to use at most, as in 2GB.")
 @click.option("--workdir", metavar="DIR", help="Solve on disk in this folder, and resume what is there.")
 @click.option("--cluster", metavar="ADDRESS|local", help="Share the work in --workdir among Dask workers.")
 @options.engine
@@ -36,47 +37,30 @@ def command(
     moves: str | None,
     out: str | None,
     no_symmetry: bool,
-    limit: int | None,
-    memory: int | None,
-    workdir: str | None,
     cluster: str | None,
-    engine: Engine,
-    threads: int | None,
     as_json: bool,
+    **solving: Any,
 ) -> None:
     """Solve every position that can be reached from the start, or from POSITION."""
-    if cluster is not None and workdir is None:
+    if cluster is not None and solving["workdir"] is None:
         raise InputError("--cluster needs --workdir, a folder that all the workers can reach.")
     game = load_game(specification)
     if no_symmetry:
         game = replace(game, canonical=None)
     state = load_state(game, position, moves)
     if out is not None:
-        from fminimax.storage.files import check_writable
-
         check_writable(out)
     with display.ProgressLine() as progress:
-        with ExitStack() as connected:
-            client = None if cluster is None else connected.enter_context(client_of(cluster, threads))
-            solution = solve(
-                game,
-                state,
-                limit=limit,
-                engine=engine,
-                threads=threads,
-                progress=progress,
-                memory=memory,
-                workdir=workdir,
-                client=client,
-            )
+        with nullcontext() if cluster is None else client_of(cluster, solving["threads"]) as client:
+            solution = solve(game, state, progress=progress, client=client, **solving)
         if out is not None:
             progress.show("Saving")
             solution.save(out)
     verdict, stats = solution.verdict, solution.stats
     best = [naming.move_text(game, state, move) for move in solution.best_moves()]
-    display.note_engine(stats)
+    display.note_engine(stats.reason)
     if as_json:
-        display.print_json({**display.verdict_json(verdict), "best": best, **display.work_json(stats)})
+        display.print_json({**verdict._asdict(), "best": best, **display.work_json(stats)})
         return
     display.print_verdict(game, state, verdict)
     if best:

@@ -1,28 +1,20 @@
-"""Users' text files, read line by line however they were saved."""
+"""Users' text files, however they were saved. Every command reads its text through `opened`."""
 
-import codecs
 import io
 import os
-import re
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack
-from typing import Any
+from contextlib import ExitStack, contextmanager
+from tempfile import TemporaryFile
+from typing import Any, TextIO
 
 from fminimax.errors import InputError
 
 MOST_CHARACTERS = 1_000_000  # in one line
+MOST_PIPED_BYTES = 1_000_000_000
 
-_MARKS = (  # UTF-32's mark begins with UTF-16's, so it comes first
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-)
-_NOT_TEXT = {
-    b"PK\x03\x04": "a workbook or a ZIP archive. Save it as CSV or plain text. A saved solution goes after --from",
-    b"\xd0\xcf\x11\xe0": "a workbook. Save it as CSV or plain text",
-    b"\x1f\x8b": "compressed. Unpack it first",
-}
-_UNDECODED = re.compile("[\udc80-\udcff]")
+_SAMPLE_BYTES = 16 << 20
+_ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "cp1252"
 
 
 def file_name(path: str | os.PathLike[str]) -> str:
@@ -30,57 +22,61 @@ def file_name(path: str | os.PathLike[str]) -> str:
     return "standard input" if path == "-" else os.fspath(path)
 
 
-def numbered_lines(path: str | os.PathLike[str]) -> Iterator[tuple[int, str]]:
-    """Each line, blank ones too, with its number from 1 and without its ending. The path "-" is standard input.
+@contextmanager
+def opened(path: str | os.PathLike[str], finite: bool = False) -> Iterator[TextIO]:
+    """A file as text, or InputError. The path "-" is standard input.
 
-    The text may be UTF-8, UTF-16 or UTF-32, and a line that is not valid UTF-8 is read as Windows-1252.
-    A file that cannot be read, is not text or has a line past MOST_CHARACTERS raises InputError.
+    The encoding is detected from the start of a file, or from what a pipe has delivered so far. Later bytes that do
+    not fit it become U+FFFD.
 
-    >>> from pathlib import Path
-    >>> from tempfile import TemporaryDirectory
-    >>> with TemporaryDirectory() as folder:
-    ...     _ = Path(folder, "moves.txt").write_text("a1\\r\\n\\r\\nb2", encoding="utf-16", newline="")
-    ...     list(numbered_lines(Path(folder, "moves.txt")))
-    [(1, 'a1'), (2, ''), (3, 'b2')]
+    finite: first copy a pipe to a temporary file, and refuse it if it does not end within MOST_PIPED_BYTES.
     """
-    name, number = file_name(path), 0
     try:
-        with ExitStack() as opened:
-            stream: Any = sys.stdin.buffer if path == "-" else opened.enter_context(open(path, "rb"))
-            if not hasattr(stream, "peek"):
-                stream = io.BufferedReader(stream)
-                opened.callback(stream.detach)
-            encoding = _encoding(stream.peek(4)[:4], name)
-            text = io.TextIOWrapper(stream, encoding, "surrogateescape" if encoding == "utf-8" else "strict")
-            opened.callback(text.detach)  # or else it would close standard input
-            while line := text.readline(MOST_CHARACTERS + 1):
-                number += 1
-                yield number, _cleaned(line.removesuffix("\n"), name, number)
+        with ExitStack() as stack:
+            raw: Any = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
+            if finite and (path == "-" or not os.path.isfile(path)):
+                raw = _copied(raw, stack.enter_context(TemporaryFile()), file_name(path))
+            stream = io.BufferedReader(getattr(raw, "raw", raw), _SAMPLE_BYTES)
+            stack.callback(stream.detach)  # or else it would close standard input
+            encoding = sys.stdin.encoding if raw.isatty() else _encoding(stream.peek(), file_name(path))
+            text = io.TextIOWrapper(stream, encoding, "replace")
+            stack.callback(text.detach)
+            yield text
     except OSError as error:
-        raise InputError(f"Cannot read {name}: {error.strerror or error}.") from error
-    except UnicodeError as error:
-        raise InputError(f"{name} is cut short or damaged after line {number}. Save it again, as UTF-8.") from error
+        raise InputError(f"Cannot read {file_name(path)}: {error.strerror or error}.") from error
 
 
-def _encoding(start: bytes, name: str) -> str:
-    for signature, what in _NOT_TEXT.items():
-        if start.startswith(signature):
-            raise InputError(f"{name} is {what}.")
-    for marks, encoding in _MARKS:
-        if start.startswith(marks):
-            return encoding
-    zeros = [byte == 0 for byte in start]
-    if zeros == [False, True, False, True]:
-        return "utf-16-le"
-    return "utf-16-be" if zeros == [True, False, True, False] else "utf-8"
+def numbered_lines(path: str | os.PathLike[str], finite: bool = False) -> Iterator[tuple[int, str]]:
+    """Each line that `opened` gives, blank ones too, with its number from 1 and without its ending."""
+    with opened(path, finite) as text:
+        for number, line in enumerate(iter(lambda: text.readline(MOST_CHARACTERS + 1), ""), 1):
+            if "\0" in line:
+                raise _not_text(file_name(path), f"line {number} holds a zero byte")
+            if len(line := line.removesuffix("\n")) > MOST_CHARACTERS:
+                raise InputError(f"Line {number} of {file_name(path)} is longer than {MOST_CHARACTERS:,} characters.")
+            # Files that were joined have a byte order mark on later lines too, and DOS ends a file with Ctrl-Z.
+            yield number, line.lstrip("\ufeff").removesuffix("\x1a")
 
 
-def _cleaned(line: str, name: str, number: int) -> str:
-    if "\0" in line:
-        raise InputError(f"{name} is not text: line {number} holds a zero byte. Save it as UTF-8.")
-    if len(line) > MOST_CHARACTERS:
-        raise InputError(f"Line {number} of {name} is longer than the limit of {MOST_CHARACTERS:,} characters.")
-    line = line.lstrip("\ufeff")  # files that were joined have a mark on later lines too
-    if _UNDECODED.search(line):
-        line = line.encode("utf-8", "surrogateescape").decode("cp1252", "replace")
-    return line.removesuffix("\x1a")  # DOS's end of file
+def _encoding(sample: bytes, name: str) -> str:
+    import chardet
+
+    found = chardet.detect(sample.removesuffix(b"\x1a"), include_encodings=_ENCODINGS, max_bytes=_SAMPLE_BYTES)
+    if found["encoding"] is None:
+        raise _not_text(name, "its encoding is unknown")
+    return found["encoding"]
+
+
+def _not_text(name: str, sign: str) -> InputError:
+    return InputError(
+        f"{name} is not text: {sign}. Save a workbook as CSV, unpack a compressed file, and save other text as UTF-8. "
+        f"A saved solution goes after its game, as in: fminimax value GAME --from {name}"
+    )
+
+
+def _copied(pipe: Any, copy: Any, name: str) -> Any:
+    while block := pipe.read(1 << 20):
+        if copy.tell() + copy.write(block) > MOST_PIPED_BYTES:
+            raise InputError(f"{name} gives more than {MOST_PIPED_BYTES:,} bytes. If it does end, save it in a file.")
+    copy.seek(0)
+    return copy

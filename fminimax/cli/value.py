@@ -4,6 +4,7 @@ from typing import Any, TypeAlias
 
 import click
 
+import fminimax
 from fminimax import CycleError, Game, InputError, LimitError, Proof, Prover, RuleError, Solution, Unsolved
 from fminimax.cli import display, options
 from fminimax.cli.arguments import load_game, load_state
@@ -12,7 +13,6 @@ from fminimax.cli.textfiles import file_name, numbered_lines
 from fminimax.core import naming, rules
 from fminimax.core.phrases import counted, in_words
 from fminimax.core.scores import score_of
-from fminimax.results import Engine
 
 _Source: TypeAlias = Prover[Any, Any] | Solution[Any, Any]
 
@@ -24,8 +24,8 @@ _Source: TypeAlias = Prover[Any, Any] | Solution[Any, Any]
 @click.option("--file", "path", metavar="POSITIONS", help="Answer one position a line. A dash reads standard input.")
 @click.option("--from", "stored", metavar="FILE", help="Read the verdicts from a saved solution.")
 @options.trust
-@click.option("--seconds", type=options.Seconds(), metavar="S", help="Give up on a proof that takes longer.")
-@click.option("--limit", type=options.Count(), metavar="N", help="Give up on a proof that visits more positions.")
+@click.option("--seconds", type=options.seconds, metavar="S", help="Give up on a proof that takes longer.")
+@click.option("--limit", type=options.count, metavar="N", help="Give up on a proof that visits more positions.")
 @options.table
 @options.engine
 @options.threads
@@ -37,26 +37,16 @@ def command(
     path: str | None,
     stored: str | None,
     trust: bool,
-    seconds: float | None,
-    limit: int | None,
-    table: int | None,
-    engine: Engine,
-    threads: int | None,
     as_json: bool,
+    **proving: Any,
 ) -> None:
     """Give the exact value of a position and of each of its moves."""
     if path is not None and (position is not None or moves is not None):
         raise InputError("--file gives the positions, so leave out POSITION and --moves.")
     game, progress = load_game(specification), display.ProgressLine()
-    source: _Source
-    if stored is None:
-        source = Prover(
-            game, engine=engine, threads=threads, progress=progress, table_bytes=table, seconds=seconds, limit=limit
-        )
-    else:
-        from fminimax.solution.load import load
-
-        source = load(stored, game, trust=trust)
+    source: _Source = (
+        Prover(game, progress=progress, **proving) if stored is None else fminimax.load(stored, game, trust=trust)
+    )
     if path is None:
         _answer_one(game, source, load_state(game, position, moves), None if moves else position, progress, as_json)
     else:
@@ -69,13 +59,12 @@ def _answer_one(
     with progress:
         proof = _proof(source, state)
         verdicts = {naming.move_text(game, state, move): verdict for move, verdict in source.options(state).items()}
-    if isinstance(source, Prover):
-        display.note_engine(proof.stats)
+    _note_engine(source)
     if as_json:
         position = naming.position_text(game, state) if text is None else text
-        moves = {name: display.verdict_json(verdict) for name, verdict in verdicts.items()}
+        moves = {name: verdict._asdict() for name, verdict in verdicts.items()}
         move = _move_name(game, state, proof)
-        display.print_json({"position": position, **display.verdict_json(proof.verdict), "move": move, "moves": moves})
+        display.print_json({"position": position, **proof.verdict._asdict(), "move": move, "moves": moves})
         return
     display.print_verdict(game, state, proof.verdict)
     if verdicts:
@@ -90,29 +79,34 @@ def _answer_file(
     game: Game[Any, Any], source: _Source, path: str, progress: display.ProgressLine, as_json: bool
 ) -> None:
     """Print each answer as soon as it is known. A bad line costs only itself and the exit status."""
-    answered, refused, last = 0, 0, None
+    answered = refused = 0
     for number, line in numbered_lines(path):
         try:
             if (written := read_line(game, line)) is None:
                 continue
             with progress:
-                last = _proof(source, written.state)
-            move = _move_name(game, written.state, last)
+                proof = _proof(source, written.state)
+            move = _move_name(game, written.state, proof)
         except (InputError, Unsolved, RuleError, CycleError, LimitError) as error:
             click.echo(f"Line {number}: {error}", err=True)
             refused += 1
             continue
         answered += 1
         if as_json:
-            display.print_json({"position": written.text, **display.verdict_json(last.verdict), "move": move})
+            display.print_json({"position": written.text, **proof.verdict._asdict(), "move": move})
         else:
-            click.echo(f"{written.text}\t{in_words(last.verdict).removeprefix('a ')}\t{move or 'game over'}")
-    if last and isinstance(source, Prover):
-        display.note_engine(last.stats)
+            click.echo(f"{written.text}\t{in_words(proof.verdict).removeprefix('a ')}\t{move or 'game over'}")
+    _note_engine(source)
     if refused:
         raise InputError(f"{file_name(path)}: {counted(refused, 'line')} refused, and {answered:,} answered.")
     if not answered:
         raise InputError(f"There is no position in {file_name(path)}. Write one on each line.")
+
+
+def _note_engine(source: _Source) -> None:
+    """Ask once all the proofs are made, since any of them may be the one that outgrows Python."""
+    if isinstance(source, Prover):
+        display.note_engine(source._refusal)
 
 
 def _proof(source: _Source, state: Any) -> Proof[Any]:

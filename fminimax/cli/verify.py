@@ -11,9 +11,7 @@ from fminimax.cli.arguments import load_game
 @options.game
 @click.option("--from", "stored", required=True, metavar="FILE", help="The saved solution to check.")
 @options.trust
-@click.option(
-    "--sample", type=options.Count(), metavar="N", help="Check only this many positions, drawn from them all."
-)
+@click.option("--sample", type=options.count, metavar="N", help="Check only this many positions, drawn from them all.")
 @options.as_json
 def command(specification: str, stored: str, trust: bool, sample: int | None, as_json: bool) -> None:
     """Check each position of a saved solution with the rules in plain Python. Ends with status 1 if one fails."""

@@ -1,15 +1,22 @@
-"""Whose code a function is, and whose behaviour a class has. Names decide nothing, as any module can take any name."""
+"""Whether code is the user's or a library's. A name alone never decides it, since any module can take any name."""
 
 import collections
 import enum
+import os
+import sys
 import sysconfig
+import traceback
 from abc import ABCMeta
 from functools import lru_cache
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
-from types import FunctionType, MappingProxyType, ModuleType, NoneType
+from types import FrameType, FunctionType, MappingProxyType, ModuleType, NoneType
 
 import pyrsistent
 
+_LIBRARIES = ("chess", "cytoolz", "easyAI", "numba", "numpy", "pyrsistent", "toolz")
+_IMMUTABLE = 1 << 8  # the flag of a class that is written in C
+_STANDARD_FOLDER = os.path.dirname(os.__file__)
 _DATA: list[type] = [int, float, str, bytes, tuple, list, set, frozenset, dict, collections.deque, pyrsistent.PMap]
 _KNOWN = {
     base
@@ -28,6 +35,32 @@ _HARMLESS = {  # these make, show or store a value, or act on it alone, which th
     *("__orig_bases__", "__repr__", "__str__", "__format__", "__reduce__", "__getnewargs__"),
     *("__neg__", "__pos__", "__invert__", "__abs__", "__bool__"),
 }
+
+
+def is_library(item: type | FunctionType | ModuleType | FrameType) -> bool:
+    """Whether code is part of Python, fminimax, a C extension or a library to build rules with. All else is the user's.
+
+    That includes a user's own chess.py or code.py. Stored digests depend on this answer, so it must not change.
+    """
+    if isinstance(item, FunctionType | FrameType):
+        module = item.f_globals if isinstance(item, FrameType) else item.__globals__
+    else:
+        module = getattr(item if isinstance(item, ModuleType) else sys.modules.get(item.__module__), "__dict__", {})
+    if isinstance(item, type) and not item.__flags__ & _IMMUTABLE and item.__qualname__.partition(".")[0] not in module:
+        return False  # a class that `exec` or `make_dataclass` made may claim a module that it is not in
+    package, file = (module.get("__name__") or "").partition(".")[0], module.get("__file__") or ""
+    if package in sys.stdlib_module_names:
+        return file.startswith(_STANDARD_FOLDER) or (not file and module.get("__spec__") is not None)
+    is_known = package in _LIBRARIES and "-packages" in file
+    return is_known or package == "fminimax" or file.endswith(tuple(EXTENSION_SUFFIXES))
+
+
+def failing_line(error: BaseException) -> str:
+    """A line for a message: the last place in the traceback that is in the first of the user's files, if any is."""
+    steps = (step for step in traceback.walk_tb(error.__traceback__) if not is_library(step[0]))
+    frames = traceback.StackSummary.extract(steps)
+    own = [frame for frame in frames if frame.filename == frames[0].filename]
+    return f"\n  at {own[-1].filename}, line {own[-1].lineno}: {own[-1].line}".rstrip(": ") if own else ""
 
 
 def lives_in(function: FunctionType, module: ModuleType) -> bool:

@@ -1,7 +1,5 @@
 """Calls to a game's rules, with their contracts checked and their failures explained."""
 
-import os
-import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -20,7 +18,6 @@ from fminimax.notation import Move, State
 
 T = TypeVar("T")
 
-_ADAPTERS = os.path.join(os.path.dirname(os.path.dirname(__file__)), "adapters")
 _BATCH = 256  # moves
 _SUSPICIOUS = 100_000  # moves: past this, see whether `moves` ends before playing any more
 _FINITE = list, tuple
@@ -321,8 +318,6 @@ def _hashable(state: T, subject: str, place: Any) -> T:
 def _raised(name: str, error: Exception, state: Any, detail: str = "") -> BaseException:
     if isinstance(error, MemoryError):
         return MemoryError()
-    frames: list[traceback.FrameSummary] = traceback.extract_tb(error.__traceback__)[1:]
-    frames = [frame for frame in frames if os.path.dirname(frame.filename) != _ADAPTERS] or frames
-    own = [frame for frame in frames if frame.filename == frames[0].filename]
-    where = f"\n  at {own[-1].filename}, line {own[-1].lineno}: {own[-1].line}".rstrip(": ") if own else ""
-    return broken(f"`{name}` raised {type(error).__name__}{detail}: {error}{where}", state)
+    from fminimax.core.provenance import failing_line  # it loads pyrsistent, which `import fminimax` must not
+
+    return broken(f"`{name}` raised {type(error).__name__}{detail}: {error}{failing_line(error)}", state)

@@ -21,7 +21,7 @@ from fminimax.disk.work_files import BYTES, LABEL, WorkFiles, named
 from fminimax.native.partitions import PartitionKernels
 from fminimax.packing.entries import Ints, ScoreCodec, Words
 from fminimax.packing.packed_scores import numbered
-from fminimax.storage.records import Records, bytes_for, sorted_rows
+from fminimax.storage.rows import Records, bytes_for, sorted_rows
 
 KEYS, OUTCOMES, NUMBERS, PIECES = range(4)  # the sections of nodes
 LINKS, REWARDS = range(2)  # of links

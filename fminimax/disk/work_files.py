@@ -24,6 +24,7 @@ from numpy.typing import NDArray
 from fminimax.errors import StorageError
 from fminimax.native.partitions import checksums
 from fminimax.packing.entries import Ints, Words
+from fminimax.storage.files import replacing
 
 LABEL, START, BYTES, CHECKSUM = range(4)
 VERSION = 2  # of the layout of these files
@@ -152,13 +153,10 @@ class WorkFiles:
     def _write(self, name: str, labels: Ints, sizes: Ints, sums: Ints, blocks: Sequence[NDArray[Any]]) -> int:
         lengths = sizes + 7 >> 3
         rows = np.column_stack([labels, _ROW * len(labels) + np.cumsum(lengths) - lengths, sizes, sums])
-        draft = self.path / f"{name}.{os.urandom(4).hex()}.part"
         try:
-            with open(draft, "xb") as file:
+            with replacing(self.path / name) as file:
                 file.writelines(block.data for block in (rows, *blocks))
-            os.replace(draft, self.path / name)
         except OSError as error:
-            self.remove([draft.name])
             raise StorageError(f"Cannot write {self.path / name}: {error.strerror or error}. {RESUME}") from error
         return rows.nbytes + 8 * int(lengths.sum())
 

@@ -8,7 +8,6 @@ from fminimax.core.validation import check_options, depth_limit
 from fminimax.errors import InputError
 from fminimax.explain.narration import Order, Step, narrate
 from fminimax.explain.nodes import Node, Player, expand
-from fminimax.explain.numerals import numerals
 from fminimax.explain.trace import Trace
 from fminimax.game import INITIAL, Game, Value
 from fminimax.games import tree
@@ -50,6 +49,5 @@ def explain(
         raise InputError(f'`order` must be "left", "right" or "best", not {order!r}.')
     game: Any = source if isinstance(source, Game) or callable(source) else tree(source)
     nodes = expand(game, rules.start(game, state), depth, first, limit)
-    shown = numerals(node.leaf for node in nodes if node.leaf is not None)
-    steps, best_nodes = narrate(nodes, shown, pruning, order)
+    steps, best_nodes = narrate(nodes, pruning, order)
     return Trace(nodes=nodes, steps=steps, best_nodes=best_nodes, pruning=bool(pruning), order=order)

@@ -1,16 +1,13 @@
 """A trace as SVG. Looks are set by attributes, so that the picture needs no style sheet and one can override them."""
 
 import re
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from fminimax.explain import outline
+from fminimax.explain.narration import Step
 from fminimax.explain.nodes import Node
-from fminimax.explain.numerals import ALPHA, BETA
-
-if TYPE_CHECKING:
-    from fminimax.explain.trace import Trace
+from fminimax.explain.numerals import ALPHA, BETA, numerals
 
 _INK, _SOFT, _GREY, _BEST, _CUT, _WINDOW = "#1b2433", "#566175", "#b4bbc7", "#0b7a4b", "#c62828", "#5b3fa8"
 _FILLS = {"MAX": "#dbe9fd", "MIN": "#ffe8c7"}
@@ -18,11 +15,6 @@ _ROW, _TOP, _GUTTER, _GAP = 104, 44, 84, 8
 _LETTER = 7.6  # the width allowed for a character of small text
 _LONGEST_VALUE, _LONGEST_LABEL = 8, 14  # characters
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-
-
-def svg(trace: "Trace", finished: bool = True) -> str:
-    """The tree after its search or, for a page to fill in step by step, before it."""
-    return _Drawing(trace, finished).text()
 
 
 def _add(parent: Element, tag: str, text: str | None = None, **attributes: object) -> Element:
@@ -37,21 +29,23 @@ def _clipped(label: str) -> str:
     return label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "…"
 
 
-class _Drawing:
-    def __init__(self, trace: "Trace", finished: bool) -> None:
-        self.trace, self.nodes, self.finished = trace, trace.nodes, finished
-        self.numbers = outline.shown(trace)
-        self.results = trace._results if finished else {}
-        self.best = set(trace.best_nodes if finished else ())
-        self.skipped = {child for step in trace.steps for child in step.skipped if finished}
+class Drawing:
+    """A tree after its search. Given no steps, it is the blank tree, for a page to fill in step by step."""
+
+    def __init__(
+        self, nodes: Sequence[Node], pruning: bool, steps: Sequence[Step] = (), best: Sequence[int] = ()
+    ) -> None:
+        self.nodes, self.pruning, self.finished, self.best = nodes, pruning, bool(steps), set(best)
+        self.numbers, self.results = numerals(nodes), {step.node: step for step in steps}
+        self.skipped = {child for step in steps for child in step.skipped}
         self.longest = max(map(len, self.numbers.values()))
         self.radius = max(21.0, 4.0 * min(self.longest + 1, _LONGEST_VALUE) + 10)
         self.xs, self.width = self._placed()
 
-    def text(self) -> str:
-        caption = outline.summary(self.trace) if self.finished else []
+    def svg(self, caption: Sequence[str] = ()) -> str:
+        """The picture, above the lines of its caption."""
         width = max([self.width, *(24 + 7.2 * len(line) for line in caption)])
-        bottom = self._y(self.nodes[-1]) + self.radius + 30
+        bottom = self._y(self.nodes[-1].depth) + self.radius + 30
         height = bottom + (24 * len(caption) + 14 if caption else 0)
         picture = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {width:.0f} {height:.0f}")
         picture.attrib |= {"width": f"{width:.0f}", "height": f"{height:.0f}", "text-anchor": "middle", "fill": _INK}
@@ -59,8 +53,8 @@ class _Drawing:
         if caption:
             _add(picture, "title", " ".join(caption))
         _add(picture, "rect", width="100%", height="100%", fill="#fff")
-        for depth, label in enumerate(self._layers()):
-            y = self._y_at(depth)
+        for depth, label in enumerate(self._players_by_level()):
+            y = self._y(depth)
             reach = self.radius + 9
             _add(picture, "rect", class_="band", y=y - reach, width="100%", height=2 * reach, fill="#f4f6f9")
             _add(picture, "text", label, class_="layer", x=_GUTTER / 2, y=y + 5, font_size=14, font_weight="bold")
@@ -73,8 +67,8 @@ class _Drawing:
             _add(picture, "text", line, x=width / 2, y=bottom + 18 + 24 * row, font_size=14)
         return tostring(picture, encoding="unicode")
 
-    def _layers(self) -> Iterator[str]:
-        """Who moves in each layer. After an extra turn that can be either player."""
+    def _players_by_level(self) -> Iterator[str]:
+        """Who moves on each level. After an extra turn that can be either player."""
         players: dict[int, set[str]] = {}
         for node in self.nodes:
             players.setdefault(node.depth, set()).add(node.player)
@@ -83,7 +77,7 @@ class _Drawing:
     def _placed(self) -> tuple[list[float], float]:
         """Each node's x, and the whole width. Subtrees sit side by side, and a parent midway over its children."""
         lefts, rights, offsets = ([0.0] * len(self.nodes) for _ in range(3))  # from a node; from its parent
-        window = _LETTER * (min(self.longest, _LONGEST_LABEL) + 2) + 8 if self.trace.pruning else 0
+        window = _LETTER * (min(self.longest, _LONGEST_LABEL) + 2) + 8 if self.pruning else 0
         for index, node in reversed(list(enumerate(self.nodes))):
             half = max(self.radius, _LETTER * max(len(_clipped(node.label)), len(node.name)) / 2 + 4) + _GAP / 2
             lefts[index] = rights[index] = half
@@ -101,11 +95,8 @@ class _Drawing:
             xs += [xs[index] + offsets[child] for child in node.children]
         return xs, xs[0] + rights[0] + 16
 
-    def _y_at(self, depth: int) -> float:
+    def _y(self, depth: int) -> float:
         return _TOP + self.radius - 21 + depth * (_ROW + 2 * (self.radius - 21))
-
-    def _y(self, node: Node) -> float:
-        return self._y_at(node.depth)
 
     def _look(self, index: int) -> str:
         """A node's class: best, pruned or neither."""
@@ -114,8 +105,8 @@ class _Drawing:
     def _edge(self, tree: Element, index: int) -> None:
         node, look = self.nodes[index], self._look(index)
         assert node.parent is not None
-        x1, y1 = self.xs[node.parent], self._y(self.nodes[node.parent]) + self.radius
-        x2, y2 = self.xs[index], self._y(node) - self.radius
+        x1, y1 = self.xs[node.parent], self._y(self.nodes[node.parent].depth) + self.radius
+        x2, y2 = self.xs[index], self._y(node.depth) - self.radius
         group = _add(tree, "g", class_=f"edge {look}".strip(), data_node=index)
         colour, thickness = {"best": (_BEST, 5), "pruned": (_GREY, 1.5)}.get(look, (_SOFT, 1.8))
         line = _add(group, "line", x1=x1, y1=y1, x2=x2, y2=y2, stroke=colour, stroke_width=thickness)
@@ -134,7 +125,7 @@ class _Drawing:
     def _node(self, tree: Element, index: int) -> None:
         node, look, step, radius = self.nodes[index], self._look(index), self.results.get(index), self.radius
         kind = f"node {node.player.lower()} {'inner' if node.children else 'leaf'} {look}".strip()
-        place = f"translate({self.xs[index]:.1f} {self._y(node):.1f})"
+        place = f"translate({self.xs[index]:.1f} {self._y(node.depth):.1f})"
         group = _add(tree, "g", class_=kind, data_node=index, transform=place)
         colour, thickness = {"best": (_BEST, 4), "pruned": (_GREY, 1.5)}.get(look, (_INK, 1.8))
         fill = "#eceef2" if look == "pruned" else _FILLS[node.player] if node.children else "#fff"
@@ -153,7 +144,7 @@ class _Drawing:
             _add(group, "text", node.name, class_="name", y=radius + 22, font_size=12, fill=_SOFT)
             return
         _add(group, "text", node.name, class_="name", x=-radius - 6, y=5, font_size=14, text_anchor="end", fill=_SOFT)
-        if self.trace.pruning:
+        if self.pruning:
             for name, letter, y in ("alpha", ALPHA, -4), ("beta", BETA, 13):
                 text = _clipped(f"{letter}={self.numbers[getattr(step, name)]}") if step else ""
                 style = {"font_size": 14, "text_anchor": "start", "fill": _WINDOW}

@@ -1,6 +1,6 @@
 """Watch the library's alpha-beta search a tree, and tell each step in words, from MAX's view."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
 from typing import Any, Literal, TypeAlias
@@ -10,7 +10,7 @@ from fminimax.core.naming import shortened
 from fminimax.core.rules import Edge
 from fminimax.core.scores import Score, Scoring
 from fminimax.explain.nodes import Node
-from fminimax.explain.numerals import ALPHA, BETA
+from fminimax.explain.numerals import ALPHA, BETA, numerals
 from fminimax.game import Game, Value
 
 Order: TypeAlias = Literal["left", "right", "best"]
@@ -42,61 +42,37 @@ class Step:
     skipped: tuple[int, ...] = ()
 
 
-def narrate(
-    nodes: tuple[Node, ...], shown: Mapping[Value, str], pruning: bool, order: Order
-) -> tuple[tuple[Step, ...], tuple[int, ...]]:
+def narrate(nodes: tuple[Node, ...], pruning: bool, order: Order) -> tuple[tuple[Step, ...], tuple[int, ...]]:
     """The steps of the search, and the nodes of its best line from the root on."""
-    narrator = _Narrator(nodes, shown, pruning)
-    found = _search(nodes, narrator, pruning, _ordering(nodes, order))
-    return tuple(narrator.steps), (0, *moves_of(found.line))
-
-
-def _search(
-    nodes: tuple[Node, ...],
-    observer: Observer,
-    pruning: bool,
-    order: Callable[[int, list[int]], Iterable[int]] | None = None,
-) -> Found:
-    """A state is a node's index, and so is the move that leads to it."""
     outcomes = [None if node.leaf is None else _seen_by(node, node.leaf) for node in nodes]
-    game: Game[int, int] = Game(
+    game: Game[int, int] = Game(  # a state is a node's index, and so is the move that leads to it
         initial=0,
-        moves=lambda index: nodes[index].children,
+        moves=_ordered_children(nodes, order).__getitem__,
         play=lambda index, child: child,
         outcome=outcomes.__getitem__,
         again=lambda index, child, after: nodes[index].player == nodes[child].player,
     )
-    search = AlphaBeta(game, Scoring.VALUE_ALONE, capacity=0, order=order, pruning=pruning, observer=observer)
-    return search.search(0, inf, (-inf, 0), (inf, 0))
+    narrator = _Narrator(nodes, pruning)
+    found = AlphaBeta(game, Scoring.VALUE_ALONE, pruning=pruning, observer=narrator).search(0, inf, (-inf, 0), (inf, 0))
+    return tuple(narrator.steps), (0, *moves_of(found.line))
 
 
-def _ordering(nodes: tuple[Node, ...], order: Order) -> Callable[[int, list[int]], Iterable[int]]:
+def _ordered_children(nodes: tuple[Node, ...], order: Order) -> list[Sequence[int]]:
+    """The children of each node, in the order in which to search them."""
     if order != "best":
-        return lambda index, children: children if order == "left" else reversed(children)
-    true = _Values(nodes)
-    _search(nodes, true, pruning=False)
-    return lambda index, children: sorted(children, key=lambda child: -_seen_by(nodes[index], true.values[child]))
+        return [node.children if order == "left" else node.children[::-1] for node in nodes]
+    values: list[Any] = [node.leaf for node in nodes]
+    ordered: list[Sequence[int]] = [()] * len(nodes)
+    for index, node in reversed(list(enumerate(nodes))):
+        if node.children:
+            ordered[index] = sorted(node.children, key=values.__getitem__, reverse=node.player == "MAX")
+            values[index] = values[ordered[index][0]]
+    return ordered
 
 
 def _seen_by(node: Node, value: Value) -> Value:
     """Turn MAX's value into that of the node's player, or back."""
     return value + 0 if node.player == "MAX" else 0 - value
-
-
-class _Values(Observer):
-    """Collects what each node returns."""
-
-    def __init__(self, nodes: tuple[Node, ...]) -> None:
-        self.nodes = nodes
-        self.values: dict[int, Value] = {}
-        self.open: list[int] = []
-
-    def entered(self, state: Any, edge: Edge | None, alpha: Score, beta: Score) -> None:
-        self.open.append(state)
-
-    def left(self, found: Found) -> None:
-        index = self.open.pop()
-        self.values[index] = _seen_by(self.nodes[index], found.score[0])
 
 
 @dataclass
@@ -110,14 +86,14 @@ class _Frame:
     beta_at: str
     unsearched: int
     value: Value | None = None
-    # What the leaves read so far say of the best searched child.
+    # Bounds on the true value of the best child searched so far, given the leaves that have been read.
     low: Value = -inf
     high: Value = inf
 
 
 class _Narrator(Observer):
-    def __init__(self, nodes: tuple[Node, ...], shown: Mapping[Value, str], pruning: bool) -> None:
-        self.nodes, self.shown, self.pruning = nodes, shown, pruning
+    def __init__(self, nodes: tuple[Node, ...], pruning: bool) -> None:
+        self.nodes, self.shown, self.pruning = nodes, numerals(nodes), pruning
         self.steps: list[Step] = []
         self.open: list[_Frame] = []
         self.closed: _Frame

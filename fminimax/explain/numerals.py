@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import count
 from math import inf
 
+from fminimax.explain.nodes import Node
 from fminimax.game import Value
 
 MINUS = "\N{MINUS SIGN}"
@@ -14,9 +15,9 @@ ALPHA, BETA = "\N{GREEK SMALL LETTER ALPHA}", "\N{GREEK SMALL LETTER BETA}"
 _SHORT = 9  # characters
 
 
-def numerals(values: Iterable[Value]) -> dict[Value, str]:
-    """Text for each value and for both infinities. Long ones are rounded, but never so that two look alike."""
-    finite = set(values) - {inf, -inf}
+def numerals(nodes: Iterable[Node]) -> dict[Value, str]:
+    """Text for each leaf's value and for both infinities. Long ones are rounded, but never so that two look alike."""
+    finite = {node.leaf for node in nodes if node.leaf is not None} - {inf, -inf}
     for digits in (3 << doubling for doubling in count()):
         texts = {value: _rounded(value, digits) for value in finite}
         if len(set(texts.values())) == len(finite):

@@ -5,10 +5,13 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
+from fminimax.core.naming import shortened
 from fminimax.core.phrases import counted, json_number
-from fminimax.explain import drawing, outline
+from fminimax.explain import outline
+from fminimax.explain.drawing import Drawing
 from fminimax.explain.narration import Order, Step
 from fminimax.explain.nodes import Node, ancestors, fewest_leaves
+from fminimax.explain.numerals import numerals
 from fminimax.game import Value
 
 _MOST_IN_A_NOTEBOOK = 5_000  # nodes
@@ -92,7 +95,7 @@ class Trace:
         >>> explain("[[3,5],[2,9]]").svg()[:39]
         '<svg xmlns="http://www.w3.org/2000/svg"'
         """
-        return drawing.svg(self)
+        return Drawing(self.nodes, self.pruning, self.steps, self.best_nodes).svg(self._summary())
 
     def as_json(self) -> dict[str, Any]:
         """The trace in types that `json.dumps` takes. An infinity or a fraction becomes text, and so does a move.
@@ -132,7 +135,8 @@ class Trace:
         }
 
     def __str__(self) -> str:
-        return "\n".join([*(text for text, _ in outline.lines(self)), "", *outline.summary(self)])
+        lines = [text for text, _ in outline.lines(self.nodes, self.steps, self.best_nodes)]
+        return "\n".join([*lines, "", *self._summary()])
 
     def __repr__(self) -> str:
         read = sum(step.kind == "read" for step in self.steps)
@@ -140,6 +144,21 @@ class Trace:
 
     def _repr_svg_(self) -> str | None:
         return self.svg() if len(self.nodes) <= _MOST_IN_A_NOTEBOOK else None
+
+    def _summary(self) -> list[str]:
+        """The result, and the work that it took."""
+        line = [self.nodes[index] for index in self.best_nodes]
+        names = [node.label for node in line[1:]] if line[-1].label else [node.name for node in line]
+        result = f"The value for MAX is {numerals(self.nodes)[self.value]}"
+        result += ", by an estimate at the depth limit." if line[-1].estimated else "."
+        if len(line) > 1:
+            result += f" Best line: {shortened(' → '.join(names).split(' '), 42)}."
+        leaves = counted(self.leaves, "leaf", "leaves")
+        if not self.pruning:
+            return [result, f"Plain minimax read all {leaves}. Alpha-beta reads {self.best_case:,} in the best case."]
+        read = sum(step.kind == "read" for step in self.steps)
+        others = f"Plain minimax reads {self.leaves:,}; the best case is {self.best_case:,}."
+        return [result, f"Alpha-beta read {read:,} of {leaves}. {others}"]
 
     @cached_property
     def _results(self) -> dict[int, Step]:

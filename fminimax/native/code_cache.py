@@ -5,12 +5,13 @@ Only a folder that belongs to this user, and that nobody else can write to, is u
 
 import hashlib
 import os
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
+
+from fminimax.storage.files import replacing
 
 _MOST_FILES = 1000
 
@@ -47,9 +48,8 @@ def _folder() -> Path | None:
 
 
 def _keep(path: Path, content: bytes) -> None:
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+    with replacing(path) as file:
         file.write(content)
-    os.replace(file.name, path)
     files = list(path.parent.iterdir())
     if len(files) > _MOST_FILES:
         for old in sorted(files, key=os.path.getmtime)[: _MOST_FILES // 4]:

@@ -38,17 +38,12 @@ def atomic(path: AnyPath) -> Iterator[BinaryIO]:
     """
     with _explained(path):
         target = _target(path)
-        draft = _draft(target)
-        try:
-            with open(draft, "xb") as file:
-                with suppress(OSError):
-                    shutil.copymode(target, draft)
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            _replace(draft, target)
-        finally:
-            draft.unlink(missing_ok=True)
+        with replacing(target) as file:
+            with suppress(OSError):
+                shutil.copymode(target, file.name)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
     with suppress(OSError):  # not every system can flush a folder
         folder = os.open(target.parent, os.O_RDONLY)
         try:
@@ -57,8 +52,21 @@ def atomic(path: AnyPath) -> Iterator[BinaryIO]:
             os.close(folder)
 
 
+@contextmanager
+def replacing(target: Path) -> Iterator[BinaryIO]:
+    """The core of `atomic`, for our own files, which have checksums: it flushes nothing, and raises plain OSError."""
+    draft = _draft(target)
+    try:
+        with open(draft, "xb") as file:
+            yield file
+        _replace(draft, target)
+    except BaseException:
+        draft.unlink(missing_ok=True)
+        raise
+
+
 def start_flushing(file: BinaryIO) -> None:
-    """Have what is written so far set off for the device, so that `atomic` has little to wait for at the end."""
+    """Start writing the file's data to the device now, so that `atomic` has little to wait for at the end."""
     if sys.platform == "linux":
         with suppress(OSError):
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)

@@ -22,7 +22,7 @@ from fminimax.game import Value
 from fminimax.packing.entries import Ints, Words
 from fminimax.packing.packed_scores import Chunk, numbered
 from fminimax.storage.files import held_open
-from fminimax.storage.records import Records, Rows, big_endian, bytes_for, recoded, side_by_side, words_of
+from fminimax.storage.rows import Records, Rows, big_endian, bytes_for, recoded, side_by_side, words_of
 
 BLOCK = 512  # records
 _CHUNK = 512 * BLOCK

@@ -9,7 +9,7 @@ from fminimax.core.scores import Score
 from fminimax.packing.entries import Ints, Words, key_words, mix, mix_all, partition
 from fminimax.packing.layouts import Layout, Misfit
 from fminimax.packing.packed_scores import Chunk, PackedScores
-from fminimax.storage.records import Records
+from fminimax.storage.rows import Records
 from fminimax.storage.segments import Mapped, Segment
 
 Labelled: TypeAlias = tuple[int | None, int, int, Records]  # stage, partition, partitions, and all their positions

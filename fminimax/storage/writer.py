@@ -26,7 +26,7 @@ from fminimax.results import Stats
 from fminimax.storage.files import AnyPath, atomic, start_flushing
 from fminimax.storage.forms import Forms, value_json
 from fminimax.storage.identity import FEW, endings, identity, spot_checks
-from fminimax.storage.records import bytes_for, records_of, words_of
+from fminimax.storage.rows import bytes_for, records_of, words_of
 from fminimax.storage.segments import Segment, Values, write_segment
 from fminimax.storage.stored_scores import Labelled, groups, partitions_of
 

@@ -26,11 +26,6 @@ class Adviser(Prover[State, Move]):
     spent = 0.0  # the seconds that the last attempt took
     _prepared = False
 
-    @property
-    def refusal(self) -> str | None:
-        """Why the compiler has refused the rules, if it has."""
-        return self._choice.reason if self._choice.phase is Phase.PYTHON else None
-
     def attempt(self, question: Callable[[State], T], state: State, seconds: float, progress: Listener) -> T | None:
         """The answer to `question`, which is one of this prover's methods, or None if it cannot be had in time."""
         self._budget = Budget(None, None, progress, seconds=seconds, activity="proving")

@@ -18,7 +18,9 @@ from starlette.staticfiles import StaticFiles
 from fminimax import FminimaxError, InputError
 from fminimax.core import naming, rules
 from fminimax.core.scores import Scoring
-from fminimax.explain import Trace, drawing, explain, outline
+from fminimax.explain import Trace, explain, outline
+from fminimax.explain.drawing import Drawing
+from fminimax.explain.numerals import numerals
 from fminimax.web import boards, practice
 from fminimax.web.analysis import EFFORTS, Analysis, Knowledge
 from fminimax.web.catalogue import Entry, menu
@@ -60,7 +62,7 @@ class _Api:
 
     def explain(self, fields: Fields) -> Response:
         trace = self._trace(fields)
-        numbers = outline.shown(trace)
+        numbers = numerals(trace.nodes)
         steps = [
             {
                 **{key: getattr(step, key) for key in ("kind", "node", "child", "skipped", "text")},
@@ -70,8 +72,8 @@ class _Api:
             for step in trace.steps
         ]
         nodes = [{"name": node.name, "player": node.player, "parent": node.parent} for node in trace.nodes]
-        pictures = {"blank": drawing.svg(trace, finished=False), "finished": trace.svg()}
-        counts = {"leaves": trace.leaves, "bestCase": trace.best_case, "summary": outline.summary(trace)}
+        pictures = {"blank": Drawing(trace.nodes, trace.pruning).svg(), "finished": trace.svg()}
+        counts = {"leaves": trace.leaves, "bestCase": trace.best_case, "summary": trace._summary()}
         return _json({"nodes": nodes, "steps": steps, "best": trace.best_nodes, **pictures, **counts})
 
     def practice(self, fields: Fields) -> Response:
@@ -135,7 +137,7 @@ class _Api:
 
 
 def _endpoint(answer: Callable[[Fields], Response]) -> Callable[[Request], Awaitable[Response]]:
-    """Another site's page cannot send JSON without asking first, and nothing here gives it leave."""
+    """Requiring JSON keeps other sites out: a browser first asks for CORS permission, which is never given."""
 
     async def respond(request: Request) -> Response:
         if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":

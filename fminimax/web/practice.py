@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from fminimax import InputError
-from fminimax.explain import Step, Trace, outline
-from fminimax.explain.numerals import ALPHA, BETA, MINUS
+from fminimax.explain import Step, Trace
+from fminimax.explain.numerals import ALPHA, BETA, MINUS, numerals
 from fminimax.game import Value
 from fminimax.games.trees import read_tree
 
@@ -22,7 +22,7 @@ def _mark(what: str, node: int, problem: str | None) -> dict[str, Any]:
 
 
 def _values(trace: Trace, values: Mapping[int, str]) -> Iterator[dict[str, Any]]:
-    numbers = outline.shown(trace)
+    numbers = numerals(trace.nodes)
     for index, node in enumerate(trace.nodes):
         typed, step = values.get(index, "").strip(), trace._results.get(index)
         if not node.children or not (typed or step):
@@ -62,7 +62,7 @@ def _was_cut(trace: Trace, index: int) -> bool:
 
 def _cuts(trace: Trace, cuts: Collection[int]) -> Iterator[dict[str, Any]]:
     """To cut every branch below a pruned node counts as cutting the node."""
-    numbers = outline.shown(trace)
+    numbers = numerals(trace.nodes)
     covered = [index in cuts for index in range(len(trace.nodes))]
     for index, node in reversed(list(enumerate(trace.nodes))):
         covered[index] |= bool(node.children) and all(covered[child] for child in node.children)

@@ -180,7 +180,7 @@ def test_a_mistake_gets_one_message(cli, arguments, message):
 
 
 def test_counts_and_sizes_are_read_exactly_or_refused():
-    count, size = options.Count(), options.Bytes()
+    count, size = options.count, options.size
     assert [count(text) for text in ("2,000", "2e3", "1.001k", "9007199254740993")] == [2000, 2000, 1001, 2**53 + 1]
     assert [size(text) for text in ("2B", "2 kB", "1.5KiB", "2M")] == [2, 2000, 1536, 2_000_000]
     for kind, text in (count, "2MB"), (count, "2Ki"), (count, "2.5"), (count, "0"), (size, "2iB"), (size, "0.1"):
@@ -260,7 +260,7 @@ def test_compiling_is_not_on_the_opponents_clock(monkeypatch, activity, proves):
 
     monkeypatch.setattr(Adviser, "_search", delayed)
     game = tic_tac_toe()
-    assert isinstance(opponent.Opponent(game, 100, "python", None, None).choose(game.initial), Proof) == proves
+    assert isinstance(opponent.Opponent(game, 100, "python").choose(game.initial), Proof) == proves
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,15 @@
 import gzip
 import io
 import itertools
+import os
 import sys
 
 import pytest
 
 from fminimax import InputError
-from fminimax.cli import arguments, decisions
+from fminimax.cli import arguments, decisions, textfiles
 from fminimax.cli.textfiles import MOST_CHARACTERS, numbered_lines
-from fminimax.games import graph, nim
+from fminimax.games import _text, graph, nim
 
 LINES = ["a1, café", "", " b2 "]
 
@@ -18,6 +19,38 @@ LINES = ["a1, café", "", " b2 "]
 def test_every_way_of_saving_gives_the_same_lines(tmp_path, encoding, ending):
     (tmp_path / "f").write_bytes((ending.join(LINES) + ending).encode(encoding))
     assert list(numbered_lines(tmp_path / "f")) == list(enumerate(LINES, 1))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize("line", ["?", "44", "é", "[–1,\xa04]", "MZ", "x" * 300_000 + "é"], ids=lambda line: line[:6])  # noqa: RUF001
+def test_short_and_mostly_plain_text_is_not_misread(tmp_path, line, encoding):
+    (tmp_path / "f").write_text(line + "\n", encoding)
+    assert list(numbered_lines(tmp_path / "f")) == [(1, line)]
+
+
+def test_a_file_cut_inside_a_character_does_not_read_as_whole(tmp_path):
+    (tmp_path / "f").write_bytes("44\n445".encode("utf-16")[:-1])
+    assert list(numbered_lines(tmp_path / "f")) == [(1, "44"), (2, "44\ufffd")]
+
+
+def test_a_pipe_gives_each_line_as_it_arrives(monkeypatch):
+    reading, writing = os.pipe()
+    with open(reading) as stdin, open(writing, "wb", buffering=0) as pipe:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        lines = numbered_lines("-")
+        for number, line in enumerate(["4", "♚", "44"], 1):
+            pipe.write(f"{line}\n".encode())
+            assert next(lines) == (number, line)
+        lines.close()
+
+
+def test_play_refuses_an_overlong_line(cli):
+    assert "longer than" in cli("play", "nim", "--engine", "python", stdin="a" * (MOST_CHARACTERS + 1), status=2).stderr
+
+
+def test_decisions_may_follow_millions_of_lines(tmp_path):
+    (tmp_path / "f.csv").write_text("position,move\n" + "\n" * 2_000_000 + "3,a1\n")
+    assert [row.line for row in decisions.read_decisions(nim(), str(tmp_path / "f.csv"))] == [2_000_002]
 
 
 def test_a_dash_reads_standard_input_and_leaves_it_open(monkeypatch):
@@ -30,12 +63,12 @@ def test_a_dash_reads_standard_input_and_leaves_it_open(monkeypatch):
     ("content", "message"),
     [
         (b"ok\n" + b"x" * (MOST_CHARACTERS + 1), "Line 2 .* longer than"),
-        (b"first\n\0\1\2", "not text: line 2"),
+        (b"first\n\0\1\2", "not text"),
+        (b"a1\n" * 1000 + b"\0", "not text: line 1001"),
         (b"PK\x03\x04...", "workbook"),
         (gzip.compress(b"a1"), "compressed"),
-        ("a1\nb2".encode("utf-16")[:-1], "cut short"),
     ],
-    ids=["long", "binary", "workbook", "gzip", "cut"],
+    ids=["long", "binary", "zero", "workbook", "gzip"],
 )
 def test_what_is_not_usable_text_is_refused(tmp_path, content, message):
     (tmp_path / "f").write_bytes(content)
@@ -61,17 +94,18 @@ def test_an_endless_file_of_decisions_is_refused(monkeypatch, row):
             buffer[:] = bytes(itertools.islice(self.text, len(buffer)))
             return len(buffer)
 
-    monkeypatch.setattr(decisions, "MOST_LINES", 1000)
+    monkeypatch.setattr(textfiles, "MOST_PIPED_BYTES", 1000)
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(Endless())))
-    with pytest.raises(InputError, match="more than 1,000 lines"):
+    with pytest.raises(InputError, match="more than 1,000 bytes"):
         list(decisions.read_decisions(nim(), "-"))
 
 
 @pytest.mark.parametrize("name", ["rules.py", "tree.json"])
 def test_a_huge_game_file_is_refused(tmp_path, monkeypatch, name):
     monkeypatch.setattr(arguments, "MOST_CHARACTERS", 100)
-    (tmp_path / name).write_text(" " * 101)
-    with pytest.raises(InputError, match="100 bytes"):
+    monkeypatch.setattr(_text, "MOST_CHARACTERS", 100)
+    (tmp_path / name).write_text("1" + " " * 100)
+    with pytest.raises(InputError, match=r" 100 (bytes|characters)"):
         arguments.load_game(str(tmp_path / name))
 
 

@@ -163,8 +163,7 @@ def test_a_file_that_cannot_be_used_is_named(tmp_path):
     with pytest.raises(InputError, match="There is no file"):
         load_game(str(path))
     path.write_text(GRAPH, "cp1252")
-    with pytest.raises(InputError, match=r"game\.json: Line 2 is not Unicode text"):
-        load_game(str(path))
+    assert load_game(str(path)).notation.write(0) == "début"
     path.write_text("[1,\n2 3]")
     with pytest.raises(InputError, match=r"game\.json: Line 2, column 3"):
         load_game(str(path))

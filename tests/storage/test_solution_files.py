@@ -33,7 +33,7 @@ from fminimax.games import connect_four, kalah, nim, tic_tac_toe
 from fminimax.packing.layouts import Number
 from fminimax.storage import reader, writer
 from fminimax.storage.files import check_writable, delete
-from fminimax.storage.records import records_of
+from fminimax.storage.rows import records_of
 
 every_form = pytest.mark.parametrize("save", [save_listed, save_packed, save_staged])
 

@@ -8,7 +8,7 @@ from fminimax.packing.entries import key_words, mix, partition
 from fminimax.packing.learning import learn
 from fminimax.packing.packed_scores import Chunk, PackedScores
 from fminimax.packing.table import Table
-from fminimax.storage.records import records_of
+from fminimax.storage.rows import records_of
 from fminimax.storage.writer import write_segments
 
 

@@ -13,8 +13,9 @@ from collections.abc import Iterable, Iterator
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from fminimax.core.provenance import is_library
 from fminimax.game import Game
-from fminimax.introspection.fingerprints.describing import digest, is_library
+from fminimax.introspection.fingerprints.describing import digest
 from fminimax.introspection.fingerprints.reach import RULES, Reach, declaration, is_own, parts_of, pyrsistent_fields
 
 __all__ = ["RULES", "Digests", "Fingerprint", "Surroundings", "classes_of", "fingerprint", "has_only_sizes"]

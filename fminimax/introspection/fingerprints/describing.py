@@ -1,8 +1,6 @@
 """Text for any value, which is the same in every process."""
 
-import os
 import re
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping, MutableSequence, MutableSet, Set
 from contextlib import suppress
 from decimal import Decimal
@@ -10,21 +8,18 @@ from enum import Enum
 from fractions import Fraction
 from functools import cached_property
 from hashlib import sha256
-from importlib.machinery import EXTENSION_SUFFIXES
 from types import BuiltinMethodType, FunctionType, MemberDescriptorType, MethodType, MethodWrapperType, ModuleType
 from typing import Any
 
 from pyrsistent import PBag, PDeque, PList, PMap, PVector
 
+from fminimax.core.provenance import is_library
 from fminimax.core.recursion import Call, run
 from fminimax.game import Game
 from fminimax.introspection.snapshot import overrides
 
 SEQUENCES = tuple, MutableSequence, PVector, PList, PDeque
 
-_LIBRARIES = ("chess", "cytoolz", "easyAI", "numba", "numpy", "pyrsistent", "toolz")
-_IMMUTABLE = 1 << 8  # the flag of a class that is written in C
-_STANDARD_FOLDER = os.path.dirname(os.__file__)
 # pyrsistent's vector has other names where its C extension is missing.
 _SAME = {"pvectorc": "pyrsistent", "python_pvector": "pvector", "PythonPVector": "PVector"}
 _ATOMS: dict[type, Callable[[Any], str]] = {
@@ -38,24 +33,6 @@ _ATOMS: dict[type, Callable[[Any], str]] = {
 def digest(lines: Iterable[str]) -> str:
     """A short text that stands for a long one."""
     return sha256("\n".join(lines).encode("utf-8", "surrogatepass")).hexdigest()[:32]
-
-
-def is_library(item: type | FunctionType | ModuleType) -> bool:
-    """Whether it counts by name alone: it is part of Python, fminimax, a C extension or a library to build rules with.
-
-    A user's own chess.py or code.py is none of these.
-    """
-    if isinstance(item, FunctionType):
-        module = item.__globals__
-    else:
-        module = getattr(item if isinstance(item, ModuleType) else sys.modules.get(item.__module__), "__dict__", {})
-    if isinstance(item, type) and not item.__flags__ & _IMMUTABLE and item.__qualname__.partition(".")[0] not in module:
-        return False  # a class that `exec` or `make_dataclass` made may claim a module that it is not in
-    package, file = (module.get("__name__") or "").partition(".")[0], module.get("__file__") or ""
-    if package in sys.stdlib_module_names:
-        return file.startswith(_STANDARD_FOLDER) or (not file and module.get("__spec__") is not None)
-    is_installed = package in _LIBRARIES and "-packages" in file
-    return is_installed or package == "fminimax" or file.endswith(tuple(EXTENSION_SUFFIXES))
 
 
 def attributes_of(instance: object) -> dict[str, Any]:

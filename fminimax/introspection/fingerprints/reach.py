@@ -12,15 +12,9 @@ from typing import Any, NamedTuple
 
 from pyrsistent import PBag, PClass, PRecord
 
+from fminimax.core.provenance import is_library
 from fminimax.game import Game
-from fminimax.introspection.fingerprints.describing import (
-    SEQUENCES,
-    Describer,
-    attributes_of,
-    closure_of,
-    is_library,
-    name_of,
-)
+from fminimax.introspection.fingerprints.describing import SEQUENCES, Describer, attributes_of, closure_of, name_of
 from fminimax.introspection.fingerprints.spelling import spelling
 from fminimax.packing.kinds import declared_fields
 

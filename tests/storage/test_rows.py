@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from fminimax.storage.records import sorted_rows
+from fminimax.storage.rows import sorted_rows
 
 
 @pytest.mark.parametrize("kinds", [1, 256, 301])
