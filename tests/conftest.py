@@ -1,5 +1,6 @@
 import compileall
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -18,14 +19,16 @@ def pytest_configure(config):
         folder = tempfile.TemporaryDirectory(prefix="fminimax-tests-")
         os.environ["FMINIMAX_CACHE"] = folder.name
         config.add_cleanup(folder.cleanup)
-    if sys.dont_write_bytecode:  # or each of hundreds of subprocesses would parse the package afresh
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:  # as in a background job, whose children would ignore Ctrl-C
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    if sys.dont_write_bytecode:  # compile once, or hundreds of subprocesses would each parse the package
         for package in "fminimax", "games":
             compileall.compile_dir(ROOT / package, quiet=1)
 
 
 @pytest.fixture(scope="session")
 def missing():
-    """Skip for want of something, except in CI, where everything must be there."""
+    """A function to call when a tool or data is missing. It skips the test, or fails it in CI."""
     return lambda reason: (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 

@@ -1,4 +1,4 @@
-"""What pyproject.toml tells the build, against what is in the tree."""
+"""The packages, data files and extras in pyproject.toml match the source tree."""
 
 import tomllib
 

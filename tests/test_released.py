@@ -23,7 +23,7 @@ def answers(solution):
 
 @pytest.fixture(autouse=True)
 def reworded(monkeypatch):
-    """No digest matches, as after any change to the source or the place of the bundled games and the adapters."""
+    """Make every digest differ, as happens when the bundled games or the adapters are edited or moved."""
     monkeypatch.setattr(version1, "matches", lambda *arguments: False)
 
 

@@ -32,7 +32,7 @@ def library(missing):
 
 
 def agrees_on_every_history(game, position, state, solution):
-    """The first player's value of `state`, with no table at all. Every verdict on the way is held to it."""
+    """The first player's value of `state` by plain recursion. Checks the verdict of every position on the way."""
     if state.is_terminal():
         value = state.returns()[0]
     else:
@@ -66,6 +66,7 @@ def test_openspiel_values(library, name, opening):
     agrees_on_every_history(game, position, state, solve(game, position, engine="python"))
 
 
+@pytest.mark.slow
 def test_openspiel_merges_transpositions(library):
     library("pyspiel")
     assert len(solve(from_openspiel("Tic-Tac-Toe"), engine="python")) == 5478
@@ -195,6 +196,7 @@ def test_easyai_options(library):
 # python-chess.
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fen", "plies"),
     [

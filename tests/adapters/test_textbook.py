@@ -128,6 +128,7 @@ def test_minimax_goes_deeper_than_the_recursion_limit():
     assert minimax(Corridor(0), 5000) == (5000, 1)
 
 
+@pytest.mark.slow
 def test_every_position_of_tic_tac_toe():
     solution = solve(from_state(Noughts()), engine="python")
     assert len(solution) == 5478

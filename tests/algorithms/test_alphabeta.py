@@ -50,7 +50,7 @@ def test_the_root_passes_its_window_from_move_to_move():
     assert {path for path in read if path[0]} == {(1, 0), (2, 0), (3, 0)}
 
 
-def test_an_interrupted_search_leaves_nothing_false():
+def test_an_interrupted_search_leaves_the_table_correct():
     plain, calls_left = connect_four(5, 4), 0
 
     def heuristic(state):

@@ -10,7 +10,7 @@ from fminimax.native import program
 
 @pytest.fixture
 def miscompile(monkeypatch):
-    """Stand in for a fault in the compiler: it is given other rules than Python runs."""
+    """Stand in for a fault in the compiler: it is given rules that differ from those that Python runs."""
     lower = program.lower
     return lambda **rules: monkeypatch.setattr(
         program, "lower", lambda game, *rest: lower(replace(game, **rules), *rest)
@@ -42,11 +42,11 @@ def test_a_fault_in_a_rare_ending_is_caught(miscompile):
         solve(DICE, engine="compiled")
 
 
+@pytest.mark.slow
 def test_a_faulty_solve_on_disk_leaves_no_solution(miscompile, tmp_path, monkeypatch):
     miscompile(outcome=odd_die)
-    monkeypatch.setattr(
-        "fminimax.storage.reader.check_stored", lambda *_: None
-    )  # opening the file might catch it first
+    # Turn off the check made on opening the file, which might find the fault before the audit does.
+    monkeypatch.setattr("fminimax.storage.reader.check_stored", lambda *_: None)
     with pytest.raises(EngineError, match="disagree"):
         solve(DICE, workdir=tmp_path)
     assert not list(tmp_path.glob("*.fmx"))
@@ -73,6 +73,7 @@ def test_a_fault_off_the_best_line_is_caught(miscompile):
         solve(DICE, engine="compiled")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("plies", [True, False])
 def test_a_fault_on_the_line_of_a_proof_is_caught(miscompile, plies):
     game = replace(CORRIDOR, initial=8)

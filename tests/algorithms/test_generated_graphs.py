@@ -45,9 +45,10 @@ def test_solve_and_prove_on_cyclic_graphs(graph):
         assert not value or len(solution.line(node)) == plies
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(graphs(cycles=True, values=st.sampled_from([-1, 1]) | REALS, most_nodes=9), st.data())
-def test_a_glance_is_right_or_unsure_under_any_true_bounds(graph, data):
+def test_a_lookahead_is_right_or_unsure_under_any_true_bounds(graph, data):
     nodes = range(len(graph[0]))
     expected = oracle.cyclic(graph_game(*graph), *nodes)
     levels = sorted({sign * value for value, _, _ in expected.values() for sign in (1, -1)})
@@ -61,14 +62,15 @@ def test_a_glance_is_right_or_unsure_under_any_true_bounds(graph, data):
     game = graph_game(*graph, bounds=data.draw(st.sampled_from([bounds.__getitem__, None])))
     prover = Prover(game, engine="python")
     for node, (value, plies, best) in expected.items():
-        glance = Lookahead(game, Budget())
+        lookahead = Lookahead(game, Budget())
         with suppress(Unsure):
-            assert glance[node] == (value, plies)
-            assert tuple(glance.best_moves(node)) == best
+            assert lookahead[node] == (value, plies)
+            assert tuple(lookahead.best_moves(node)) == best
         for proof in prove(game, node, engine="python"), prover.prove(node):
             assert (proof.verdict, proof.move) == ((value, plies), best[0] if best else None)
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(graphs(cycles=True, rewards=RARE_REWARDS, most_nodes=8))
 def test_rewards_are_right_off_the_cycles_and_refused_on_them(graph):
@@ -88,6 +90,7 @@ def test_rewards_are_right_off_the_cycles_and_refused_on_them(graph):
         assert collected + seat * (game.outcome(state) or 0) == value
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(graphs(cycles=True), st.data())
 def test_known_verdicts_change_nothing(graph, data):

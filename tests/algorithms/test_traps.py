@@ -6,6 +6,7 @@ from functools import cache
 
 import pytest
 from support import paths
+from support.marks import slow
 
 from fminimax import EngineError, Prover, deepen, prove, search, solve
 from fminimax.games import graph
@@ -46,7 +47,7 @@ def refusal_allowed(name, engine):
 
 
 def every_trap(test):
-    return pytest.mark.parametrize("engine", ["python", "compiled"])(pytest.mark.parametrize("name", TRAPS)(test))
+    return pytest.mark.parametrize("engine", ["python", slow("compiled")])(pytest.mark.parametrize("name", TRAPS)(test))
 
 
 def test_all_the_traps_are_here():

@@ -204,6 +204,7 @@ def test_a_move_with_a_space_in_its_name_is_one_word(cli, tmp_path, name):
     assert records(cli("grade", name, "-", "--json", stdin="2,go on on"))[0]["blunders"] == []
 
 
+@pytest.mark.slow
 def test_a_saved_solution_in_the_wrong_place_is_explained(cli):
     cli("solve", "nim", "--out", "n.fmx")
     assert "GAME --from n.fmx" in cli("value", "n.fmx", status=2).stderr
@@ -241,6 +242,7 @@ def test_play_searches_where_it_cannot_prove_and_ends_with_its_input(cli):
     assert shown.endswith("Your move (O): \n")
 
 
+@pytest.mark.slow
 def test_play_carries_on_in_python_when_the_rules_do_not_compile(cli):
     done = cli("play", "openspiel:connect_four", "--seat", "second", "--seconds", 0.1, stdin="quit\n")
     assert "Compiling the rules" in done.stderr
@@ -248,6 +250,7 @@ def test_play_carries_on_in_python_when_the_rules_do_not_compile(cli):
     assert "The computer plays" in done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("activity", "proves"), [("compiling", True), ("proving", False)])
 def test_compiling_is_not_on_the_opponents_clock(monkeypatch, activity, proves):
     now, prove = [0], Adviser._search
@@ -263,6 +266,7 @@ def test_compiling_is_not_on_the_opponents_clock(monkeypatch, activity, proves):
     assert isinstance(opponent.Opponent(game, 100, "python").choose(game.initial), Proof) == proves
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "stall",
     ["__import__('time').sleep(600)", "__import__('hashlib').pbkdf2_hmac('sha256', b'', b'', 2**31 - 1)"],

@@ -24,6 +24,7 @@ game = Game(initial=0, moves=moves, play=lambda s, m: s + m, outcome=lambda s: N
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
 @pytest.mark.parametrize("command", ["check", "play"])
 @pytest.mark.parametrize("game", ["rules.py", "connect-four"], ids=["endless moves", "compiling"])

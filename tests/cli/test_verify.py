@@ -3,6 +3,8 @@
 import json
 from dataclasses import replace
 
+import pytest
+
 from fminimax import solve
 from fminimax.games import nim
 
@@ -13,6 +15,7 @@ game = Game(initial=-1, moves=lambda s: range(50_000), play=lambda s, m: m,
 """
 
 
+@pytest.mark.slow
 def test_the_command_verifies_a_file_and_finds_a_rule_changed_at_one_position(cli, tmp_path):
     (tmp_path / "rules.py").write_text(RULES.format(odd=-5))
     cli("solve", "rules.py", "--out", "saved.fmx", "--engine", "python")

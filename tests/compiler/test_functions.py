@@ -6,12 +6,13 @@ import textwrap
 
 import pytest
 from support.compiled_functions import compare, function_of, verdict
+from support.marks import one_quick_in
 
 from fminimax.compiler.ir.context import Refusal
 
 
 def blocks(text):
-    """Cases: each begins at the left margin, and is an expression or the body of a function."""
+    """Split text into cases. Each begins at the left margin, and is an expression or the body of a function."""
     cases = []
     for line in textwrap.dedent(text).strip().splitlines():
         if line.startswith("| "):
@@ -316,7 +317,7 @@ RAISING = blocks(r"""
     list(map(pair)), a
 """)
 
-# These compile, and trap on the inputs for which native code could part from Python.
+# These compile, and trap on the inputs for which native code could differ from Python.
 TRAPPED = blocks(r"""
     sorted((x % 8 - 2) * 0.0 for x in f)
     sorted({((x % 8 - 2) * 0.0,) for x in f})
@@ -344,7 +345,7 @@ TRAPPED = blocks(r"""
     | return x
 """)
 
-# Native code could part from Python, so these do not compile.
+# Native code could differ from Python, so these do not compile.
 REFUSED = blocks(r"""
     (a * WEIGHT > 1) + (a * WEIGHT > 2)
     (WEIGHT * a > 1) + (WEIGHT > a)
@@ -550,19 +551,19 @@ def written(tmp_path_factory):
     return functools.partial(function_of, folder=tmp_path_factory.mktemp("cases"))
 
 
-@pytest.mark.parametrize("case", EXACT, ids=lambda case: case[:40])
+@pytest.mark.parametrize("case", one_quick_in(5, EXACT), ids=lambda case: case[:40])
 def test_same_result_as_python(case, written):
     causes, answered = compare(written(case))
     assert not causes
     assert answered >= 10
 
 
-@pytest.mark.parametrize("case", RAISING, ids=lambda case: case[:40])
+@pytest.mark.parametrize("case", one_quick_in(5, RAISING), ids=lambda case: case[:40])
 def test_no_result_where_python_raises(case, written):
     assert compare(written(case)) == (set(), 0)
 
 
-@pytest.mark.parametrize("case", TRAPPED, ids=lambda case: case[:40])
+@pytest.mark.parametrize("case", one_quick_in(5, TRAPPED), ids=lambda case: case[:40])
 def test_pythons_result_or_a_trap(case, written):
     assert verdict(written(case)) == "trapped"
 

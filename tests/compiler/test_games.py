@@ -1,4 +1,4 @@
-"""Whole games in the compiled engine: what it widens for, what it notices, and how it refuses."""
+"""Whole games in the compiled engine: rules that change, states that outgrow their packing, and refusals."""
 
 import runpy
 import textwrap
@@ -325,7 +325,7 @@ def test_a_fault_in_the_compiler_is_a_refusal(load, monkeypatch):
 
 
 def test_boards_of_marks_are_put_in_order_without_a_branch_for_each_cell():
-    """With one, LLVM takes minutes over the least of eight images."""
+    """With a branch for each cell, LLVM takes minutes to compile the `min` of a board's eight symmetric images."""
 
     def branches(marks):
         game = Game(

@@ -13,11 +13,12 @@ from itertools import count, takewhile
 import pytest
 from support.compiled_functions import function_of, verdict
 from support.generated_functions import function_body, style_of
+from support.marks import one_quick_in
 
 from fminimax.compiler.ir.context import Refusal
 
-# Every other quick seed compiles, and traps only where Python raises. A change to the grammar changes the functions.
-QUICK = range(45)
+# The seeds not in NOT_EXACT compile, and trap only where Python raises. Changing the grammar changes the functions.
+SEEDS = range(45)
 NOT_EXACT = dict.fromkeys((16, 22, 28, 43), "refused")
 LONG_SECONDS = float(os.environ.get("FMINIMAX_TEST_SECONDS", 0))
 
@@ -26,7 +27,7 @@ def verdict_for(seed, folder):
     return verdict(function_of(function_body(seed), folder), count=60)
 
 
-@pytest.mark.parametrize("seed", QUICK)
+@pytest.mark.parametrize("seed", one_quick_in(10, SEEDS))
 def test_same_result_as_python_and_same_verdict_as_before(seed, tmp_path):
     print(function_body(seed))
     assert verdict_for(seed, tmp_path) == NOT_EXACT.get(seed, "exact")
@@ -35,9 +36,9 @@ def test_same_result_as_python_and_same_verdict_as_before(seed, tmp_path):
 if LONG_SECONDS:
 
     def test_long_run(tmp_path):
-        """Goes on past a failure, and ends with the counts. `generated.function_body(seed)` gives a seed's text."""
+        """Goes on past a failure, and ends with the counts. `function_body(seed)` gives a seed's text."""
         end, counts, failures = time.monotonic() + LONG_SECONDS, Counter(), []
-        for seed in takewhile(lambda _: time.monotonic() < end, count(len(QUICK))):
+        for seed in takewhile(lambda _: time.monotonic() < end, count(len(SEEDS))):
             try:
                 counts[style_of(seed).name, verdict_for(seed, tmp_path)] += 1
             except (AssertionError, Refusal) as error:

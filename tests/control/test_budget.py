@@ -65,6 +65,7 @@ GREEDY = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["python", "auto", "compiled"])
 @pytest.mark.parametrize("name", GREEDY)
 def test_memory_is_obeyed_inside_one_position(tmp_path, name, engine):
@@ -105,6 +106,7 @@ VERBS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("verb", VERBS)
 def test_moves_that_never_end_are_refused(verb):
     with pytest.raises(LimitError, match="over 4,000,000 moves"):
@@ -117,6 +119,7 @@ def test_a_state_that_keeps_doubling_is_refused(verb):
         verb(DOUBLING)
 
 
+@pytest.mark.slow
 def test_check_reports_moves_that_never_end():
     report = check(ENDLESS_MOVES)
     assert "may never stop" in report.problems[0].message
@@ -136,6 +139,7 @@ def test_time_is_obeyed_inside_one_position():
         prove(game, seconds=0.05)
 
 
+@pytest.mark.slow
 def test_the_compiler_is_not_charged_to_the_job(tmp_path):
     job = "attempt(lambda: solve(connect_four(4, 4), memory=30_000_000))"
     message, megabytes = in_a_process(tmp_path, job)
@@ -143,6 +147,7 @@ def test_the_compiler_is_not_charged_to_the_job(tmp_path):
     assert megabytes > 30
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["python", "compiled"])
 @pytest.mark.parametrize(("size", "fits"), [((4, 4), True), ((7, 6), False)])
 def test_another_threads_memory_is_not_charged_to_the_job(tmp_path, engine, size, fits):
@@ -204,6 +209,7 @@ def advice(game, **options):
     }
 
 
+@pytest.mark.slow
 def test_a_limit_suggests_only_what_can_help():
     morris = replace(three_mens_morris(), canonical=None)
     counting = replace(ENDLESS_MOVES, moves=lambda n: [1], outcome=lambda n: None)
@@ -214,6 +220,7 @@ def test_a_limit_suggests_only_what_can_help():
     assert advice(replace(connect_four(), stage=None), memory=20_000_000, engine="compiled") == {"prove", "search"}
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
 def test_a_prover_works_after_a_fork(tmp_path):
     job = """

@@ -14,6 +14,8 @@ from fminimax import Game, InputError, RuleError, solve
 from fminimax.disk.journal import Journal
 from fminimax.games import connect_four
 
+pytestmark = pytest.mark.cluster
+
 RULES = """
 from fminimax import Game
 
@@ -54,7 +56,7 @@ def test_a_rules_file_needs_no_installing(client, cli, tmp_path):
     assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 10
 
 
-def test_a_fault_on_a_worker_is_the_user_s_own_error(client, tmp_path):
+def test_a_fault_on_a_worker_is_the_users_own_error(client, tmp_path):
     game = Game(
         initial=1,
         moves=lambda node: range(2),

@@ -67,6 +67,7 @@ def countdown(**fields):
     return Game(**rules | fields)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "game",
     [tic_tac_toe(), kalah(3, 2), dots_and_boxes(1, 3)],
@@ -80,6 +81,7 @@ def test_every_position_in_tiny_partitions(game, tmp_path):
     assert (solution.stats.engine, solution.stats.positions) == ("compiled", len(solution))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rewarded", [False, True])
 def test_random_graph_with_several_roots_and_wide_values(rewarded, tmp_path):
     chooser, nodes = random.Random(1), 300
@@ -97,6 +99,7 @@ def test_random_graph_with_several_roots_and_wide_values(rewarded, tmp_path):
     assert solution.verdict == solution[45]
 
 
+@pytest.mark.slow
 def test_one_position_with_more_moves_and_stages_than_a_batch_holds(tmp_path):
     game = countdown(
         initial=1500,
@@ -106,6 +109,7 @@ def test_one_position_with_more_moves_and_stages_than_a_batch_holds(tmp_path):
     assert_right(solve(game, workdir=tmp_path, **TINY), game)
 
 
+@pytest.mark.slow
 def test_keys_of_several_words_and_float_values(tmp_path):
     def play(state, move):
         return state[0] + 1, (state[1] * 1_000_003 + move) % 2**40, (state[2] * 999_983 + state[1]) % 2**40
@@ -122,6 +126,7 @@ def test_keys_of_several_words_and_float_values(tmp_path):
     assert_right(solution, game)
 
 
+@pytest.mark.slow
 def test_a_layout_that_grows_is_kept_for_the_resume(tmp_path, monkeypatch):
     """Random playouts all but never take the one line that sets the second field."""
 
@@ -161,6 +166,7 @@ def test_a_resume_under_another_budget_repeats_no_finished_partition(task, tmp_p
     assert len(before) == 9 and after and not set(before) & set(after)
 
 
+@pytest.mark.slow
 def test_a_run_that_is_killed_in_each_pass_resumes(tmp_path):
     script = """
 import os, sys
@@ -248,7 +254,7 @@ def test_a_working_file_under_another_name_fails_its_check(tmp_path):
 
 
 @pytest.mark.parametrize("finished", [False, True])
-def test_another_solve_s_folder_is_refused_and_left_alone(finished, tmp_path):
+def test_the_folder_of_another_solve_is_refused_and_left_alone(finished, tmp_path):
     game = tic_tac_toe()
     plain = replace(game, canonical=None)
     solve(plain, workdir=tmp_path) if finished else unfinished(tmp_path, plain)
@@ -260,7 +266,7 @@ def test_another_solve_s_folder_is_refused_and_left_alone(finished, tmp_path):
     assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
 
 
-def test_other_people_s_files_stay(tmp_path):
+def test_unrelated_files_in_the_folder_are_kept(tmp_path):
     theirs = [tmp_path / "nodes_1_0", tmp_path / "notes.part", unfinished(tmp_path) / "notes.txt"]
     for path in theirs:
         path.write_text("mine")
@@ -269,7 +275,7 @@ def test_other_people_s_files_stay(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["fminimax.journal", "solution.fmx"])
-def test_a_stranger_s_file_under_our_name_is_refused(name, tmp_path):
+def test_an_unrelated_file_with_the_name_of_a_working_file_is_refused(name, tmp_path):
     (tmp_path / name).write_text("Dear diary")
     with pytest.raises(StorageError, match=name):
         solve(tic_tac_toe(), workdir=tmp_path)
@@ -298,7 +304,7 @@ def test_progress_gives_the_stage_the_positions_and_the_disk(tmp_path):
     assert valuing[0].positions == 765 and valuing[0].disk_bytes > 765 * 8
 
 
-def test_spent_files_are_deleted_on_the_way(tmp_path, monkeypatch):
+def test_working_files_are_deleted_once_they_are_no_longer_needed(tmp_path, monkeypatch):
     with pytest.raises(Halt):
         calls(monkeypatch, "value_partition", fail_at=8)
         solve(tic_tac_toe(), workdir=tmp_path)
@@ -327,6 +333,7 @@ def test_a_rule_that_fails_deep_in_the_game_gives_the_moves_that_reach_it(tmp_pa
     assert caught.value.moves == tuple(map(int, f"{700:b}"[1:]))
 
 
+@pytest.mark.slow
 def test_too_many_stages_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(passes, "MOST_STAGES", 5)
     with pytest.raises(LimitError, match="more than 5 stages"):

@@ -1,3 +1,5 @@
+"""Traces of alpha-beta, compared step by step with the textbook algorithm, and their text and pictures."""
+
 import dataclasses
 from fractions import Fraction
 from itertools import permutations, product

@@ -7,11 +7,12 @@ from itertools import product
 
 import pytest
 from support import oracle
+from support.marks import slow
 
 from fminimax import InputError, fold, prove, solve
 from fminimax.games import mu_torere, othello, three_mens_morris
 
-ENGINES = pytest.mark.parametrize("engine", ["python", "compiled"])
+ENGINES = pytest.mark.parametrize("engine", ["python", slow("compiled")])
 
 
 def census(game, engine):

@@ -45,6 +45,7 @@ def count_paths(depth):
         yield total
 
 
+@pytest.mark.slow
 def test_move_paths_from_the_start():
     assert tuple(count_paths(9)) == PATHS[:9]
 
@@ -93,6 +94,7 @@ def test_symmetry_changes_no_verdict():
     assert all(folded[state] == verdict and read(write(state)) == state for state, verdict in plain.items())
 
 
+@pytest.mark.slow
 def test_the_longest_wins():
     materials = {11: (["K"], [["K"]]), 33: (["K", "K"], [["K"], [""]]), 61: (["", ""], [["K"], [""]])}
     roots = {
@@ -104,6 +106,7 @@ def test_the_longest_wins():
         assert max(plies for value, plies in map(solution.get, states) if value == WIN) == longest
 
 
+@pytest.mark.slow
 def test_three_kings_beat_one_and_two_hold_two():
     three, two = read("B:WK32:BK1,K2,K3"), read("B:WK28,K32:BK1,K5")
     solution = solve(GAME, three, two, engine=ENGINE)

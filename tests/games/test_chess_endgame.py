@@ -78,6 +78,7 @@ def compare(board, state, depth=1):
         board.pop()
 
 
+@pytest.mark.slow
 def test_rules_and_notation_agree_with_python_chess():
     materials = [one + two for one in "PNBRQpnbrq" for two in ["", one, *"PNBRQpnbrq"]]
     for board in random_boards(1200, materials):
@@ -151,6 +152,7 @@ def test_fields_that_do_not_matter_are_optional(rest):
     assert read("8/8/8/8/8/2k5/1R6/K7" + rest) == GAME.initial
 
 
+@pytest.mark.slow
 def test_every_row_of_the_krk_data(data):
     states, expected = [], []
     for row in (data / "chess" / "krkopt.data").read_text().split():
@@ -165,6 +167,7 @@ def test_every_row_of_the_krk_data(data):
     assert [solution[state] for state in states] == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("material", LONGEST_MATES)
 def test_the_longest_mate_is_played_out(material):
     fen, plies = LONGEST_MATES[material]
@@ -177,6 +180,7 @@ def test_the_longest_mate_is_played_out(material):
     assert len(board.move_stack) == plies
 
 
+@pytest.mark.slow
 def test_no_mate_with_three_pieces_is_longer():
     longest = Counter()
     for state, (value, plies) in solved(1).items():
@@ -186,6 +190,7 @@ def test_no_mate_with_three_pieces_is_longer():
     assert longest == {material: LONGEST_MATES[material][1] for material in "QRP"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("material", ["Q", "P", "BN"])
 def test_a_sample_agrees_with_gaviota(material, data):
     solution = solved(len(material))

@@ -1,3 +1,5 @@
+"""A game's fingerprint changes with everything that can change a verdict, and with nothing else."""
+
 import json
 import linecache
 import os
@@ -457,6 +459,7 @@ for file in sorted(Path(sys.argv[1]).glob("[!_]*.py")):
 """
 
 
+@pytest.mark.slow
 def test_files_open_in_another_process_under_another_hash_seed_and_module_name(tmp_path):
     names = "achi", "col", "fox_and_hounds", "notakto", "order_and_chaos", "oware", "sim"
     for seed, module in ("1", "__main__"), ("2", "rules"):

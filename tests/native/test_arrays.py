@@ -15,7 +15,7 @@ def test_memory_that_is_given_back_leaves_the_process_and_the_rest_stays():
     assert (array[:1001] == 7).all() and (array[7_000_003:] == 7).all()
 
 
-def test_an_array_s_memory_lasts_as_long_as_a_view_of_it_and_no_longer():
+def test_the_memory_of_an_array_lasts_as_long_as_a_view_of_it_and_no_longer():
     view = arrays.zeros(8_000_000)[1:].view(np.uint64)
     view[:] = 7
     before = machine.memory_used()

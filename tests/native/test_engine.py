@@ -8,6 +8,7 @@ from math import inf
 
 import pytest
 from support import oracle
+from support.marks import slow
 
 from fminimax import LOSS, WIN, EngineError, Game, LimitError, Prover, RuleError, prove, search, solve
 from fminimax.games import connect_four, dots_and_boxes, kalah, nim, tic_tac_toe
@@ -21,7 +22,9 @@ def countdown(start, **fields):
 
 
 @pytest.mark.parametrize(
-    "game", [tic_tac_toe(), connect_four(4, 3), nim(misere=True), kalah(2, 4), dots_and_boxes(2, 2)], ids=range(5)
+    "game",
+    [tic_tac_toe(), slow(connect_four(4, 3)), nim(misere=True), kalah(2, 4), slow(dots_and_boxes(2, 2))],
+    ids=range(5),
 )
 def test_bundled_games_equal_the_oracle_at_every_position(game):
     expected = oracle.acyclic(game)
@@ -32,6 +35,7 @@ def test_bundled_games_equal_the_oracle_at_every_position(game):
         assert prover.verdict(state) == (value, plies)
 
 
+@pytest.mark.slow
 def test_the_claims_of_connect_four_hold_wherever_a_solution_can_tell():
     game = connect_four(5, 4)
     solution, checked = solve(game, game.notation.read("332"), engine="compiled"), 0
@@ -44,6 +48,7 @@ def test_the_claims_of_connect_four_hold_wherever_a_solution_can_tell():
     assert checked == 20_000
 
 
+@pytest.mark.slow
 def test_the_result_is_the_same_for_any_number_of_threads():
     game = connect_four(4, 4)
     tables = [dict(solve(game, engine="compiled", threads=threads).items()) for threads in (1, 2, 5)]
@@ -53,12 +58,14 @@ def test_the_result_is_the_same_for_any_number_of_threads():
     assert {(proof.verdict, proof.move) for proof in proofs} == {((0, None), proofs[0].move)}
 
 
+@pytest.mark.slow
 def test_a_million_plies():
     game = countdown(1_000_001)
     assert solve(game, engine="compiled").verdict == (WIN, 1_000_001)
     assert prove(game, engine="compiled").verdict == (WIN, 1_000_001)
 
 
+@pytest.mark.slow
 def test_a_cycle_of_a_million_plies_with_one_way_out():
     ring = countdown(
         1,
@@ -69,6 +76,7 @@ def test_a_cycle_of_a_million_plies_with_one_way_out():
     assert (solution[1], solution[2], len(solution)) == ((LOSS, 1_000_000), (WIN, 999_999), 1_000_001)
 
 
+@pytest.mark.slow
 def test_a_score_that_the_sample_never_saw_widens_the_table():
     def rare(prize):
         def outcome(n):
@@ -85,6 +93,7 @@ def test_a_score_that_the_sample_never_saw_widens_the_table():
             solve(rare(prize), engine="compiled")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bounds", [None, lambda n: (-inf, inf)])
 def test_rewards_that_add_up_past_the_native_range_are_left_to_python(bounds):
     game = countdown(6, again=lambda n, step, after: True, reward=lambda n, step, after: 10**9, bounds=bounds)
@@ -100,6 +109,7 @@ def test_auto_compiles_a_large_job_and_says_why_when_it_cannot():
     assert "`play` does not compile" in stats.reason
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{"limit": 50_000}, {"memory": 60_000_000}])
 def test_a_game_that_is_too_large_ends_in_a_limit(options):
     with pytest.raises(LimitError, match="smaller board"):
@@ -112,11 +122,13 @@ def test_the_limit_is_exact():
         solve(tic_tac_toe(), engine="compiled", limit=764)
 
 
+@pytest.mark.slow
 def test_an_infinite_game_ends_in_a_limit():
     with pytest.raises(LimitError, match="infinite"):
         solve(countdown(-1), engine="compiled")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("verb", "cyclic"),
     [(solve, False), (solve, True), (prove, False), (prove, True), (partial(search, depth=900), False)],
@@ -141,7 +153,7 @@ def test_a_broken_contract_is_the_same_error_as_in_python(fields, words):
         solve(countdown(400, **fields), engine="compiled")
 
 
-def test_a_kept_search_notices_a_changed_global(monkeypatch):
+def test_a_search_that_reuses_compiled_code_notices_a_changed_global(monkeypatch):
     game = countdown(50, heuristic=lambda n: LIMIT)
     assert search(game, depth=2, engine="compiled").value == 10
     assert search(game, depth=2, seconds=30).stats.engine == "compiled"
@@ -151,7 +163,7 @@ def test_a_kept_search_notices_a_changed_global(monkeypatch):
     assert search(game, depth=2, engine="compiled").value == 20
 
 
-def test_an_interrupted_proof_leaves_nothing_false():
+def test_an_interrupted_proof_leaves_the_table_correct():
     game, stops = connect_four(), [TimeoutError]
 
     def progress(report):
@@ -186,6 +198,7 @@ def test_a_damaged_unusable_or_shared_cache_does_no_harm(tmp_path, monkeypatch):
     assert cached("a", lambda: b"not kept") == b"not kept"
 
 
+@pytest.mark.slow
 def test_cached_code_follows_an_edited_helper_in_another_file(cli, tmp_path):
     (tmp_path / "rules.py").write_text(
         "from fminimax import Game\nfrom helper import most\n"

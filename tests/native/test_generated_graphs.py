@@ -13,6 +13,8 @@ from support.graphs import INTS, examples, graph_game, graphs, side_by_side
 
 from fminimax import CycleError, Prover, deepen, search, solve
 
+pytestmark = pytest.mark.slow
+
 HALVES = INTS | st.sampled_from([0.5, -1.25, 2.0])
 ODD_REWARDS = INTS | st.sampled_from([0.1, -0.7, 1e16])
 RARE_REWARDS = st.sampled_from([0, 0, 0, 0, 0, 0, 1, -2])

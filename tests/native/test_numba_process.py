@@ -1,4 +1,4 @@
-"""The process in which Numba runs, in surroundings that the user controls. Each test starts with an empty cache."""
+"""The child process that runs Numba, under start-up hooks, forks and exits. Each test has an empty cache."""
 
 import os
 import subprocess
@@ -29,6 +29,7 @@ def python(tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_stray_output_and_a_path_object_neither_break_compiling_nor_poison_the_cache(python):
     hook = "import atexit, os; print('before'); os.write(1, b'{\\xff no newline'); atexit.register(print, 'after')"
     hook = f"import sys\nif sys.flags.safe_path: {hook}"
@@ -62,6 +63,7 @@ def test_numba_ends_with_its_parent(ending, status, python, tmp_path):
     pytest.fail("Numba outlived its parent")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_child_that_is_forked_while_other_threads_compile_can_compile(python):
     script = """

@@ -27,6 +27,7 @@ def connect_four_prover(width, height):
     return Prover(connect_four(width, height), engine="compiled", table_bytes=64 << 20)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("width", "height", "k", "symmetry", "value", "positions"),
     [
@@ -44,6 +45,7 @@ def test_solve_k_in_a_row(width, height, k, symmetry, value, positions):
     assert (solution.verdict.value, len(solution)) == (value, positions)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("width", "height", "positions"), [(4, 4, 161_029), (5, 4, 3_945_711)])
 def test_solve_connect_four(width, height, positions):
     """Counts and values by John Tromp."""
@@ -51,11 +53,13 @@ def test_solve_connect_four(width, height, positions):
     assert (solution.verdict, len(solution)) == ((0, None), positions)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("width", "height", "margin"), [(1, 1, -1), (2, 2, 2), (2, 3, -2), (2, 4, 2)])
 def test_solve_dots_and_boxes(width, height, margin):
     assert solved(dots_and_boxes(width, height)).verdict == (margin, None)
 
 
+@pytest.mark.slow
 def test_solve_dots_and_boxes_3x3_loses_by_three_after_every_opening():
     """By David Wilson."""
     assert list(solved(dots_and_boxes(3, 3)).options().values()) == [(-3, None)] * 24
@@ -70,6 +74,7 @@ def test_solve_nim_by_boutons_rule(misere):
         assert verdict.value == (-1 if loses else 1), heaps
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("height", [4, 5])
 def test_prove_four_in_a_row_on_five_columns_is_a_draw(height):
     """Van den Herik, Uiterwijk and van Rijswijck, "Games solved: now and in the future" (2002)."""
@@ -77,6 +82,7 @@ def test_prove_four_in_a_row_on_five_columns_is_a_draw(height):
     assert (proof.verdict, proof.stats.engine) == ((0, None), "compiled")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("holes", [*KALAH_WINNERS, *KALAH_MARGINS])
 def test_prove_kalah(holes):
     published = (KALAH_WINNERS | KALAH_MARGINS)[holes]
@@ -85,6 +91,7 @@ def test_prove_kalah(holes):
     assert (margins if holes in KALAH_MARGINS else [(margin > 0) - (margin < 0) for margin in margins]) == published
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "first_column", "count"),
     [
@@ -111,6 +118,7 @@ def test_prove_connect_four_sets(data, name, first_column, count):
         assert (value and value * (1 + (width * height - len(columns) - plies) // 2)) == int(score), line
 
 
+@pytest.mark.slow
 def test_prove_the_uci_positions_after_eight_plies(data):
     """By John Tromp. Cells run up each column: 2 is the first player's, and 1 the second's."""
     game = connect_four()

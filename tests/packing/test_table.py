@@ -1,4 +1,4 @@
-"""Samples of a table, and the equation that they are held to."""
+"""Sampling and batch lookup, in every kind of table that a solution can have."""
 
 from collections import Counter
 from dataclasses import replace

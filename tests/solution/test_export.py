@@ -1,3 +1,5 @@
+"""Exporting a solution as CSV, JSON Lines and Parquet."""
+
 import csv
 import json
 import tracemalloc
@@ -53,6 +55,7 @@ def test_values_are_exported_exactly(tmp_path, leaves, suffix):
         assert row["value"] in (value, str(value))
 
 
+@pytest.mark.slow
 def test_export_takes_no_more_memory_for_more_positions(tmp_path, monkeypatch):
     monkeypatch.setattr(segments, "_CHUNK", 50)
     monkeypatch.setattr(exporting, "_BATCH_ROWS", 50)

@@ -19,6 +19,7 @@ def noughts():
     return solved(tic_tac_toe())
 
 
+@pytest.mark.slow
 def test_a_random_player_keeps_the_value_as_often_as_published(noughts):
     game = noughts.game
     for solution in noughts, solved(replace(game, canonical=None)):

@@ -1,8 +1,9 @@
-"""The defences against a wrong answer: `verify`, the audit of compiled results, and the tests of claims and states."""
+"""`verify` accepts a true solution, and finds any wrong or missing verdict."""
 
 from dataclasses import replace
 
 import pytest
+from support.marks import slow
 
 from fminimax import Game, InputError, RuleError, Solution, load, solve, verify
 from fminimax.games import dots_and_boxes, kalah, mu_torere, nim, three_mens_morris, tic_tac_toe
@@ -21,7 +22,7 @@ def altered(solution, changes):
     return Solution(solution.game, solution.roots, solution.stats, Table(scores))
 
 
-@pytest.mark.parametrize("engine", ["python", "compiled"])
+@pytest.mark.parametrize("engine", ["python", slow("compiled")])
 @pytest.mark.parametrize("name", GAMES)
 def test_a_true_solution_is_verified_at_every_position(name, engine, tmp_path):
     solution = solve(GAMES[name](), engine=engine)

@@ -1,3 +1,5 @@
+"""Saving and loading solutions, and refusing files that are damaged or were made with other rules."""
+
 import dataclasses
 import enum
 import json
@@ -381,6 +383,7 @@ def test_large_and_repetitive_states_are_written_so_that_they_open(path, monkeyp
     assert dict(load(path, chain(states))) == dict(solution)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("save", [save_listed, save_packed])
 def test_a_small_file_with_any_byte_changed_or_cut_is_refused_or_right(path, save):
     game = Game(initial=9, moves=lambda n: [1, 2][:n], play=lambda n, m: n - m, outcome=lambda n: None if n else -1)
@@ -400,7 +403,7 @@ def test_a_small_file_with_any_byte_changed_or_cut_is_refused_or_right(path, sav
         del loaded  # Windows does not let a mapped file be cut
 
 
-def test_damage_met_later_gives_neither_a_wrong_value_nor_a_false_absence(path, monkeypatch):
+def test_damage_found_after_loading_is_an_error_and_never_a_wrong_answer(path, monkeypatch):
     monkeypatch.setattr(reader, "CHECKED_AT_ONCE", 0)
     game = chain(list(range(0, 6000, 2)))
     solution = solved(game)

@@ -148,7 +148,10 @@ def inputs_for(function, count):
 
 
 def compare(function, width=64, count=200):
-    """Fail on any different result. Return the causes of the traps where Python has a result, and how often it has."""
+    """Fail if native code and Python give different results.
+
+    Return the causes of the traps on inputs where Python did not raise, and the number of those inputs.
+    """
     inputs = inputs_for(function, count)
     compiled, causes, answered = Compiled(function, inputs, width), set(), 0
     for arguments in inputs:

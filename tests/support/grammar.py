@@ -211,7 +211,7 @@ FLOW = {
     """,
 }
 
-# These could tell native code from Python. They may be refused or trap, but not give another result.
+# Native code could easily get these wrong. They may be refused or trap, but must never give a different result.
 TREACHEROUS = {
     "int": """
         big * $int; big << $int % 40; 1 << $int % 70

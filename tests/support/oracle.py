@@ -1,4 +1,4 @@
-"""Slow, plain answers to hold the library to. Nothing here shares code with it."""
+"""Slow, plain solvers whose answers the library must match. They share no code with it."""
 
 from functools import cache
 

@@ -69,6 +69,7 @@ class Hashed:
     left: int
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BUNDLED)
 def test_every_bundled_game_passes(name):
     assert passes(BUNDLED[name](), playouts=12).solved > 0
@@ -368,7 +369,7 @@ def test_faulty_notation(notation, words):
     assert words in only(replace(TAKE, notation=notation), "notation").message
 
 
-# Arguments and the command.
+# Arguments.
 
 
 @pytest.mark.parametrize("options", [{"playouts": 0}, {"playouts": 1.5}, {"playouts": 10**6}, {"seed": None}])

@@ -1,4 +1,4 @@
-"""On generated graphs, `check` accepts the tightest true claims and rejects every claim that is just false."""
+"""On generated graphs, `check` accepts the tightest true claims and rejects those that are off by the least step."""
 
 from dataclasses import replace
 
@@ -38,7 +38,7 @@ def kinds(game):
 
 @settings(max_examples=60)
 @given(GAMES, st.data())
-def test_claims_are_held_to_the_truth(game, data):
+def test_true_claims_pass_and_a_claim_that_is_wrong_at_one_node_is_found(game, data):
     truth = oracle.cyclic(game)
     honest = with_true_claims(game, truth)
     assume(game.outcome(0) is None)

@@ -1,4 +1,4 @@
-"""`prove`, `search` and `deepen` in the Python engine: the work they do, and what an interruption leaves."""
+"""`prove` and `Prover` in the Python engine: their tables, interruptions, and games with cycles."""
 
 from functools import cache
 
@@ -29,7 +29,7 @@ def sample(name, size=120):
 
 
 @pytest.mark.parametrize("name", GAMES)
-def test_an_interrupted_proof_leaves_nothing_false(name, slow_clock, monkeypatch):
+def test_an_interrupted_proof_leaves_the_table_correct(name, slow_clock, monkeypatch):
     monkeypatch.setattr(budget, "_SECONDS_BETWEEN_REPORTS", 0)
     reports_left = 0
 
@@ -49,7 +49,7 @@ def test_an_interrupted_proof_leaves_nothing_false(name, slow_clock, monkeypatch
 
 
 @pytest.mark.parametrize("name", GAMES)
-def test_a_tiny_table_costs_time_but_not_truth(name):
+def test_a_tiny_table_takes_more_work_and_gives_the_same_verdicts(name):
     tiny, roomy = Prover(GAMES[name], engine="python", table_bytes=1), Prover(GAMES[name], engine="python")
     assert tiny.prove().stats.positions > roomy.prove().stats.positions
     for state, (value, plies, _) in sample(name, 40):
@@ -112,7 +112,7 @@ def test_a_quick_mate_needs_no_solution(solves, fen, verdict, move):
     assert (proof.verdict, game.notation.move(state, proof.move), solves) == (verdict, move, [])
 
 
-def test_many_glances_give_way_to_one_solution(solves, monkeypatch):
+def test_a_prover_solves_the_game_once_its_lookaheads_have_cost_too_much(solves, monkeypatch):
     monkeypatch.setattr(proving, "_MOST_GLANCED", 10)
     edges = [[(0, False, 0), (1, False, 0)], []]
     prover = Prover(graph_game([None, -1], edges, bounds=lambda node: (-1, 1)), engine="python")

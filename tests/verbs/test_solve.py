@@ -1,4 +1,4 @@
-"""`solve` and `fold` in the Python engine: answers, limits and errors."""
+"""`solve` in the Python engine: its answers, known positions and limits."""
 
 import sys
 from dataclasses import replace
@@ -65,7 +65,7 @@ def test_several_roots_cover_what_each_reaches():
 
 
 def test_known_positions_are_not_searched_again(monkeypatch):
-    monkeypatch.setattr("fminimax.storage.identity.MANY", 0)  # checking a sample of them would call `moves` too
+    monkeypatch.setattr("fminimax.storage.identity.MANY", 0)  # spot checks of `known` would call `moves` too
     asked = set()
     game = replace(TAKE_AWAY, moves=lambda left: asked.add(left) or TAKE_AWAY.moves(left))
     earlier = solve(game, 20, engine="python")
@@ -84,6 +84,7 @@ def test_known_verdicts_are_trusted_but_not_those_of_another_game():
         solve(TAKE_AWAY, known={2: Verdict(1, None)}, engine="python")
 
 
+@pytest.mark.slow
 def test_a_game_a_million_plies_deep():
     limit = sys.getrecursionlimit()
     solution = solve(replace(TAKE_AWAY, initial=1_000_000, moves=lambda left: (1,)), engine="python")

@@ -13,6 +13,8 @@ from fminimax.explain import explain
 from fminimax.games import nim
 from fminimax.web import analysis
 
+pytestmark = pytest.mark.browser
+
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 MARKUP = "<img src=x> 100%20"
 NOTATION = Notation(

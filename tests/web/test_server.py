@@ -109,7 +109,7 @@ def test_verdicts_along_a_game(game, way, monkeypatch):
 
 
 def test_a_short_search_gives_only_true_verdicts(monkeypatch):
-    """In a game that repeats, with nothing else allowed to finish."""
+    """The game has cycles, and solving and proving are turned off, so every verdict comes from the short search."""
     monkeypatch.setattr(analysis.Analysis, "_solve", lambda *_: None)
     monkeypatch.setattr(analysis.Analysis, "_prove", lambda *_: False)
     monkeypatch.setattr(analysis, "_GLANCE_SECONDS", 0.03)
@@ -145,7 +145,7 @@ def test_the_chart_counts_points_already_won(client):
     assert chart["rows"][-1]["draw"] and chart["rows"][-1]["loss"] and len(chart["rows"]) == 9
 
 
-def test_a_large_game_is_bounded_and_honest(client, monkeypatch):
+def test_a_large_game_stays_within_limits_and_reports_only_what_is_proved(client, monkeypatch):
     monkeypatch.setitem(analysis.EFFORTS, "normal", analysis.Effort(0.1, 1000, 30, 500))
     monkeypatch.setattr(analysis, "_GUESS_SECONDS", 0.05)
     events = analysed(client.base_url, game="connect-four", position="11223")
@@ -158,7 +158,7 @@ def test_a_large_game_is_bounded_and_honest(client, monkeypatch):
     assert events["chart"]["rows"][1] == {"win": 0, "draw": 0, "loss": 6, "unknown": 1}
 
 
-def test_long_work_blocks_nothing_and_stops_with_its_listener(client, monkeypatch):
+def test_long_work_blocks_no_request_and_stops_when_the_client_leaves(client, monkeypatch):
     monkeypatch.setitem(analysis.EFFORTS, "long", analysis.Effort(600, 1000, 0, 0))
     monkeypatch.setattr(analysis, "_GLANCE_SECONDS", 0.01)
     request = client.build_request("POST", "/api/analysis", json={"game": "connect-four", "effort": "long"})
