@@ -70,6 +70,8 @@ GREEDY = {
 @pytest.mark.parametrize("name", GREEDY)
 def test_memory_is_obeyed_inside_one_position(tmp_path, name, engine):
     loading = "import fminimax.native\n" * (engine == "compiled")
+    # On a busy machine "auto" would run out of time in Python and load the compiler, whose memory is not the job's.
+    loading += "from fminimax.control import engine_choice; engine_choice._TRIAL_SECONDS = 600\n"
     job = f"{loading}game = {GREEDY[name]}\nattempt(lambda: solve(game, memory=20_000_000, engine={engine!r}))"
     message, megabytes = in_a_process(tmp_path, job)
     assert "does not fit in the 20 MB" in message
