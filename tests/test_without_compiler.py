@@ -49,6 +49,7 @@ def test_a_solve_on_disk_is_refused_and_makes_no_folder(cli, tmp_path):
     assert not (tmp_path / "work").exists()
 
 
+@pytest.mark.slow
 def test_check_says_why_nothing_compiles(cli):
     assert REASON in " ".join(cli("check", "tic-tac-toe").stdout.split())
 

@@ -59,6 +59,7 @@ def test_a_move_looks_up_two_keys_however_large_the_board(monkeypatch):
     assert asked == [(0, 9_000, 0), (0, 9_000, 1)]
 
 
+@pytest.mark.slow
 def test_collisions_change_no_verdict(monkeypatch):
     monkeypatch.setattr(zobrist, "_key", lambda seed, index, piece: index * piece)
     solution = solve(on_a_zobrist_board(), engine="python")

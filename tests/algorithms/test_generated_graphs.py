@@ -99,6 +99,7 @@ def test_known_verdicts_change_nothing(graph, data):
     assert answers(solve(game, *nodes, known=known, engine="python")) == oracle.cyclic(game, *nodes)
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(graphs(cycles=True, values=REALS, rewards=INTS | FLOAT_REWARDS), st.booleans(), st.integers(0, 5), st.data())
 def test_search_equals_plain_minimax_at_every_depth(graph, rewarded, depth, data):

@@ -172,6 +172,7 @@ def test_another_threads_memory_is_not_charged_to_the_job(tmp_path, engine, size
     assert 200 < megabytes < 200 + 2 * 60 + 200 * (engine == "compiled")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["python", "compiled"])
 def test_a_proof_stops_at_its_limit_and_the_prover_goes_on(engine):
     game = connect_four()
@@ -185,6 +186,7 @@ def test_a_proof_stops_at_its_limit_and_the_prover_goes_on(engine):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["python", "auto", "compiled"])
 def test_a_proof_stops_at_its_seconds(engine):
     with pytest.raises(LimitError, match=r"more than 0\.2 s.*`search`"):

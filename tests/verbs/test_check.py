@@ -75,6 +75,7 @@ def test_every_bundled_game_passes(name):
     assert passes(BUNDLED[name](), playouts=12).solved > 0
 
 
+@pytest.mark.slow
 def test_a_small_game_is_covered_whole():
     report = passes(TTT, playouts=200)
     assert (report.playouts, report.positions, report.solved, report.notes) == (200, 5478, 5478, ())

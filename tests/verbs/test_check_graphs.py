@@ -36,6 +36,7 @@ def kinds(game):
     return [problem.kind for problem in check(game, playouts=3).problems]
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(GAMES, st.data())
 def test_true_claims_pass_and_a_claim_that_is_wrong_at_one_node_is_found(game, data):

@@ -52,6 +52,7 @@ def test_search_does_not_call_a_value_exact_on_false_bounds():
         search(replace(game, outcome=lambda n: None if n else LOSS, bounds=lambda n: (-1, 1 if n == 6 else 0)), depth=1)
 
 
+@pytest.mark.slow
 def test_a_variant_without_the_false_claims_is_proved():
     game = replace(misere(connect_four(4, 3)), bounds=None, pace=None, candidates=None)
     assert prove(game).verdict == solve(game).verdict == (-1, 11)

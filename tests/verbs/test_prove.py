@@ -113,7 +113,7 @@ def test_a_quick_mate_needs_no_solution(solves, fen, verdict, move):
 
 
 def test_a_prover_solves_the_game_once_its_lookaheads_have_cost_too_much(solves, monkeypatch):
-    monkeypatch.setattr(proving, "_MOST_GLANCED", 10)
+    monkeypatch.setattr(proving, "_MOST_LOOKED_AHEAD", 10)
     edges = [[(0, False, 0), (1, False, 0)], []]
     prover = Prover(graph_game([None, -1], edges, bounds=lambda node: (-1, 1)), engine="python")
     proofs = [prover.prove() for _ in range(20)]

@@ -92,7 +92,7 @@ def test_bodies_are_small_json(client):
 def test_verdicts_along_a_game(game, way, monkeypatch):
     if way == "proving":
         monkeypatch.setattr(analysis.Analysis, "_solve", lambda *_: None)
-        monkeypatch.setattr(analysis, "_GLANCE_SECONDS", 0.02)
+        monkeypatch.setattr(analysis, "_LOOKAHEAD_SECONDS", 0.02)
     truth, chance, moves = oracle.acyclic(game), random.Random(1), []
     with serving(entry := own(game)) as url:
         while (here := walk(entry, None, moves)).edges:
@@ -112,7 +112,7 @@ def test_a_short_search_gives_only_true_verdicts(monkeypatch):
     """The game has cycles, and solving and proving are turned off, so every verdict comes from the short search."""
     monkeypatch.setattr(analysis.Analysis, "_solve", lambda *_: None)
     monkeypatch.setattr(analysis.Analysis, "_prove", lambda *_: False)
-    monkeypatch.setattr(analysis, "_GLANCE_SECONDS", 0.03)
+    monkeypatch.setattr(analysis, "_LOOKAHEAD_SECONDS", 0.03)
     monkeypatch.setattr(analysis, "_GUESS_SECONDS", 0.01)
     game = replace(three_mens_morris(), bounds=lambda state: (-1, 1))
     solution, seen = solve(game, engine="python"), Counter()
@@ -160,7 +160,7 @@ def test_a_large_game_stays_within_limits_and_reports_only_what_is_proved(client
 
 def test_long_work_blocks_no_request_and_stops_when_the_client_leaves(client, monkeypatch):
     monkeypatch.setitem(analysis.EFFORTS, "long", analysis.Effort(600, 1000, 0, 0))
-    monkeypatch.setattr(analysis, "_GLANCE_SECONDS", 0.01)
+    monkeypatch.setattr(analysis, "_LOOKAHEAD_SECONDS", 0.01)
     request = client.build_request("POST", "/api/analysis", json={"game": "connect-four", "effort": "long"})
     streams = [client.send(request, stream=True) for _ in range(MOST_HEAVY_JOBS + 1)]
     readers = [map(json.loads, stream.iter_lines()) for stream in streams]
