@@ -1,6 +1,5 @@
 """Negamax alpha-beta in Python: the one copy behind `prove`, `search`, `explain` and the textbook `minimax`."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from math import inf
 from time import perf_counter
@@ -24,11 +23,11 @@ class Found(NamedTuple):
     score: Score
     line: Line = None
     sure_low: bool = True  # the true value is at least this one, whatever lies past the depth limit
-    sure_high: bool = True  # and at most
+    sure_high: bool = True  # the true value is at most this one
 
 
 class TableEntry(NamedTuple):
-    """What the table knows of a state searched to `depth`. Bounds stay bounds."""
+    """The lower and the upper bound found for a state that was searched to `depth`."""
 
     depth: float
     low: Found
@@ -61,16 +60,14 @@ class AlphaBeta(Generic[State, Move]):
     proving:  search to the end, use the game's claims, and raise Circular at a repetition. Otherwise the result is
               that of plain minimax to the given depth.
     capacity: the most entries in the table. At 0 there is no table, and states are never compared.
-    order:    replaces the ordering by the table and by `priority`.
     pruning:  False gives plain minimax.
-    watch:    ticked at each position. An exception from it leaves only finished results in the table.
+    budget:   ticked at each position. An exception from it leaves only finished results in the table.
     """
 
     game: Game[State, Move]
     scoring: Scoring
     proving: bool = False
     capacity: int = 0
-    order: Callable[[State, list[Move]], Iterable[Move]] | None = None
     pruning: bool = True
     observer: Observer | None = None
     budget: Budget | None = None
@@ -139,7 +136,7 @@ class AlphaBeta(Generic[State, Move]):
         if self.capacity:
             if 2 * len(self._newer) >= self.capacity:
                 self._older, self._newer = self._newer, {}
-            kept = found._replace(line=None) if self.proving else found  # a line belongs to one image only
+            kept = found._replace(line=None) if self.proving else found  # a line would not suit a symmetric image
             self._newer[key] = TableEntry(
                 depth, kept if found.score > alpha else low, kept if found.score < beta else high
             )
@@ -175,8 +172,6 @@ class AlphaBeta(Generic[State, Move]):
 
     def _ordered(self, state: State, line: Line) -> list[Move]:
         """The moves to try: the one that was best last time, then by priority, then as the game lists them."""
-        if self.order:
-            return list(self.order(state, rules.listed(self.game.moves, "moves", state, self.budget)))
         moves = rules.ordered_moves(self.game, state, self.proving, self.budget)
         if line:
             moves.sort(key=lambda move: move != line[0])

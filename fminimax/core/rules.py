@@ -1,13 +1,11 @@
 """Calls to a game's rules, with their contracts checked and their failures explained."""
 
-import os
-import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from math import inf
-from numbers import Real
+from numbers import Integral, Real
 from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 
@@ -20,14 +18,17 @@ from fminimax.notation import Move, State
 
 T = TypeVar("T")
 
-_ADAPTERS = os.path.join(os.path.dirname(os.path.dirname(__file__)), "adapters")
 _BATCH = 256  # moves
 _SUSPICIOUS = 100_000  # moves: past this, see whether `moves` ends before playing any more
 _FINITE = list, tuple
 
 
 class Edge(NamedTuple):
-    """One move, the state after it, whether its player moves again, and the points it earns them."""
+    """One move in a position, as `fold` gives it to `branch`.
+
+    move, after:   the move, and the state after it.
+    again, reward: whether its player moves again, and the points that it earns them.
+    """
 
     move: Any
     after: Any
@@ -221,6 +222,15 @@ def ask(name: str, rule: Callable[..., T], state: Any, *arguments: Any) -> T:
         raise _raised(name, error, state) from error
 
 
+def stage(game: Game[State, Any], state: State) -> int:
+    """The stage of a state, in a game that has `stage`."""
+    assert game.stage
+    found = ask("stage", game.stage, state)
+    if isinstance(found, bool) or not isinstance(found, Integral):
+        raise broken(f"`stage` returned {brief(found)}. It must return an int.", state)
+    return int(found)
+
+
 def numbers(name: str, rule: Callable[[State], Any], state: State, count: int) -> list[Value]:
     """Call a claim that answers with `count` numbers."""
     answer = ask(name, rule, state)
@@ -308,8 +318,6 @@ def _hashable(state: T, subject: str, place: Any) -> T:
 def _raised(name: str, error: Exception, state: Any, detail: str = "") -> BaseException:
     if isinstance(error, MemoryError):
         return MemoryError()
-    frames: list[traceback.FrameSummary] = traceback.extract_tb(error.__traceback__)[1:]
-    frames = [frame for frame in frames if os.path.dirname(frame.filename) != _ADAPTERS] or frames
-    own = [frame for frame in frames if frame.filename == frames[0].filename]
-    where = f"\n  at {own[-1].filename}, line {own[-1].lineno}: {own[-1].line}".rstrip(": ") if own else ""
-    return broken(f"`{name}` raised {type(error).__name__}{detail}: {error}{where}", state)
+    from fminimax.core.provenance import failing_line  # it loads pyrsistent, which `import fminimax` must not
+
+    return broken(f"`{name}` raised {type(error).__name__}{detail}: {error}{failing_line(error)}", state)

@@ -1,4 +1,4 @@
-"""`explain`: minimax and alpha-beta step by step, as a textbook shows them."""
+"""Minimax and alpha-beta step by step, as a textbook shows them."""
 
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -8,7 +8,6 @@ from fminimax.core.validation import check_options, depth_limit
 from fminimax.errors import InputError
 from fminimax.explain.narration import Order, Step, narrate
 from fminimax.explain.nodes import Node, Player, expand
-from fminimax.explain.numerals import numerals
 from fminimax.explain.trace import Trace
 from fminimax.game import INITIAL, Game, Value
 from fminimax.games import tree
@@ -31,10 +30,10 @@ def explain(
 ) -> Trace:
     """Search a typed tree, nested lists or a game's position, and record every step. Values are MAX's.
 
-    depth:   the plies to look ahead, where `heuristic` values an unfinished position. By default, to the end.
+    depth:   the plies to look ahead; by default, to the end. An unfinished position is worth its `heuristic`, or 0.
     pruning: False gives plain minimax.
-    root:    who moves first, in any letter case; MAX, unless the notation says MIN. A tree's leaves stay MAX's.
-    order:   "left" to right, "right" to left, or "best" first.
+    root:    who moves first, "MAX" or "MIN". By default MAX, unless the game's notation says that MIN is to move.
+    order:   "left" searches the moves from left to right, "right" from right to left, and "best" the best first.
     limit:   raise LimitError if the whole tree, pruned branches included, has more nodes than this.
 
     >>> trace = explain("[[3,5],[2,9]]")
@@ -50,6 +49,5 @@ def explain(
         raise InputError(f'`order` must be "left", "right" or "best", not {order!r}.')
     game: Any = source if isinstance(source, Game) or callable(source) else tree(source)
     nodes = expand(game, rules.start(game, state), depth, first, limit)
-    shown = numerals(node.leaf for node in nodes if node.leaf is not None)
-    steps, best_nodes = narrate(nodes, shown, pruning, order)
+    steps, best_nodes = narrate(nodes, pruning, order)
     return Trace(nodes=nodes, steps=steps, best_nodes=best_nodes, pruning=bool(pruning), order=order)

@@ -12,7 +12,7 @@ from fminimax.algorithms.alphabeta import AlphaBeta, claimed
 from fminimax.algorithms.lookahead import Lookahead, Unsure
 from fminimax.algorithms.null_window import Searcher
 from fminimax.control.budget import Budget, Remedy, TimeUp
-from fminimax.control.engine_choice import SMALL_JOB, EngineChoice
+from fminimax.control.engine_choice import SMALL_JOB, EngineChoice, Phase
 from fminimax.core import rules
 from fminimax.core.recursion import Circular
 from fminimax.core.scores import Score, Scoring, score_of
@@ -29,7 +29,7 @@ _Verdicts: TypeAlias = Solution[State, Move] | Lookahead[State, Move]
 
 _TABLE_BYTES = 512 << 20
 _PYTHON_ENTRY_BYTES = 500
-_MOST_LOOKED_AHEAD = 50_000  # positions between two solves: past this, one solution is cheaper than more glances
+_MOST_LOOKED_AHEAD = 50_000  # positions between two solves: past this, solving is cheaper than more lookahead
 _LEAST_AUDIT_SECONDS = 0.02
 
 
@@ -45,7 +45,13 @@ def prove(
     seconds: float | None = None,
     limit: int | None = None,
 ) -> Proof[Move]:
-    """The verdict of `state` for the player to move, and its first best move, by alpha-beta. See Prover for options.
+    """The exact verdict of `state` for the player to move, and its first best move, by alpha-beta.
+
+    plies:       False asks for the value alone, which is quicker. The move then may not be the fastest win.
+    table_bytes: the most that the table may take; 512 MiB by default. A small table costs time, but changes no answer.
+    seconds:     raise LimitError rather than take longer. Compiling counts, unless `engine` is "compiled".
+    limit:       raise LimitError rather than visit more positions than this.
+    engine, threads, progress: as for `solve`.
 
     >>> from fminimax.games import tic_tac_toe
     >>> game = tic_tac_toe()
@@ -69,16 +75,8 @@ def prove(
 class Prover(Generic[State, Move]):
     """Proves many positions of one game with one table. No verdict depends on what was asked before.
 
-    Where a position can repeat, it looks a few plies ahead for a forced end. Failing that it solves all that is
-    reachable, and keeps that solution too. The game's claims are first tested on a few endings, and a false one raises
-    RuleError.
-
-    plies:       False asks for the value alone, which is quicker. The move then keeps the value, but may not hurry.
-    table_bytes: the most that the table may take; 512 MiB by default. A small table costs time, never truth.
-    seconds:     raise LimitError rather than spend longer on one question. Compiling counts, unless `engine` is
-                 "compiled". What the table has learnt by then is kept.
-    limit:       raise LimitError rather than visit more positions than this for one question.
-    `engine`, `threads` and `progress` are as for `solve`.
+    plies, engine, threads, progress, table_bytes: as for `prove`.
+    seconds, limit: as for `prove`, and for each call. A call that reaches a limit leaves its results in the table.
 
     >>> from fminimax.games import nim
     >>> prover = Prover(nim())
@@ -104,6 +102,7 @@ class Prover(Generic[State, Move]):
         self._seconds, self._limit, self._progress = time_limit(seconds), limit, progress
         self._threads, self._table_bytes = threads, table_bytes or _TABLE_BYTES
         self._solution: Solution[State, Move] | None = None
+        self._solve_refusal: str | None = None
         self._looked_ahead = 0
         self._claims_untested = bool(game.canonical or game.bounds or game.candidates)
         self._audit_seconds = 0.0  # below 0 while the audits have taken more than their share of the time
@@ -144,6 +143,11 @@ class Prover(Generic[State, Move]):
         )
         return {edge.move: self._scoring.option(edge, score) for edge, score in zip(edges, scores, strict=True)}
 
+    @property
+    def _refusal(self) -> str | None:
+        """Why a search or a solve so far had to stay in Python although it was worth compiling."""
+        return self._choice.reason if self._choice.phase is Phase.PYTHON else self._solve_refusal
+
     def _score(self, searcher: Searcher, state: State) -> Score:
         outcome = rules.outcome(self._game, state)
         if outcome is not None:
@@ -155,7 +159,7 @@ class Prover(Generic[State, Move]):
     def _answer(
         self, state: State, searched: Callable[[Searcher], T], looked_up: Callable[[_Verdicts[State, Move]], T]
     ) -> tuple[T, Stats]:
-        """Answer from the solution in hand, or else by the first that can of a search, a glance and a new solution."""
+        """Use the kept solution if it has `state`. Otherwise search, and if positions repeat look ahead, then solve."""
         with self._lock:
             budget = self._new_budget()
             if self._solution is not None and state in self._solution:
@@ -166,7 +170,7 @@ class Prover(Generic[State, Move]):
                 with suppress(Circular):
                     return self._search(state, searched, budget)
                 budget.remedies.discard("value alone")
-                if not self._scoring.has_points:  # only a solution shows a reward on a cycle, and the way off one
+                if not self._scoring.has_points:  # only a solve finds rewards on cycles, and how to leave a cycle
                     with suppress(Unsure):
                         return self._look_ahead(looked_up, budget)
                 solution, stats = self._solve(state, budget)
@@ -212,7 +216,7 @@ class Prover(Generic[State, Move]):
         return self._choice.run(work, budget)
 
     def _audit(self, searcher: Searcher, budget: Budget) -> None:
-        """Check the line of the last position proved. A long run of quick proofs has time for only some of theirs."""
+        """Check the best line of the last proof in Python. Some checks are skipped to keep to `audit.SHARE`."""
         started = budget.seconds
         if self._proved and self._audit_seconds >= 0:
             seconds = min(max(_LEAST_AUDIT_SECONDS, audit.SHARE * started), budget.seconds_left)
@@ -228,8 +232,10 @@ class Prover(Generic[State, Move]):
         return answer, Stats("python", ahead.positions, budget.seconds, budget.compile_seconds, reason=reason)
 
     def _solve(self, state: State, budget: Budget) -> tuple[Solution[State, Move], Stats]:
-        self._choice.enter(self._choice.phase, self._choice.reason)  # frees the search's table, for the solution's
+        self._choice.enter(self._choice.phase, self._choice.reason)  # drops the search's table, to make room
         self._looked_ahead = 0
         budget.activity, budget.earlier = "solving", len(self._solution or ())
         self._solution = solve_within(budget, self._game, (state,), self._solution, self._choice.asked, self._threads)
+        if self._solution.stats.reason != SMALL_JOB:
+            self._solve_refusal = self._solution.stats.reason
         return self._solution, replace(self._solution.stats, positions=len(self._solution) - budget.earlier)

@@ -30,9 +30,13 @@ def search(
     seconds: float | None = None,
     engine: Engine = "auto",
 ) -> Estimate[Move]:
-    """The minimax value of `state` at `depth`, or the last and deepest answer of `deepen` when time is what counts.
+    """Estimate the value of `state` by minimax, to a depth or within a time.
 
-    With neither limit it goes on until the answer is exact, which a game that can repeat may never allow.
+    With neither limit it goes on until the answer is exact, which may be never in a game whose positions can repeat.
+
+    depth:   the plies to look ahead. An unfinished position there is worth its `heuristic`, or 0 without one.
+    seconds: search deeper and deeper for this long, and return the deepest answer that was finished.
+    engine:  as for `solve`. With `seconds`, "auto" compiles nothing, and "compiled" compiles before the clock starts.
 
     >>> from fminimax.games import tic_tac_toe
     >>> game = tic_tac_toe()
@@ -57,8 +61,9 @@ def deepen(
     """An estimate for each depth from 1, until one is exact or `depth` or `seconds` is reached.
 
     There is always at least one, and an unfinished position always gets a move: if no round ends in time, it is a
-    guess at depth 0. The clock starts with the first estimate asked for. Under a time budget "auto" compiles
-    nothing, but uses what an earlier search of this game compiled; "compiled" does it before the clock starts.
+    guess at depth 0. The clock starts when the first estimate is asked for.
+
+    depth, seconds, engine: as for `search`.
 
     >>> from fminimax.games import nim
     >>> [(found.depth, found.value, found.exact) for found in deepen(nim(heaps=(1, 2)))]
@@ -76,7 +81,7 @@ class _Search(Generic[State, Move]):
         check_options(engine)
         self.depth, self.seconds = depth_limit(depth), time_limit(seconds)
         self.game, self.state, self.scoring = game, rules.start(game, state), Scoring.of(game)
-        self.budget, self.choice = Budget(), EngineChoice(engine, in_a_hurry=seconds is not None)
+        self.budget, self.choice = Budget(), EngineChoice(engine, is_timed=seconds is not None)
 
     def rounds(self) -> Iterator[Estimate[Move]]:
         self.budget = Budget(seconds=self.seconds and 0.99 * self.seconds)  # the rest is for freeing the table
@@ -123,7 +128,7 @@ class _Search(Generic[State, Move]):
         return Estimate(found.score[0] + 0, line[0], tuple(line), depth, self._is_exact(found), stats)
 
     def _is_exact(self, found: Found) -> bool:
-        """Both sides of the value must be sure, by the search itself or by meeting the game's `bounds`."""
+        """Whether the value is proved from above and from below. The game's `bounds` may prove one of the two."""
         bounds = self.game.bounds
         low, high = rules.numbers("bounds", bounds, self.state, 2) if bounds else (WORST[0], BEST[0])
         at_least = found.score[0] if found.sure_low else low

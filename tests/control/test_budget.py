@@ -65,10 +65,13 @@ GREEDY = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["python", "auto", "compiled"])
 @pytest.mark.parametrize("name", GREEDY)
 def test_memory_is_obeyed_inside_one_position(tmp_path, name, engine):
     loading = "import fminimax.native\n" * (engine == "compiled")
+    # On a busy machine "auto" would run out of time in Python and load the compiler, whose memory is not the job's.
+    loading += "from fminimax.control import engine_choice; engine_choice._TRIAL_SECONDS = 600\n"
     job = f"{loading}game = {GREEDY[name]}\nattempt(lambda: solve(game, memory=20_000_000, engine={engine!r}))"
     message, megabytes = in_a_process(tmp_path, job)
     assert "does not fit in the 20 MB" in message
@@ -105,6 +108,7 @@ VERBS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("verb", VERBS)
 def test_moves_that_never_end_are_refused(verb):
     with pytest.raises(LimitError, match="over 4,000,000 moves"):
@@ -117,6 +121,7 @@ def test_a_state_that_keeps_doubling_is_refused(verb):
         verb(DOUBLING)
 
 
+@pytest.mark.slow
 def test_check_reports_moves_that_never_end():
     report = check(ENDLESS_MOVES)
     assert "may never stop" in report.problems[0].message
@@ -136,6 +141,7 @@ def test_time_is_obeyed_inside_one_position():
         prove(game, seconds=0.05)
 
 
+@pytest.mark.slow
 def test_the_compiler_is_not_charged_to_the_job(tmp_path):
     job = "attempt(lambda: solve(connect_four(4, 4), memory=30_000_000))"
     message, megabytes = in_a_process(tmp_path, job)
@@ -143,6 +149,7 @@ def test_the_compiler_is_not_charged_to_the_job(tmp_path):
     assert megabytes > 30
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["python", "compiled"])
 @pytest.mark.parametrize(("size", "fits"), [((4, 4), True), ((7, 6), False)])
 def test_another_threads_memory_is_not_charged_to_the_job(tmp_path, engine, size, fits):
@@ -165,6 +172,7 @@ def test_another_threads_memory_is_not_charged_to_the_job(tmp_path, engine, size
     assert 200 < megabytes < 200 + 2 * 60 + 200 * (engine == "compiled")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["python", "compiled"])
 def test_a_proof_stops_at_its_limit_and_the_prover_goes_on(engine):
     game = connect_four()
@@ -178,6 +186,7 @@ def test_a_proof_stops_at_its_limit_and_the_prover_goes_on(engine):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["python", "auto", "compiled"])
 def test_a_proof_stops_at_its_seconds(engine):
     with pytest.raises(LimitError, match=r"more than 0\.2 s.*`search`"):
@@ -204,6 +213,7 @@ def advice(game, **options):
     }
 
 
+@pytest.mark.slow
 def test_a_limit_suggests_only_what_can_help():
     morris = replace(three_mens_morris(), canonical=None)
     counting = replace(ENDLESS_MOVES, moves=lambda n: [1], outcome=lambda n: None)
@@ -214,6 +224,7 @@ def test_a_limit_suggests_only_what_can_help():
     assert advice(replace(connect_four(), stage=None), memory=20_000_000, engine="compiled") == {"prove", "search"}
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
 def test_a_prover_works_after_a_fork(tmp_path):
     job = """

@@ -69,11 +69,13 @@ class Hashed:
     left: int
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BUNDLED)
 def test_every_bundled_game_passes(name):
     assert passes(BUNDLED[name](), playouts=12).solved > 0
 
 
+@pytest.mark.slow
 def test_a_small_game_is_covered_whole():
     report = passes(TTT, playouts=200)
     assert (report.playouts, report.positions, report.solved, report.notes) == (200, 5478, 5478, ())
@@ -368,7 +370,7 @@ def test_faulty_notation(notation, words):
     assert words in only(replace(TAKE, notation=notation), "notation").message
 
 
-# Arguments and the command.
+# Arguments.
 
 
 @pytest.mark.parametrize("options", [{"playouts": 0}, {"playouts": 1.5}, {"playouts": 10**6}, {"seed": None}])

@@ -1,4 +1,4 @@
-"""On generated graphs, `check` accepts the tightest true claims and rejects every claim that is just false."""
+"""On generated graphs, `check` accepts the tightest true claims and rejects those that are off by the least step."""
 
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ from support.graphs import INTS, graph_game, graphs
 from fminimax import check, native
 from fminimax.core.scores import score_of
 from fminimax.verbs.check.explored import ExploredGraph
-from fminimax.verbs.check.ranges import proved_ranges
+from fminimax.verbs.check.intervals import proved_intervals
 
 GAMES = graphs(cycles=True).map(lambda graph: graph_game(*graph)) | graphs(rewards=INTS).map(
     lambda graph: graph_game(*graph, rewarded=True)
@@ -36,9 +36,10 @@ def kinds(game):
     return [problem.kind for problem in check(game, playouts=3).problems]
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(GAMES, st.data())
-def test_claims_are_held_to_the_truth(game, data):
+def test_true_claims_pass_and_a_claim_that_is_wrong_at_one_node_is_found(game, data):
     truth = oracle.cyclic(game)
     honest = with_true_claims(game, truth)
     assume(game.outcome(0) is None)
@@ -64,5 +65,5 @@ def test_any_part_of_a_game_proves_only_what_is_true(game, random, steps):
         if moves := graph.moves(node):
             graph.step(node, random.randrange(len(moves)))
     truth = oracle.cyclic(game)
-    for node, (low, high) in proved_ranges(graph).items():
+    for node, (low, high) in proved_intervals(graph).items():
         assert low <= score_of(*truth[node.state][:2]) <= high
