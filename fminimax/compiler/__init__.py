@@ -17,6 +17,8 @@ From the top down. A module imports only from those listed after it, and `pyproj
         attributes      `value.name`
         methods         those of built-in types
         functions       built-in functions, and those of math, itertools and the like
+        combinators     `partial`, and toolz's `curry`, `compose` and `memoize`
+        pmaps           making them, and giving them keys
         primitives      what the prelude cannot say in Python
         records         NamedTuples, dataclasses, PClasses and PRecords
         copying         `copy` and `deepcopy`

@@ -77,6 +77,7 @@ def _verified(text: str) -> str:
 def _write(cx: Context, game: Game[Any, Any], entry: Callable[..., Any], plan: Plan) -> None:
     cx.apply = partial(calls.apply, cx)
     cx.rules = {id(rule): field.name for field in fields(game) if (rule := getattr(game, field.name)) is not None}
+    cx.layout = plan.entries.layout
     layout = plan.source or plan.entries.layout
     bits = codec.size(layout)
     with suppress(Dead):

@@ -24,6 +24,7 @@ _KNOWN = {
     base
     for cls in (
         *(*_DATA, bool, NoneType, range, MappingProxyType, type({}.keys()), type({}.values()), type({}.items())),
+        *(type(pyrsistent.pmap().values()), type(pyrsistent.pmap().items())),
         *(collections.Counter, collections.defaultdict, collections.OrderedDict),
         *(enum.IntEnum, enum.StrEnum, enum.IntFlag, enum.EnumType, ABCMeta),
         *(pyrsistent.PClass, pyrsistent.PRecord, pyrsistent.PSet, pyrsistent.PVector, type(pyrsistent.pvector())),

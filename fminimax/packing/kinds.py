@@ -2,7 +2,7 @@
 
 import dataclasses
 import inspect
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum
 from functools import cached_property, lru_cache
 from types import FunctionType, MemberDescriptorType
@@ -14,8 +14,29 @@ from pyrsistent import PClass, PMap, PRecord, PSet, PVector, pmap, pset, pvector
 from fminimax.core.provenance import behaves_otherwise, declared_in, is_custom, lives_in
 
 
+class Vacancy(Enum):
+    """The part of a pmap for a key that it lacks."""
+
+    VACANT = "vacant"
+
+
+VACANT = Vacancy.VACANT
+
+
+class Keys(tuple[Any, ...]):
+    """The keys of a pmap. A loop over it tells the key 1 from the key True, so those are not the same here."""
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (super().__eq__(other) is True and repr(self) == repr(other))
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = tuple.__hash__
+
+
 class Kind(NamedTuple):
-    """A container's class, and the names of its parts if they have any."""
+    """A container's class, and the names of its parts if they have any. For a pmap, the keys that it may have."""
 
     cls: type
     names: tuple[Any, ...] | None = None
@@ -25,7 +46,7 @@ class Kind(NamedTuple):
         if self.names is None or issubclass(self.cls, tuple):
             return tuple(value)
         if issubclass(self.cls, PMap):
-            return [value[name] for name in self.names]
+            return [value.get(name, VACANT) for name in self.names]
         return [getattr(value, name) for name in self.names]
 
     def build(self, parts: Sequence[Any]) -> Any:
@@ -40,7 +61,9 @@ class Kind(NamedTuple):
             for name, part in named.items():
                 object.__setattr__(record, name, part)
             return record
-        return pmap(named) if self.cls is PMap else self.cls(**named)
+        if self.cls is PMap:
+            return pmap({name: part for name, part in named.items() if part is not VACANT})
+        return self.cls(**named)
 
     @property
     def is_set(self) -> bool:
@@ -50,7 +73,8 @@ class Kind(NamedTuple):
         """Whether Python may call a container of this kind equal to one of the other."""
         pair = self, other
         if all(issubclass(kind.cls, PMap) for kind in pair):
-            return set(self.names or ()) == set(other.names or ())
+            needed = {name for kind in pair if kind.cls is not PMap for name in kind.names or ()}
+            return all(needed <= set(kind.names or ()) for kind in pair)
         if all(issubclass(kind.cls, PClass) for kind in pair):
             return issubclass(self.cls, other.cls) or issubclass(other.cls, self.cls)
         return (
@@ -74,13 +98,25 @@ def kind_of(value: object) -> Kind | None:
     if type(value) is PMap or isinstance(value, PRecord):
         kind = class_kind(type(value))
         if kind is None:
-            return Kind(PMap, tuple(sorted(value, key=repr))) if type(value) is PMap else None
+            return pmap_kind(value) if type(value) is PMap else None
         return kind if len(value) == len(kind.names or ()) else None
     cls: type = type(value)
     kind = class_kind(cls)
     if isinstance(value, PClass) and kind and not all(hasattr(value, name) for name in kind.names or ()):
         return None
     return None if kind and kind.names and _holds_more(value, kind.names) else kind
+
+
+def pmap_kind(keys: Iterable[Any]) -> Kind:
+    """The kind of a pmap that may have these keys."""
+    return Kind(PMap, Keys(sorted(dict.fromkeys(keys), key=_key_order)))
+
+
+def _key_order(key: Any) -> tuple[int, Any]:
+    """The cells of a board come in their natural order, which is the quickest to look up."""
+    if type(key) is tuple:
+        return 1, [_key_order(part) for part in key]
+    return (0, key) if type(key) is int else (2, repr(key))
 
 
 @lru_cache(maxsize=256)

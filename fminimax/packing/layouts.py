@@ -6,13 +6,15 @@ a value outside the layout.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
 from typing import Any, TypeAlias
 
-from fminimax.packing.kinds import Kind, kind_of
+from pyrsistent import PMap
+
+from fminimax.packing.kinds import VACANT, Kind, kind_of
 
 
 class Misfit(Exception):
@@ -25,6 +27,7 @@ class Number:
 
     low: int
     high: int
+    has_bools: bool = False  # whether True or False was seen here, and is held as 1 or 0
 
     @cached_property
     def bits(self) -> int:
@@ -177,9 +180,23 @@ def fits(layout: Layout, value: Any) -> bool:
     return True
 
 
+def layouts_in(layout: Layout) -> Iterator[Layout]:
+    """A layout, and those of its parts at every depth."""
+    yield layout
+    if isinstance(layout, Run):
+        yield from layouts_in(layout.item)
+    elif isinstance(layout, Fields | Cases):
+        for part in dict.fromkeys(layout.parts if isinstance(layout, Fields) else layout.variants):
+            yield from layouts_in(part)
+
+
 def _parts(kind: Kind, value: Any) -> Sequence[Any]:
     """The parts of a container of this kind, or of one that Python calls equal to it, as a tuple is to a NamedTuple."""
-    if kind_of(value) == kind or (isinstance(value, tuple) and issubclass(kind.cls, tuple)):
+    if kind.cls is PMap and type(value) is PMap:
+        parts = kind.parts(value)
+        if sum(part is not VACANT for part in parts) == len(value):
+            return parts
+    elif kind_of(value) == kind or (isinstance(value, tuple) and issubclass(kind.cls, tuple)):
         return kind.parts(value)
     raise Misfit
 

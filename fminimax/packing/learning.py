@@ -7,9 +7,10 @@ from functools import reduce
 from itertools import combinations, product
 from typing import Any
 
+from pyrsistent import PMap
 from toolz import concat, groupby, unique
 
-from fminimax.packing.kinds import STRING, VECTOR, Kind, class_kind, is_symbol, kind_of, unmixed
+from fminimax.packing.kinds import STRING, VACANT, VECTOR, Kind, class_kind, is_symbol, kind_of, pmap_kind, unmixed
 from fminimax.packing.layouts import Cases, Fields, Layout, Number, Run, Subset, Symbol
 
 MOST_BITS = 4096
@@ -50,6 +51,8 @@ def _family(value: Any) -> Any:
         return Number
     if is_symbol(value):
         return Symbol
+    if type(value) is PMap:
+        return PMap
     if kind := kind_of(value):
         return kind
     raise Unpackable(
@@ -64,6 +67,8 @@ def _learn_family(family: Any, values: list[Any], nesting: int) -> Layout:
         return Number(min(0, *values), max(values))
     if family is Symbol:
         return Symbol(_in_order(values))
+    if family is PMap:
+        family = _with_all_keys(concat(values))
     if family.is_set:
         return _subset(family, concat(values))
     rows = [family.parts(value) for value in values]
@@ -72,10 +77,26 @@ def _learn_family(family: Any, values: list[Any], nesting: int) -> Layout:
     return _evened(Fields(family, tuple(_learn(column, nesting + 1) for column in zip(*rows, strict=True))))
 
 
+def _with_all_keys(keys: Iterable[Any]) -> Kind:
+    """One kind for all the pmaps in one part of the state."""
+    distinct = list(unique(keys, key=lambda key: (key, repr(key))))
+    if len(set(distinct)) < len(distinct):
+        raise Unpackable("pmaps have keys of different types that are equal, such as 1 and True. Keep to one of them")
+    if len(distinct) > MOST_BITS:
+        raise Unpackable(f"pmaps have more than {MOST_BITS:,} different keys")
+    return pmap_kind(distinct)
+
+
+def _with_kind(fields: Fields, kind: Kind) -> Fields:
+    """The layout of the same pmaps, with a part for each key of `kind`."""
+    parts = dict(zip(fields.kind.names or (), fields.parts, strict=True))
+    return Fields(kind, tuple(parts.get(name, Symbol((VACANT,))) for name in kind.names or ()))
+
+
 def _evened(fields: Fields) -> Fields:
     """Give all the parts one layout if they look like the cells or rows of a board."""
     parts = fields.parts
-    if fields.kind.names is not None or len(parts) < 2:
+    if (fields.kind.names is not None and fields.kind.cls is not PMap) or len(parts) < 2:
         return fields
     try:
         common = reduce(_merge, parts)
@@ -101,7 +122,8 @@ def _cases(layouts: list[Layout], spare_bits: int = 0) -> Layout:
     families: dict[Any, Layout] = {}
 
     def add(layout: Layout) -> None:
-        family = type(layout) if isinstance(layout, Number | Symbol | Cases) else layout.kind
+        family: Any = type(layout) if isinstance(layout, Number | Symbol | Cases) else layout.kind
+        family = PMap if isinstance(family, Kind) and family.cls is PMap else family
         families[family] = _merge_family(families[family], layout, spare_bits) if family in families else layout
 
     for layout in layouts:
@@ -113,9 +135,9 @@ def _cases(layouts: list[Layout], spare_bits: int = 0) -> Layout:
             add(_learn_family(STRING, words, 0))
         options = [option for option in options if type(option) is not str]
     if Number in families and any(isinstance(option, bool) for option in options):  # True == 1
-        add(Number(0, 1))
+        add(Number(0, 1, has_bools=True))
         options = [option for option in options if not isinstance(option, bool)]
-    _refuse_twins(list(families), options)
+    _refuse_twins([getattr(layout, "kind", family) for family, layout in families.items()], options)
     if options:
         families[Symbol] = Symbol(tuple(options))
     variants = tuple(families[family] for family in sorted(families, key=repr))
@@ -139,15 +161,18 @@ def _refuse_twins(families: list[Any], options: list[Any]) -> None:
 
 def _merge_family(old: Any, new: Any, spare_bits: int) -> Layout:
     if isinstance(old, Number):
-        low, high = min(old.low, new.low), max(old.high, new.high)
+        low, high, has_bools = min(old.low, new.low), max(old.high, new.high), old.has_bools or new.has_bools
         if low == old.low and (high - low).bit_length() <= old.bits:
-            return Number(low, high)
+            return Number(low, high, has_bools)
         room = ((high - low) << spare_bits) - (high - low)
-        return Number(low - room, high) if low < old.low else Number(low, high + room)
+        return Number(low - room, high, has_bools) if low < old.low else Number(low, high + room, has_bools)
     if isinstance(old, Symbol):
         return Symbol(_in_order(old.options + new.options))
     if isinstance(old, Subset):
         return _subset(old.kind, old.members + new.members)
+    if old.kind.cls is PMap:
+        kind = _with_all_keys(old.kind.names + new.kind.names)
+        old, new = _with_kind(old, kind), _with_kind(new, kind)
     if isinstance(old, Fields) and isinstance(new, Fields) and len(old.parts) == len(new.parts):
         pairs = zip(old.parts, new.parts, strict=True)
         return _evened(Fields(old.kind, tuple(_merge(one, other, spare_bits) for one, other in pairs)))

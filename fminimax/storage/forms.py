@@ -20,7 +20,7 @@ from fminimax.core.naming import position_text, read_position
 from fminimax.errors import StorageError
 from fminimax.game import Game, Value
 from fminimax.introspection.fingerprints import classes_of, version1
-from fminimax.packing.kinds import Kind, builds_itself, class_kind
+from fminimax.packing.kinds import VACANT, Kind, builds_itself, class_kind
 from fminimax.packing.layouts import Cases, Fields, Layout, Number, Run, Subset, Symbol
 
 MOST_NESTING = 100
@@ -110,6 +110,8 @@ class Forms:
             return _COLLECTIONS[tag](parts)
         if tag == "text":
             return read_position(self._game, parts[0])
+        if tag == "vacant":
+            return VACANT
         if tag == "bytes":
             return bytes.fromhex(parts[0])
         if tag == "pmap":
@@ -167,6 +169,8 @@ class Forms:
             return ["pmap", *self._each_json(_flat(state), depth)]
         if cls is pyr.PDeque:
             return ["pdeque", state.maxlen, *self._each_json(state, depth)]
+        if state is VACANT:
+            return ["vacant"]
         if isinstance(state, Flag):
             return ["flag", self._class_name(cls), value_json(state.value)]
         if isinstance(state, Enum):

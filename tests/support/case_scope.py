@@ -14,6 +14,9 @@ from types import MappingProxyType
 from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
+import pyrsistent
+import toolz
+import toolz.curried as tc
 from pyrsistent import PClass, PRecord, field, pmap, pset, pvector
 
 
@@ -375,3 +378,26 @@ LABELLED[1].label = 1
 SECRETIVE, INNER = Secretive(), Secretive.Inner()
 SECRETIVE.__bonus = 2
 __hidden, _Secretive__hidden = 5, 6
+
+
+@toolz.curry
+def affine(scale, x, shift=0):
+    return scale * x + shift
+
+
+@toolz.memoize
+def memo_gap(x, y):
+    return abs(x - y)
+
+
+@toolz.curry
+@toolz.memoize
+def memo_scaled(x, y, scale=1):
+    return (x - y) * scale
+
+
+SEEDED = toolz.memoize(lambda x: x, cache={3: 4})
+LOSSY = toolz.memoize(lambda x: x, key=lambda arguments, named: arguments[0] % 2)
+NEGATED_SUM = toolz.compose(operator.neg, sum)
+EXTREMES = toolz.juxt(min, max)
+CORNERS = pmap({0: "x", 4: "o"})

@@ -10,7 +10,7 @@ import textwrap
 import warnings
 
 import numpy as np
-from pyrsistent import PVector, pvector
+from pyrsistent import PMap, PVector, pmap, pvector
 
 from fminimax import Game
 from fminimax.compiler.abi import ARENA_WORDS, FIRST_TRAP
@@ -38,6 +38,10 @@ ARGUMENTS = {
     "c": lambda chooser: tuple(chooser.choices(["x", "o", None], k=3)),
     "s": lambda chooser: "".join(chooser.choices("abB ", k=chooser.randint(0, 6))),
     "f": lambda chooser: frozenset(chooser.sample(range(0, 40, 4), chooser.randint(0, 4))),
+    "board": lambda chooser: pmap(
+        {cell: chooser.choice("xo") for cell in chooser.sample(range(-3, 5), chooser.randint(0, 8))}
+    ),
+    "piles": lambda chooser: pmap({(row, column): chooser.randrange(3) for row in range(2) for column in range(2)}),
     "mixed": lambda chooser: chooser.choice([False, True, 2, 3]),
 }
 
@@ -108,7 +112,7 @@ class Compiled:
             else:
                 items = Row(ITEMS, view.items) if kind_in(view) == DICT else view
                 with cx.within(cx.frame, (*cx.site, len(cx.site))):
-                    iterate(cx, items, lambda item: write(cx, item), any_order=True)
+                    iterate(cx, items, lambda item: write(cx, item), any_order=view.kind != DICT)
             return put(CLOSE, 0)
 
         write(cx, result)
@@ -121,6 +125,8 @@ def typed(value):
         return type(value), [typed(item) for item in value]
     if isinstance(value, dict):
         return dict, typed(list(value.items()))
+    if isinstance(value, PMap):
+        return type(value), {repr(key): typed(item) for key, item in value.items()}
     if dataclasses.is_dataclass(value):
         return type(value), typed(dataclasses.astuple(value))
     return type(value), repr(value) if isinstance(value, float) else value

@@ -6,7 +6,9 @@ from functools import partial
 from itertools import accumulate, repeat
 from typing import Any
 
-from fminimax.compiler.data.comparisons import position_among
+from pyrsistent import PMap
+
+from fminimax.compiler.data.comparisons import identical, position_among
 from fminimax.compiler.data.numbers import both
 from fminimax.compiler.ir.context import Cause, Context, TooNarrow
 from fminimax.compiler.ir.flow import branch, select, split, switch
@@ -24,10 +26,11 @@ from fminimax.compiler.ir.values import (
     Row,
     Span,
     Value,
+    items_in,
     kind_in,
     type_in,
 )
-from fminimax.packing.kinds import STRING, kind_of, unmixed
+from fminimax.packing.kinds import STRING, VACANT, Kind, kind_of, unmixed
 from fminimax.packing.layouts import Cases, Fields, Layout, Number, Run, Subset, Symbol, fits
 
 
@@ -79,6 +82,8 @@ def encode(cx: Context, layout: Layout, value: Value) -> str:
     bits = size(layout)
     if isinstance(value, Known):
         return str(layout.pack(value.value)) if _holds(layout, value.value) else cx.trap(Cause.MISFIT)
+    if isinstance(layout, Fields) and isinstance(value, Row) and value.kind.cls is layout.kind.cls is PMap:
+        value = with_keys(cx, value, layout.kind)
     if isinstance(layout, Number | Symbol) and (cell := _cell(cx, layout, value)):
         if isinstance(cell[1], Num):
             cx.require(cell[1].code, Cause.MISFIT)
@@ -118,6 +123,18 @@ def encode(cx: Context, layout: Layout, value: Value) -> str:
     else:
         _gather(cx, layout, to_span(cx, value), result)
     return cx.let(f"load i{bits}, ptr {result}")
+
+
+def with_keys(cx: Context, table: Value, kind: Kind) -> Value:
+    """A pmap with a cell for each key of `kind`. One that has any other key traps."""
+    own = kind_in(table)
+    if own is None or own == kind:
+        return table
+    cells = {(key, repr(key)): cell for key, cell in zip(own.names or (), items_in(table), strict=True)}
+    kept = tuple(cells.pop((key, repr(key)), Known(VACANT)) for key in kind.names or ())
+    for cell in cells.values():
+        branch(cx, identical(cx, cell, Known(VACANT)), lambda: None, lambda: cx.trap(Cause.MISFIT))
+    return Row(kind, kept)
 
 
 def cell_at(cx: Context, packed: Packed, cells: int, index: str) -> Value:
@@ -247,7 +264,7 @@ def _keeps_types(value: Any, back: Any) -> bool:
     if kind.is_set:
         twins = {member: member for member in back}
         return all(member in twins and _keeps_types(member, twins[member]) for member in value)
-    return all(map(_keeps_types, kind.parts(value), kind.parts(back)))
+    return kind == kind_of(back) and all(map(_keeps_types, kind.parts(value), kind.parts(back)))
 
 
 def _is_kept_as(cls: type, back: type) -> bool:
@@ -278,7 +295,7 @@ def _suits(layout: Layout, value: Value) -> bool:
     if isinstance(layout, Number | Symbol | Cases):
         return type_in(value) in ((int, bool) if isinstance(layout, Number) else (bool,))
     kind = kind_in(value)
-    return kind == layout.kind
+    return kind == layout.kind or (kind is not None and kind.cls is layout.kind.cls is PMap)
 
 
 def _rounded(bits: int) -> int:

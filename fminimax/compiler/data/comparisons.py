@@ -81,6 +81,8 @@ def length_if_any(cx: Context, value: Value) -> Value | None:
         return cx.inline(prelude.ranges.range_length, value)
     if isinstance(value, Row) and value.kind in OVER_LISTS:
         return length_if_any(cx, value.items[0])
+    if isinstance(value, Row) and value.kind.cls is PMap:
+        return cx.inline(prelude.pmaps.size, value)
     if isinstance(value, Row) and (value.kind.names is None or issubclass(value.kind.cls, tuple | PMap)):
         return Known(len(value.items))
     return value.length if isinstance(value, Span) and value.kind != ITERATOR else None
@@ -128,6 +130,8 @@ def equal(cx: Context, left: Value, right: Value) -> Value:
         return FALSE
     if {one, other} == {PSET, FROZENSET}:  # they can be equal, and yet be two keys
         cx.refuse("comparing a pset with a frozenset does not compile. Convert one of them")
+    if one != other and one.cls is other.cls is PMap:
+        return cx.inline(prelude.pmaps.same, left, right)
     if _comparable(one) != _comparable(other):
         if one.can_equal(other) or {one, other} == {VECTOR, LIST}:
             names = f"a {one.cls.__name__} with a {other.cls.__name__}"

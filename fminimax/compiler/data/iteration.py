@@ -21,6 +21,8 @@ from fminimax.compiler.ir.values import (
     ITERATOR,
     KEYS,
     OVER_LISTS,
+    PMAP_ITEMS,
+    PMAP_VALUES,
     RANGE,
     UNORDERED,
     VALUES,
@@ -51,6 +53,8 @@ _WALKS: dict[Kind, Callable[..., object]] = {
     VALUES: prelude.dicts.each_value,
     ITEMS: prelude.dicts.each_item,
     DEQUE: prelude.deques.each_item,
+    PMAP_VALUES: prelude.pmaps.each_value,
+    PMAP_ITEMS: prelude.pmaps.each_item,
 }
 _MOST_UNROLLED_ITEMS = 128
 _MOST_UNROLLED_INSTRUCTIONS = 2500
@@ -77,9 +81,12 @@ def iterate(cx: Context, value: Value, body: Body, any_order: bool = False) -> N
     elif isinstance(value, Row) and value.kind == RANGE:
         _over_range(cx, value.items, body)
     elif isinstance(value, Row) and value.kind in _WALKS:
+        is_dict = value.kind not in (DEQUE, PMAP_VALUES, PMAP_ITEMS)
         iterate(
-            cx, cx.inline(_WALKS[value.kind], value), body if value.kind == DEQUE else _keeping_keys(cx, value, body)
+            cx, cx.inline(_WALKS[value.kind], value), _keeping_keys(cx, value, body) if is_dict else body, any_order
         )
+    elif isinstance(value, Row) and issubclass(value.kind.cls, PMap):
+        iterate(cx, cx.inline(prelude.pmaps.each_key, value), body, any_order)
     elif not isinstance(value, Row | Span | Box) or is_object(value):
         cx.trap()
     elif (kind := kind_in(boxes.contents(cx, value))) and (kind.is_set or kind == BAG):

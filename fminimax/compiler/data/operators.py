@@ -4,6 +4,8 @@ import inspect
 import operator
 from collections import deque
 
+from pyrsistent import PMap
+
 from fminimax.compiler import prelude
 from fminimax.compiler.data import boxes
 from fminimax.compiler.data.comparisons import identical
@@ -73,6 +75,8 @@ def binary(cx: Context, name: str, left: Value, right: Value) -> Value:
         return arithmetic(cx, name, left, right)
     if name == "or_" and type_in(left) is type_in(right) is dict:
         return cx.inline(prelude.dicts.merged, left, right)
+    if name in ("add", "or_") and type_in(left) is PMap:
+        return cx.inline(prelude.pmaps.update, left, right)
     one, other = kind_in(left), kind_in(right)
     if one and other and one.is_set and other.is_set and name in _ON_SETS:
         return cx.trap() if one != other == PSET else like(cx, one, cx.inline(_ON_SETS[name], left, right))

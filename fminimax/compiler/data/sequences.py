@@ -5,7 +5,7 @@ import operator
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence, Set
 from types import MappingProxyType
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from pyrsistent import PMap
 
@@ -29,6 +29,7 @@ from fminimax.compiler.ir.values import (
     FALSE,
     ITEMS,
     KEYS,
+    PMAP_ITEMS,
     RANGE,
     UNORDERED,
     ZERO,
@@ -107,7 +108,7 @@ def item_at(cx: Context, value: Value, index: Value) -> Value:
         return protocols.call(cx, "__getitem__", value, index)
     kind = kind_in(value)
     if isinstance(value, Row) and issubclass(value.kind.cls, PMap):
-        return _field(cx, value, index)
+        return cx.inline(prelude.pmaps.item, value, index)
     if kind in _ITEM_OF:
         return cx.inline(_ITEM_OF[kind], value, index)
     _must_be_sequence(cx, value)
@@ -237,7 +238,9 @@ def _contains(cx: Context, container: Value, item: Value) -> Value:
         _must_be_plain(cx, container)
         return compare(cx, "le", ZERO, position_among(cx, [(key, 0) for key in container.value], item))
     if isinstance(container, Row) and issubclass(container.kind.cls, PMap):
-        return _contains(cx, Known(container.kind.names), item)
+        return cx.inline(prelude.pmaps.has_key, container, item)
+    if type_in(container) is PMAP_ITEMS.cls:
+        return cx.inline(prelude.pmaps.has_item, container, item)
     items = opened(container)
     if isinstance(items, Row) and (is_sequence(kind) or items.kind.is_set) and len(items.items) <= _MOST_COMPARED:
         found: Value = FALSE
@@ -252,13 +255,6 @@ def _bounds(index: Value) -> list[Value]:
     if isinstance(index, Known) and isinstance(cut := index.value, slice):
         return [Known(cut.start), Known(cut.stop), Known(cut.step)]
     return []
-
-
-def _field(cx: Context, record: Row, name: Value) -> Value:
-    names: Any = record.kind.names
-    return item_at(
-        cx, Row(TUPLE, record.items), looked_up(cx, Known({n: i for i, n in enumerate(names)}), name, ABSENT)
-    )
 
 
 def _spilled(cx: Context, value: Value, at: str) -> Value:

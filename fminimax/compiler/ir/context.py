@@ -31,6 +31,8 @@ class Cause(Enum):
     ARBITRARY = "`pop` takes one of several members of a set, and only Python knows which. Use min(...) or a list"
     SIGNED_ZERO = "only Python knows whether 0.0 or -0.0 is taken from a set. Add 0.0 to each number"
     MISSING = "looking up a new key changes a defaultdict that lives outside the rule. Use .get"
+    CLASH = "two items of a set or a pmap give one key, and only Python knows which is kept. Use sorted(...) on them"
+    NEW_KEY = "a pmap is given a key that none has in the states. Use a dict for it"
     REUSED = "a generator is used a second time. Make it a list first"
 
 
@@ -112,6 +114,7 @@ class Context:
         self.walks: list[tuple[Site, str]] = []
         self.literals: dict[int, tuple[object, Site]] = {}  # the dict displays that are taken for constants, by id
         self.building: list[Row] = []  # the objects whose `__init__` is running
+        self.layout: Any = None  # of the states that are written
         self.recursions = 0
         self.size = self.effects = 0
         self.constants, self.tables = hints.constants, hints.tables

@@ -11,6 +11,8 @@ from functools import cached_property, lru_cache
 from types import FunctionType
 from typing import Any, TypeAlias, TypeGuard
 
+from pyrsistent import pmap
+
 from fminimax import compiler
 from fminimax.core.provenance import is_plain_class, lives_in
 from fminimax.packing.kinds import STRING, TUPLE, Kind, kind_of
@@ -44,7 +46,8 @@ DICT, COUNTER, DEFAULTDICT = Kind(dict, _LISTS), Kind(Counter, _LISTS), Kind(def
 KEYS, VALUES, ITEMS = Kind(type({}.keys()), _LISTS), Kind(type({}.values()), _LISTS), Kind(type({}.items()), _LISTS)
 DICTS = DICT, COUNTER, DEFAULTDICT
 DEQUE = Kind(deque, ("_items", "_changes"))
-OVER_LISTS = *DICTS, KEYS, VALUES, ITEMS, DEQUE
+PMAP_VALUES, PMAP_ITEMS = Kind(type(pmap().values()), ("_map",)), Kind(type(pmap().items()), ("_map",))  # around a pmap
+OVER_LISTS = *DICTS, KEYS, VALUES, ITEMS, DEQUE, PMAP_VALUES, PMAP_ITEMS
 # An object of a plain class is a Row of cells. The first has the name IDENTITY, which no attribute can have.
 CELL, IDENTITY = Kind(cell), ""
 BAG, ITERATOR, RANGE = Kind(bag), Kind(iterator), Kind(range, ("start", "stop", "step"))
@@ -124,6 +127,10 @@ class Stream:
 
     run: Callable[[Body, bool], object]
     listed: Callable[[int], Value]
+
+
+class Endless(Stream):
+    """A generator that never stops, as `itertools.count()` makes."""
 
 
 @dataclass(eq=False)

@@ -9,7 +9,7 @@ from types import MethodDescriptorType
 from pyrsistent import PMap
 
 from fminimax.compiler.data.hashing import kept
-from fminimax.compiler.data.sequences import refuse_change
+from fminimax.compiler.data.sequences import item_at, refuse_change
 from fminimax.compiler.ir import hazards
 from fminimax.compiler.ir.context import Context, folded
 from fminimax.compiler.ir.flow import split, splitting
@@ -53,6 +53,8 @@ def attribute(cx: Context, value: Value, name: str) -> Value:
         and isinstance(value, Row)
         and (cx.in_prelude or kind not in OVER_LISTS)
     ):
+        if cls is PMap:
+            return item_at(cx, value, Known(name))
         return value.items[(value.kind.names or ()).index(name)]
     if isinstance(value, Known) and isinstance(declared, _TUPLE_FIELD):
         return Known(getattr(value.value, name))

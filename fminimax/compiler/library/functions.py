@@ -35,6 +35,7 @@ from fminimax.compiler.ir.context import Context, folded
 from fminimax.compiler.ir.flow import branch, splitting
 from fminimax.compiler.ir.values import (
     ARGUMENTS,
+    CACHED,
     FALSE,
     NONE,
     ONE,
@@ -51,16 +52,14 @@ from fminimax.compiler.ir.values import (
     row,
     type_in,
     unlike_built_in,
-    variants_in,
 )
-from fminimax.compiler.library import records
+from fminimax.compiler.library import combinators, pmaps, records
 from fminimax.compiler.library.classes import is_instance, type_of
 from fminimax.compiler.library.primitives import PRIMITIVES
 from fminimax.core.provenance import is_custom
 from fminimax.packing.kinds import FROZENSET, PSET, TUPLE, VECTOR, Kind, class_kind
 
 _EMPTY = Known(())
-_PLACEHOLDER = getattr(functools, "Placeholder", object())  # new in Python 3.14
 _MOST_EAGER = 2500
 _MOST_DIGITS = 22
 _signature = functools.lru_cache(maxsize=256)(inspect.signature)
@@ -75,6 +74,8 @@ def call(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[
         result = folded(cx, function, *arguments, **named)
         is_old = function in (min, max) or any(result.value is getattr(value, "value", None) for value in values)
         return result if is_old else fresh(cx, result)
+    if (isinstance(function, CACHED) or combinators.is_memoized(function)) and all(map(_is_plain_data, values)):
+        return folded(cx, function, *arguments, **named)
     if function is dict and named:
         table = cx.apply(Known(dict), arguments, {})
         for name, value in named.items():
@@ -95,14 +96,6 @@ def call(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[
     if getattr(function, "__name__", "") == "__getitem__" and hasattr(function, "__self__"):
         return cx.inline(prelude.sequences.item_of, Known(function.__self__), *arguments)
     return None
-
-
-def partially(cx: Context, function: Value, *first: Value) -> Value:
-    """`functools.partial`, without keywords."""
-    constants = [each.value for value in first for each in variants_in(value) if isinstance(each, Known)]
-    if any(constant is _PLACEHOLDER for constant in constants):
-        cx.refuse("`functools.Placeholder` does not compile. Use a lambda")
-    return functools.reduce(Bound, first, function)
 
 
 def _written(cx: Context, write: Callable[..., Any], arguments: Sequence[object], named: Mapping[str, Value]) -> Value:
@@ -256,7 +249,6 @@ _PAIRS: list[tuple[Any, Any]] = [
     (list, Native(lambda cx, items=_EMPTY: collect(cx, items))),
     (pyrsistent.pvector, Native(lambda cx, items=_EMPTY: converted(cx, VECTOR, items))),
     (pyrsistent.v, Native(lambda cx, *items: Row(VECTOR, items))),
-    (pyrsistent.pmap, Native(records.pmap_of)),
     (frozenset, _as_set(FROZENSET)),
     (pyrsistent.pset, _as_set(PSET)),
     (set, prelude.sets.set_of),
@@ -273,7 +265,6 @@ _PAIRS: list[tuple[Any, Any]] = [
     (pow, Native(lambda cx, base, exponent: binary(cx, "pow", base, exponent))),
     (operator.neg, Native(lambda cx, value: unary(cx, "neg", value))),
     (operator.getitem, prelude.sequences.item_of),
-    (functools.partial, Native(partially)),
     (functools.reduce, prelude.folds.reduce_),
     (math.prod, prelude.folds.prod),
     *((getattr(operator, name), _given(binary, name)) for name in _OPERATORS),
@@ -308,6 +299,7 @@ _PAIRS: list[tuple[Any, Any]] = [
     (itertools.combinations_with_replacement, prelude.generators.combinations_with_replacement),
     (itertools.compress, prelude.generators.compress),
     (itertools.count, prelude.generators.count),
+    (itertools.cycle, prelude.generators.cycle),
     (itertools.dropwhile, prelude.generators.dropwhile),
     (itertools.filterfalse, prelude.generators.filterfalse),
     (itertools.groupby, prelude.generators.groupby),
@@ -323,7 +315,9 @@ _PAIRS: list[tuple[Any, Any]] = [
     (operator.attrgetter, _given(_getter, prelude.sequences.attributes_of)),
     (operator.itemgetter, _given(_getter, prelude.sequences.items_of)),
 ]
-_STAND_INS = {id(function): stand_in for function, stand_in in (*_PAIRS, *PRIMITIVES)}
+_STAND_INS = {
+    id(function): stand_in for function, stand_in in (*_PAIRS, *PRIMITIVES, *combinators.STAND_INS, *pmaps.STAND_INS)
+}
 _PURE = {
     *map(id, (abs, all, any, bool, chr, divmod, float, frozenset, int, len, max, min, ord, pow, range, repr, round)),
     *map(id, (sorted, str, str.maketrans, sum, tuple, pyrsistent.pvector, pyrsistent.pset)),

@@ -6,7 +6,7 @@ from functools import partial
 from types import ModuleType
 from typing import Any
 
-from pyrsistent import PClass, PMap, PRecord
+from pyrsistent import PClass, PMap
 
 from fminimax.compiler import prelude
 from fminimax.compiler.data import boxes
@@ -34,7 +34,7 @@ from fminimax.compiler.ir.values import (
     kind_in,
     type_in,
 )
-from fminimax.compiler.library import records
+from fminimax.compiler.library import pmaps, records
 from fminimax.packing.kinds import FROZENSET, LIST, PSET, SET, STRING, TUPLE, VECTOR, Kind
 
 
@@ -47,6 +47,8 @@ def built_in_method(value: Value, kind: Kind | None, name: str) -> object:
         return _BY_KIND.get(kind, {}).get(name)
     if isinstance(value, Known) and isinstance(value.value, ModuleType | type):
         return None
+    if cls is PMap and name in pmaps.CHANGED_COPIES:
+        return pmaps.CHANGED_COPIES[name]
     if name == "set" and issubclass(cls, PClass | PMap) and kind:
         return Native(records.set_fields)
     if name == "update" and issubclass(cls, PMap) and kind:
@@ -57,8 +59,8 @@ def built_in_method(value: Value, kind: Kind | None, name: str) -> object:
         if cls is dict and name == "copy":
             return prelude.dicts.dict_of
         table: dict[str, object] = _OF_MAPPING
-    elif isinstance(value, Row) and issubclass(cls, PMap | PRecord):
-        return None
+    elif isinstance(value, Row) and issubclass(cls, PMap):
+        return pmaps.READING.get(name)
     else:
         table = _BY_KIND.get(TUPLE if issubclass(cls, tuple) else kind, _OF_INT if cls in (int, bool) else {})
     if isinstance(value, Known) and hasattr(cls, name) and name not in (CHANGING if cls in (list, set, dict) else ()):

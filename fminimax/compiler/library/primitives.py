@@ -9,24 +9,29 @@ from fminimax.compiler.data.hashing import hashed, without_twins
 from fminimax.compiler.data.iteration import ahead, started
 from fminimax.compiler.data.sequences import converted, rekinded
 from fminimax.compiler.ir import hazards
-from fminimax.compiler.ir.context import Cause, Context
+from fminimax.compiler.ir.context import Cause, Context, Refusal
 from fminimax.compiler.ir.flow import present, select, split, splitting
 from fminimax.compiler.ir.shapes import Record, join, shape_of, variants_of
+from fminimax.compiler.ir.slots import to_span
 from fminimax.compiler.ir.ties import has_odd_order
 from fminimax.compiler.ir.values import (
     BAG,
     OVER_LISTS,
     UNORDERED,
     Box,
+    Endless,
     Known,
     Native,
     Row,
+    Site,
     Span,
+    Stream,
     Value,
     items_in,
     kind_in,
     opened,
     type_in,
+    variants_in,
 )
 from fminimax.packing.kinds import LIST, SET, STRING, TUPLE
 
@@ -99,6 +104,36 @@ def _put_at(cx: Context, box: Value, at: Value, item: Value) -> None:
     splitting(lambda cx, one: boxes.replace_at(cx, one, index, item))(cx, box)
 
 
+def _in_order_or(cx: Context, function: Value, other: Value) -> Value:
+    site = cx.site
+    if cx.hints.holds("needs order", site):
+        return cx.apply(other, [], {})
+    try:
+        return cx.apply(function, [], {})
+    except Refusal as refusal:
+        if refusal.problem == UNORDERED:
+            cx.hints.learn("needs order", site)
+        raise
+
+
+def _key_lists(table: Value) -> list[Site]:
+    return [keys.site for one in variants_in(table) for keys in variants_in(items_in(one)[0]) if isinstance(keys, Box)]
+
+
+def _shuffle_keys(cx: Context, table: Value) -> None:
+    for site in _key_lists(table):
+        cx.hints.learn("shuffled", site)
+
+
+def _shuffled(cx: Context, items: Value) -> Value:
+    return split(cx, converted(cx, TUPLE, items), lambda view: rekinded(to_span(cx, view), BAG))
+
+
+def _endless(cx: Context, items: Stream) -> Value:
+    problem = "an endless iterator is kept, or zipped with another. Use a range, or `islice`"
+    return Endless(items.run, lambda since: cx.refuse(problem))
+
+
 def _choose(cx: Context, condition: Value, yes: Value, no: Value) -> Value:
     return select(cx, truth(cx, condition), yes, no)
 
@@ -109,6 +144,16 @@ PRIMITIVES: list[tuple[Any, Native]] = [
     (prelude.primitives.arbitrary, Native(lambda cx: cx.trap(Cause.ARBITRARY))),
     (prelude.primitives.before_adding, Native(_before_adding)),
     (prelude.primitives.choose, Native(_choose)),
+    (prelude.primitives.clash, Native(lambda cx: cx.trap(Cause.CLASH))),
+    (prelude.primitives.endless, Native(_endless)),
+    (prelude.primitives.in_order_or, Native(_in_order_or)),
+    (prelude.primitives.is_endless, Native(lambda cx, items: Known(isinstance(items, Endless)))),
+    (
+        prelude.primitives.is_shuffled,
+        Native(lambda cx, table: Known(any(cx.hints.holds("shuffled", site) for site in _key_lists(table)))),
+    ),
+    (prelude.primitives.shuffle_keys, Native(_shuffle_keys)),
+    (prelude.primitives.shuffled, Native(_shuffled)),
     (prelude.primitives.empty, Native(_empty)),
     (prelude.primitives.empty_set, Native(lambda cx: boxes.new_box(cx, SET))),
     (

@@ -49,26 +49,17 @@ def dataclass_replaced(cx: Context, record: Value, /, **changes: Value) -> Value
 
 
 def set_fields(cx: Context, record: Value, /, *pair: Value, **named: Value) -> Value:
-    if named and (pair or type_in(record) is PMap):
+    if named and pair:
         cx.refuse("this use of `set` does not compile. Give it one name and one value")
     if pair:
         if len(pair) != 2 or not isinstance(pair[0], Known):
-            cx.refuse("`set` compiles only for a field that is named by a constant. Use a pvector for a board")
+            cx.refuse("`set` compiles only for a field that is named by a constant. Use a pmap for a board")
         named = {pair[0].value: pair[1]}
     return _with_fields(cx, opened(record), named)
 
 
 def update_fields(cx: Context, record: Value, changes: Value) -> Value:
     return split(cx, changes, lambda each: _with_fields(cx, opened(record), named_parts(cx, each)))
-
-
-def pmap_of(cx: Context, source: Value) -> Value:
-    def of_one(table: Value) -> Value:
-        parts = named_parts(cx, table)
-        names = tuple(sorted(parts, key=repr))
-        return Row(Kind(PMap, names), tuple(parts[name] for name in names))
-
-    return split(cx, source, of_one)
 
 
 def named_parts(cx: Context, table: Value) -> dict[Any, Value]:
@@ -81,7 +72,7 @@ def named_parts(cx: Context, table: Value) -> dict[Any, Value]:
             names = [key.value for key in keys.items if isinstance(key, Known)]
             if len(names) == len(values.items):
                 return dict(zip(names, values.items, strict=True))
-    return cx.refuse("this compiles only for a dict with constant keys. Name each field, and use a pvector for a board")
+    return cx.refuse("this compiles only for a dict with constant keys. Name each field, or use a pmap")
 
 
 def _with_fields(cx: Context, record: Value, changes: Mapping[str, Value]) -> Value:

@@ -13,12 +13,14 @@ from fminimax.compiler.prelude import (
     lists,
     numbers,
     objects,
+    pmaps,
     primitives,
     ranges,
     relations,
     sequences,
     sets,
     text,
+    toolz,
 )
 
 __all__ = [
@@ -30,10 +32,12 @@ __all__ = [
     "lists",
     "numbers",
     "objects",
+    "pmaps",
     "primitives",
     "ranges",
     "relations",
     "sequences",
     "sets",
     "text",
+    "toolz",
 ]

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from fminimax.compiler.prelude.dicts import get
-from fminimax.compiler.prelude.primitives import empty
+from fminimax.compiler.prelude import dicts
+from fminimax.compiler.prelude.primitives import empty, in_order_or, in_some_order, quietly, shuffle_keys, without_twins
 
 
 def counter_of(source: Any = None) -> Any:
@@ -17,15 +17,27 @@ def counter_of(source: Any = None) -> Any:
 def update(counts: Any, source: Any = None) -> None:
     if isinstance(source, Mapping):
         was_empty = not counts
-        for key, count in source.items():
-            counts[key] = count if was_empty else count + counts[key]
+        dicts.update(
+            counts, ((key, count if was_empty else count + counts[key]) for key, count in tuple(source.items()))
+        )
     elif source is not None:
-        for key in source:
-            counts[key] += 1
+        in_order_or(lambda: _count_each(counts, source), lambda: _count_in_some_order(counts, source))
+
+
+def _count_each(counts: Any, keys: Any) -> None:
+    for key in keys:
+        counts[key] += 1
+
+
+def _count_in_some_order(counts: Any, source: Any) -> None:
+    keys = in_some_order(quietly(lambda: list(source)))
+    without_twins(keys)
+    _count_each(counts, keys)
+    shuffle_keys(counts)
 
 
 def item(counts: Any, key: Any) -> Any:
-    return get(counts, key, 0)
+    return dicts.get(counts, key, 0)
 
 
 def total(counts: Any) -> Any:

@@ -6,7 +6,19 @@ from typing import Any
 
 from fminimax.compiler.ir.values import Absent
 from fminimax.compiler.prelude import lists
-from fminimax.compiler.prelude.primitives import empty, hashed, present
+from fminimax.compiler.prelude.primitives import (
+    any_order,
+    clash,
+    empty,
+    hashed,
+    in_order_or,
+    in_some_order,
+    is_shuffled,
+    present,
+    quietly,
+    shuffle_keys,
+    shuffled,
+)
 
 
 def dict_of(source: Any = ()) -> Any:
@@ -39,8 +51,22 @@ def defaultdict_of(factory: Any = None, source: Any = ()) -> Any:
 
 
 def update(table: Any, source: Any) -> None:
-    for key, value in source.items() if isinstance(source, Mapping) else source:
+    pairs = source.items() if isinstance(source, Mapping) else source
+    in_order_or(lambda: _set_each(table, pairs), lambda: _set_in_some_order(table, pairs))
+
+
+def _set_each(table: Any, pairs: Any) -> None:
+    for key, value in pairs:
         set_item(table, key, value)
+
+
+def _set_in_some_order(table: Any, pairs: Any) -> None:
+    """The pairs come from a set or a pmap. If their keys all differ, only the dict's own order depends on theirs."""
+    listed = in_some_order(quietly(lambda: [(key, value) for key, value in pairs]))
+    if len({key for key, _ in listed}) < len(listed):
+        clash()
+    _set_each(table, listed)
+    shuffle_keys(table)
 
 
 def place_of(table: Any, wanted: Any) -> Any:
@@ -96,7 +122,7 @@ def delete(whole: Any, key: Any) -> None:
 
 def each_item(table: Any) -> Iterator[Any]:
     keys = tuple(table._keys)
-    for at, key in enumerate(keys):
+    for at, key in any_order(shuffled(enumerate(keys)) if is_shuffled(table) else enumerate(keys)):
         yield key, table._values[at]
         if len(table) != len(keys):
             raise RuntimeError

@@ -7,7 +7,9 @@ from typing import Any, cast
 
 from fminimax.compiler.ir.values import Absent
 from fminimax.compiler.prelude.folds import in_order
-from fminimax.compiler.prelude.primitives import ahead, present, refuse, started
+from fminimax.compiler.prelude.primitives import ahead, endless, is_endless, present, refuse, started
+
+_FOR_EVER = 1 << 62  # a loop traps long before
 
 
 def mark(items: Any) -> Any:
@@ -34,7 +36,27 @@ def _numbered(items: Any, start: Any) -> Iterator[Any]:
 
 
 def zip_(*sources: Any, strict: Any = False) -> Iterator[Any]:
-    return zip_all(sources, strict=strict)
+    at = sum([at * is_endless(source) for at, source in enumerate(sources)])
+    if strict or sum([is_endless(source) for source in sources]) != 1:
+        return zip_all(sources, strict=strict)
+    before, after = (
+        tuple([_indexable(each) for each in sources[:at]]),
+        tuple([_indexable(each) for each in sources[at + 1 :]]),
+    )
+    return _zipped_around(before, sources[at], after)
+
+
+def _zipped_around(before: Any, driver: Any, after: Any) -> Iterator[Any]:
+    """An endless source is asked for an item only once those before it have given one."""
+    if all(len(each) > 0 for each in before):
+        head = tuple([each[0] for each in before])
+        for at, item in enumerate(driver):
+            if any(len(each) <= at for each in after):
+                return
+            yield *head, item, *[each[at] for each in after]
+            if any(len(each) <= at + 1 for each in before):
+                return
+            head = tuple([each[at + 1] for each in before])
 
 
 def zip_all(sources: Any, *, strict: Any = False) -> Iterator[Any]:
@@ -129,13 +151,23 @@ def starmap(function: Any, items: Any) -> Any:
     return (function(*arguments) for arguments in items)
 
 
-def repeat_(item: Any, /, times: Any) -> Any:
-    return (item for _ in range(times))
+def repeat_(item: Any, /, times: Any = Absent) -> Any:
+    return endless(item for _ in count()) if times is Absent else (item for _ in range(times))
+
+
+def cycle(source: Any) -> Any:
+    items = fixed(source)
+    return endless(items[at % len(items)] for at in range(_FOR_EVER if items else 0))
+
+
+def fixed(source: Any) -> Any:
+    """The items of something that Python would read bit by bit. It may not change from now on."""
+    return in_order(source if isinstance(source, tuple | str | range) else ahead(iter_(source)))
 
 
 def count(start: Any = 0, /, step: Any = 1) -> Any:
     first = operator.index(start)
-    return _counting(first if operator.index(step) == 1 else start, step)
+    return endless(_counting(first if operator.index(step) == 1 else start, step))
 
 
 def _counting(number: Any, step: Any) -> Iterator[Any]:

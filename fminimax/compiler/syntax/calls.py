@@ -37,7 +37,7 @@ from fminimax.compiler.ir.values import (
     type_in,
 )
 from fminimax.compiler.ir.variables import new_frame
-from fminimax.compiler.library import attributes, copying, functions, objects, records
+from fminimax.compiler.library import attributes, combinators, copying, functions, objects, records
 from fminimax.compiler.syntax.displays import spread
 from fminimax.compiler.syntax.expressions import evaluate, evaluator
 from fminimax.compiler.syntax.mangling import Definition, mangled_definition
@@ -156,17 +156,16 @@ def _apply_known(cx: Context, function: Any, arguments: Sequence[Value], named: 
         return result
     if isinstance(function, MethodType):
         return _apply_known(cx, function.__func__, [Known(function.__self__), *arguments], named)
-    if type(function) is partial:
-        earlier = {name: Known(value) for name, value in function.keywords.items()}
-        bound = functions.partially(cx, Known(function.func), *map(Known, function.args))
-        return apply(cx, bound, arguments, earlier | dict(named))
-    if isinstance(function, CACHED):
-        if function.cache_parameters()["maxsize"] == 0:
-            return _apply_known(cx, function.__wrapped__, arguments, named)
+    if (result := combinators.call(cx, function, arguments, named)) is not None:
+        return result
+    if isinstance(function, CACHED) and function.cache_parameters()["maxsize"] == 0:
+        return _apply_known(cx, function.__wrapped__, arguments, named)
+    if isinstance(function, CACHED) or combinators.is_memoized(function):
+        inner = function.__wrapped__ if isinstance(function, CACHED) else combinators.unmemoized(cx, function, named)
         for value in (*arguments, *named.values()):
             hashed(cx, without_objects(cx, value))
         with hazards.caching(cx):
-            return kept(cx, _apply_known(cx, function.__wrapped__, arguments, named))
+            return kept(cx, _apply_known(cx, inner, arguments, named))
     if not isinstance(function, FunctionType):
         _refuse_call(cx, function)
     try:
