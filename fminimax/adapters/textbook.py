@@ -7,8 +7,9 @@ from math import inf
 from numbers import Integral, Real
 from typing import Any
 
-from fminimax.adapters.wrapping import NO_MOVES, Position, by_contents, hashable_move, native_move, with_notation
+from fminimax.adapters.wrapping import NO_MOVES, Position, hashable_move, native_move, of_game_state, with_notation
 from fminimax.algorithms.alphabeta import AlphaBeta
+from fminimax.core.frozen import compiled_as
 from fminimax.core.scores import Scoring, as_value
 from fminimax.core.validation import depth_limit
 from fminimax.errors import InputError
@@ -101,7 +102,7 @@ def from_state(state: GameState, maximizing_player: bool = True) -> Game[Positio
         described = overrides(position.native, "__str__") or overrides(position.native, "__repr__")
         return str(position.native) if described else repr(position)
 
-    game = _game(state, maximizing_player, _position)
+    game = _game(state, maximizing_player, of_game_state)
     game = replace(game, moves=lambda position: [hashable_move(move) for move in _moves(position)])
     game = with_notation(game, ("MAX", "MIN"), draw)
     return declared(game, "from_state", type(state), _CALLED, start=(state, bool(maximizing_player)))
@@ -117,7 +118,7 @@ def _game(state: GameState, maximizing: bool, wrap: Callable[[Any, int, Any], Po
         after = position.native.make_move(native_move(move))
         if after is None:
             raise TypeError("make_move() returned None. It must return a new state, and leave its own unchanged.")
-        return wrap(after, 1 - position.seat, position.trail.cons(move))
+        return wrap(after, 1 - position.seat, _extended(position, move))
 
     return Game(
         initial=wrap(state, _MAX if maximizing else _MIN, NO_MOVES),
@@ -128,14 +129,12 @@ def _game(state: GameState, maximizing: bool, wrap: Callable[[Any, int, Any], Po
     )
 
 
-def _position(native: Any, seat: int, trail: Any) -> Position:
-    if overrides(native, "__eq__"):
-        try:
-            hash(native)
-            return Position(native, seat, native, trail)
-        except TypeError:
-            pass
-    return by_contents(native, seat, trail, ordered=False)
+_position = of_game_state  # its name in pickles of 0.1.0
+
+
+@compiled_as(lambda position, move: None)
+def _extended(position: Position, move: Any) -> Any:
+    return position.trail.cons(move)
 
 
 def _moves(position: Position) -> list[Any]:

@@ -21,6 +21,7 @@ From the top down. A module imports only from those listed after it, and `pyproj
         pmaps           making them, and giving them keys
         primitives      what the prelude cannot say in Python
         records         NamedTuples, dataclasses, PClasses and PRecords
+        freezing        the lists and objects in the state of an adapted game
         copying         `copy` and `deepcopy`
         objects         making objects of plain classes, their attributes, and `super`
         classes         `isinstance` and `type`

@@ -41,7 +41,7 @@ _HARMLESS = {  # these make, show or store a value, or act on it alone, which th
 _PERSISTENT: list[type] = [pyrsistent.PClass, pyrsistent.PMap, pyrsistent.PSet, pyrsistent.PVector]
 _PERSISTENT += [type(pyrsistent.pvector())]
 _ATTRIBUTE_HOOKS = "__getattr__", "__getattribute__", "__setattr__", "__delattr__", "__class__", "__del__"
-_COPY_HOOKS = "__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__", "__getnewargs__", "__new__"
+_PICKLE_HOOKS = "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__", "__getnewargs__", "__new__"
 
 
 def is_library(item: type | FunctionType | ModuleType | FrameType) -> bool:
@@ -116,9 +116,14 @@ def hook_of(cls: type) -> str | None:
     return next((name for name in _ATTRIBUTE_HOOKS if is_custom(cls, name)), None)
 
 
+def pickles_plainly(cls: type) -> bool:
+    """Whether `pickle` takes the instances of a class for just what they hold."""
+    return not hook_of(cls) and not any(is_custom(cls, name) for name in _PICKLE_HOOKS)
+
+
 def copies_plainly(cls: type) -> bool:
-    """Whether `copy` and `pickle` take the instances of a class for just what they hold."""
-    return not hook_of(cls) and not any(is_custom(cls, name) for name in _COPY_HOOKS)
+    """The same for `deepcopy`."""
+    return pickles_plainly(cls) and not is_custom(cls, "__deepcopy__")
 
 
 def attributes_in(instance: object) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 
 from fminimax.control.budget import Budget
+from fminimax.core.frozen import admitted
 from fminimax.core.naming import brief, line_text, position_text, shortened
 from fminimax.core.scores import Scoring, as_value
 from fminimax.errors import FminimaxError, RuleError
@@ -40,7 +41,7 @@ def start(game: Game[State, Any], state: State = INITIAL) -> State:
     """The state that a caller asked about."""
     if not isinstance(game, Game):
         raise TypeError(f"Expected a Game, not {game!r}." + (" Call it to make one." if callable(game) else ""))
-    state = game.initial if state is INITIAL else state
+    state = game.initial if state is INITIAL else admitted(game.initial, state)
     return _hashable(state, "The starting state is", state)
 
 
@@ -310,7 +311,10 @@ def _hashable(state: T, subject: str, place: Any) -> T:
     try:
         hash(state)
     except TypeError as error:
-        fix = "States must be immutable: use a tuple or pvector for a list, a pmap for a dict, a frozenset for a set."
+        fix = (
+            "States must be immutable: use a tuple or pvector for a list, a pmap for a dict, a frozenset for a set. "
+            "Or keep the rules as they are, and pass them to fminimax.adapters.from_mutable in place of Game."
+        )
         raise broken(f"{subject} {brief(state)}, which is unhashable ({error}). {fix}", place, "unhashable") from error
     return state
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
 from fminimax.core import rules
+from fminimax.core.frozen import admitted
 from fminimax.errors import RuleError, Unsolved
 from fminimax.game import Game
 from fminimax.notation import State
@@ -19,7 +20,7 @@ class Positions(Mapping[State, R]):
 
     def __getitem__(self, state: State) -> R:
         try:
-            return self._table[rules.representative(self._game, state)]
+            return self._table[rules.representative(self._game, admitted(self._game.initial, state))]
         except (KeyError, TypeError, RuleError) as error:
             raise Unsolved(
                 f"{state!r} is not reachable from the positions that were solved. Pass it to `solve` as a root."

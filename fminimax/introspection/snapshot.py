@@ -1,11 +1,16 @@
 """What a mutable object holds, as a value that can be hashed and compared."""
 
+import dis
 from collections import OrderedDict
 from collections.abc import Collection, Hashable, Iterable
+from functools import lru_cache
 from itertools import chain
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
+from fminimax.core.provenance import attributes_in
+
+_CLASS_TESTS = frozenset({"isinstance", "type", "__class__", "NotImplemented", "vars", "__dict__"})
 _DEEPEST = 60
 _ATOMS = frozenset({int, str, bytes, type(None)})
 _CONSTANTS = type, FunctionType, BuiltinFunctionType, ModuleType
@@ -18,6 +23,23 @@ class _Opaque(Exception):
 def overrides(item: object, method: str) -> bool:
     """Whether the class of `item` has a `method` other than the one that every object has."""
     return getattr(type(item), method) is not getattr(object, method)
+
+
+def compares_all(item: object) -> bool:
+    """Whether the `__eq__` of `item` plainly compares every attribute that it has, and looks at nothing else."""
+    method = type(item).__eq__
+    if not isinstance(method, FunctionType):
+        return False
+    held, names = set(attributes_in(item)), set(method.__code__.co_names)
+    harmless = _CLASS_TESTS.union(cls.__name__ for cls in type(item).__mro__)
+    is_whole = held <= names or not names.isdisjoint(("vars", "__dict__"))
+    return is_whole and names <= held | harmless and not _computes(method)
+
+
+@lru_cache(maxsize=64)
+def _computes(function: FunctionType) -> bool:
+    steps = dis.get_instructions(function)
+    return any(step.opname.startswith(("BINARY", "UNARY_NEG", "UNARY_INV", "MAKE_", "CONTAINS")) for step in steps)
 
 
 def snapshot(item: object, most: int, ignored: Collection[int] = (), ordered: bool = True) -> Hashable | None:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import pyrsistent
 from pyrsistent import PClass, PMap, PRecord, PSet, PVector, pmap, pset, pvector
 
+from fminimax.core.frozen import Composite
 from fminimax.core.provenance import behaves_otherwise, declared_in, is_custom, lives_in
 
 
@@ -43,6 +44,8 @@ class Kind(NamedTuple):
 
     def parts(self, value: Any) -> Sequence[Any]:
         """The parts of a container of this kind, in order."""
+        if isinstance(value, Composite):
+            return value._parts()
         if self.names is None or issubclass(self.cls, tuple):
             return tuple(value)
         if issubclass(self.cls, PMap):
@@ -51,6 +54,8 @@ class Kind(NamedTuple):
 
     def build(self, parts: Sequence[Any]) -> Any:
         """The container with these parts."""
+        if issubclass(self.cls, Composite):
+            return self.cls._of(self.names, parts)
         if self.names is None:
             return _BUILDERS.get(self.cls, self.cls)(parts)
         if issubclass(self.cls, tuple):
@@ -95,6 +100,8 @@ _PLAIN: dict[type, Kind] = {kind.cls: kind for kind in (TUPLE, LIST, STRING, FRO
 
 def kind_of(value: object) -> Kind | None:
     """The kind of a container that is nothing more than its parts, or None."""
+    if isinstance(value, Composite):
+        return Kind(type(value), value._names())
     if type(value) is PMap or isinstance(value, PRecord):
         kind = class_kind(type(value))
         if kind is None:

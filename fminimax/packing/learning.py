@@ -10,7 +10,19 @@ from typing import Any
 from pyrsistent import PMap
 from toolz import concat, groupby, unique
 
-from fminimax.packing.kinds import STRING, VACANT, VECTOR, Kind, class_kind, is_symbol, kind_of, pmap_kind, unmixed
+from fminimax.core.frozen import Alias, Opaque
+from fminimax.packing.kinds import (
+    STRING,
+    TUPLE,
+    VACANT,
+    VECTOR,
+    Kind,
+    class_kind,
+    is_symbol,
+    kind_of,
+    pmap_kind,
+    unmixed,
+)
 from fminimax.packing.layouts import Cases, Fields, Layout, Number, Run, Subset, Symbol
 
 MOST_BITS = 4096
@@ -53,6 +65,8 @@ def _family(value: Any) -> Any:
         return Symbol
     if type(value) is PMap:
         return PMap
+    if isinstance(value, Alias | Opaque):
+        raise Unpackable(value.why_unpackable)
     if kind := kind_of(value):
         return kind
     raise Unpackable(
@@ -97,6 +111,8 @@ def _evened(fields: Fields) -> Fields:
     """Give all the parts one layout if they look like the cells or rows of a board."""
     parts = fields.parts
     if (fields.kind.names is not None and fields.kind.cls is not PMap) or len(parts) < 2:
+        return fields
+    if fields.kind == TUPLE and not fields.bits and len(set(parts)) == len(parts):  # such as the keys of a dict
         return fields
     try:
         common = reduce(_merge, parts)

@@ -76,13 +76,13 @@ def check_destination(path: AnyPath) -> None:
 
 
 def _rows(solution: Solution[Any, Any], budget: Budget) -> Iterator[_Row]:
-    game, count = solution.game, 0
+    game, count, restored = solution.game, 0, solution._restorer()
     for group in partition_all(_BATCH_ROWS, solution._scores.items()):
         budget.report(count)
         count += len(group)
         for (state, score), best in zip(group, _best_moves(solution, group), strict=True):
             names = [move_text(game, state, move) for move in best]
-            yield _Row(position_text(game, state), *solution._scoring.verdict(score), names)
+            yield _Row(position_text(game, restored(state)), *solution._scoring.verdict(score), names)
 
 
 def _best_moves(solution: Solution[Any, Any], group: Sequence[tuple[Any, Score]]) -> Iterator[Sequence[Any]]:

@@ -1,10 +1,11 @@
 """A solved game: the verdict of every position, and the moves that keep it."""
 
-from collections.abc import ItemsView, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, ItemsView, Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Generic
 
 from fminimax.core import rules
+from fminimax.core.frozen import Wrapper, admitted
 from fminimax.core.rules import Edge
 from fminimax.core.scores import Score, Scoring
 from fminimax.core.views import Positions
@@ -128,7 +129,7 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
         return self._scoring.verdict(self._score(state))
 
     def __iter__(self) -> Iterator[State]:
-        return iter(self._scores)
+        return map(self._restorer(), self._scores)
 
     def __len__(self) -> int:
         return len(self._scores)
@@ -146,7 +147,12 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
         return Scoring.of(self.game)
 
     def _or_root(self, state: State) -> State:
-        return self.roots[0] if state is INITIAL else state
+        return self.roots[0] if state is INITIAL else admitted(self.game.initial, state)
+
+    def _restorer(self) -> Callable[[Any], State]:
+        """What makes a state whole, as it comes out of the table."""
+        initial = self.game.initial
+        return initial._restorer(self.game, self.roots) if isinstance(initial, Wrapper) else lambda state: state
 
     def _score(self, state: State) -> Score:
         return Positions(self.game, self._scores)[state]
@@ -172,5 +178,5 @@ class _Items(ItemsView[Any, Verdict]):
     _mapping: Solution[Any, Any]
 
     def __iter__(self) -> Iterator[tuple[Any, Verdict]]:
-        verdict = self._mapping._scoring.verdict
-        return ((state, verdict(score)) for state, score in self._mapping._scores.items())
+        verdict, restored = self._mapping._scoring.verdict, self._mapping._restorer()
+        return ((restored(state), verdict(score)) for state, score in self._mapping._scores.items())

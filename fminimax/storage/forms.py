@@ -5,17 +5,20 @@ A class is given by its name, which is looked for only among the classes that th
 """
 
 import dataclasses
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping
 from enum import Enum, Flag
 from fractions import Fraction
 from functools import cached_property
 from numbers import Integral, Rational, Real
 from operator import attrgetter
+from types import SimpleNamespace
 from typing import Any
 
 import pyrsistent as pyr
 from toolz import groupby
 
+from fminimax.core.frozen import Alias, Composite, Frozen, FrozenList, Wrapper
 from fminimax.core.naming import position_text, read_position
 from fminimax.errors import StorageError
 from fminimax.game import Game, Value
@@ -41,6 +44,10 @@ _KINDS: dict[str, type] = {
     "pvector": pyr.PVector,
     "pset": pyr.PSet,
     "pmap": pyr.PMap,
+}
+_LABELS = {  # of frozen forms, and the factories of their defaultdicts
+    f".{cls.__name__}": cls
+    for cls in (dict, set, frozenset, list, int, Counter, OrderedDict, defaultdict, deque, SimpleNamespace)
 }
 
 
@@ -112,6 +119,12 @@ class Forms:
             return read_position(self._game, parts[0])
         if tag == "vacant":
             return VACANT
+        if tag == "class":
+            return _LABELS[parts[0]] if parts[0] in _LABELS else self._class(parts[0])
+        if tag == "alias":
+            return Alias(*parts)
+        if tag == "composite":
+            return self._composite(*parts[:2]).build(parts[2:])
         if tag == "bytes":
             return bytes.fromhex(parts[0])
         if tag == "pmap":
@@ -171,6 +184,15 @@ class Forms:
             return ["pdeque", state.maxlen, *self._each_json(state, depth)]
         if state is VACANT:
             return ["vacant"]
+        if isinstance(state, Composite) and (not isinstance(state, Wrapper) or state._is_only_parts()):
+            return [
+                "composite",
+                cls.__name__,
+                self._names_json(state._names()),
+                *self._each_json(state._parts(), depth),
+            ]
+        if cls is Alias:
+            return ["alias", state.number]
         if isinstance(state, Flag):
             return ["flag", self._class_name(cls), value_json(state.value)]
         if isinstance(state, Enum):
@@ -224,17 +246,37 @@ class Forms:
         raise StorageError(f"The game's {cls.__name__} is not the kind of class that the stored states have.")
 
     def _kind_json(self, kind: Kind) -> list[Any]:
+        if issubclass(kind.cls, Composite):
+            return ["composite", kind.cls.__name__, self._names_json(kind.names)]
         plain = [name for name, cls in _KINDS.items() if cls is kind.cls]
         return [*(plain or ["record", self._class_name(kind.cls)]), *map(self.state_json, kind.names or ())]
 
     def _json_kind(self, form: list[Any]) -> Kind:
         tag, *names = form
+        if tag == "composite":
+            return self._composite(names[0], self.json_state(names[1]))
         if tag != "record":
             return Kind(_KINDS[tag], tuple(map(self.json_state, names)) if tag == "pmap" else None)
         kind = Kind(self._class(names[0]), tuple(names[1:]))
         if class_kind(kind.cls) != kind:
             raise StorageError(f"The game's {names[0]} is no longer a plain record of {', '.join(names[1:])}.")
         return kind
+
+    def _names_json(self, names: tuple[Any, ...] | None) -> Any:
+        """The names of a frozen form, among which are classes."""
+
+        def one(name: Any) -> Any:
+            if not isinstance(name, type):
+                return self._part_json(name)
+            return ["class", f".{name.__name__}" if name in _LABELS.values() else self._class_name(name)]
+
+        return names and ["tuple", *map(one, names)]
+
+    def _composite(self, name: str, names: Any) -> Kind:
+        cls = {"Frozen": Frozen, "FrozenList": FrozenList}.get(name, type(self._game.initial))
+        if cls.__name__ != name or not issubclass(cls, Composite):
+            raise StorageError(f"The stored states are of the class {name}, and those of this game are not.")
+        return Kind(cls, names)
 
     @cached_property
     def _classes(self) -> dict[str, list[type]]:

@@ -13,6 +13,7 @@ from fminimax.control.budget import Budget, Remedy
 from fminimax.control.engine_choice import EngineChoice
 from fminimax.control.extras import compiled_engine
 from fminimax.core import rules
+from fminimax.core.frozen import admitted
 from fminimax.core.naming import brief, move_text
 from fminimax.core.recursion import Circular
 from fminimax.core.scores import Score, Scoring, as_value, score_of
@@ -131,7 +132,8 @@ def _check_equality(game: Game[State, Any], state: State, known: Mapping[State, 
             raise rules.broken(
                 f"Playing {move_text(game, state, move)} twice gives two states that differ by == or by hash, so no "
                 "position could be found again. Use tuples or a frozen dataclass, or define __eq__ and __hash__ over "
-                "the same fields. If the states do differ, `play` is not pure.",
+                "the same fields, or pass the rules to fminimax.adapters.from_mutable. If the states do differ, `play` "
+                "is not pure.",
                 state,
                 "equality",
             )
@@ -164,9 +166,8 @@ def _trusted(game: Game[State, Any], known: Mapping[State, Verdict] | None) -> T
         return known._scores
     if not isinstance(known, Mapping):
         raise InputError(f"`known` must be a Solution, or a mapping from states to verdicts, not {brief(known)}.")
-    return Table(
-        {rules.representative(game, state): _known_score(game, state, verdict) for state, verdict in known.items()}
-    )
+    given = ((admitted(game.initial, state), verdict) for state, verdict in known.items())
+    return Table({rules.representative(game, state): _known_score(game, state, verdict) for state, verdict in given})
 
 
 def _known_score(game: Game[State, Any], state: State, verdict: object) -> Score:

@@ -27,9 +27,10 @@ from fminimax.compiler.ir.values import (
     kind_in,
     type_in,
 )
-from fminimax.compiler.library import objects
+from fminimax.compiler.library import freezing, objects
 from fminimax.compiler.library.classes import type_of
 from fminimax.compiler.library.methods import CHANGING, built_in_method
+from fminimax.core.frozen import Wrapper
 from fminimax.core.provenance import is_custom
 from fminimax.packing.kinds import Kind
 
@@ -40,6 +41,8 @@ _TUPLE_FIELD: type = type(vars(namedtuple("Sample", "field"))["field"])
 def attribute(cx: Context, value: Value, name: str) -> Value:
     if isinstance(value, Row) and (is_object(value) or value.kind == objects.SUPER):
         return objects.attribute(cx, value, name)
+    if isinstance(value, Row) and issubclass(value.kind.cls, Wrapper):
+        return freezing.attribute(cx, value, name)
     if name == "__class__" and not isinstance(value, Known) and not is_custom(type_in(value), name):
         return type_of(cx, value)
     cls, kind = type_in(value), kind_in(value)

@@ -10,7 +10,7 @@ from types import FunctionType, MemberDescriptorType
 from typing import Any
 
 from fminimax.compiler.data import cells
-from fminimax.compiler.data.sequences import unpacked
+from fminimax.compiler.data.sequences import converted, rekinded, unpacked
 from fminimax.compiler.ir.context import Context, Dead, folded
 from fminimax.compiler.ir.flow import present, split, splitting
 from fminimax.compiler.ir.values import (
@@ -24,12 +24,13 @@ from fminimax.compiler.ir.values import (
     Value,
     is_method,
     is_object,
+    opened,
     type_in,
     variants_in,
 )
 from fminimax.compiler.ir.variables import variable
 from fminimax.core.provenance import declared_in, hook_of, is_custom, is_plain_class
-from fminimax.packing.kinds import Kind, builds_itself, class_kind
+from fminimax.packing.kinds import TUPLE, Kind, builds_itself, class_kind
 
 SUPER = Kind(super, ("__thisclass__", "__self__"))
 
@@ -42,6 +43,8 @@ def call(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[
         return arguments[0] if len(arguments) == 1 and not named else cx.trap()
     if id(function) in _STEPS:
         return cx.apply(Known(_STEPS[id(function)]), arguments, named)
+    if isinstance(function, type) and _is_bare_tuple(function) and len(arguments) == 1 and not named:
+        return _as_tuple(cx, Known(function), arguments[0])
     if isinstance(function, type):
         is_run = builds_itself(function) if class_kind(function) else is_plain_class(function)
         return _constructed(cx, function, arguments, named) if is_run else None
@@ -110,6 +113,16 @@ def _constructed(cx: Context, cls: type, arguments: Sequence[Value], named: Mapp
     return _as_record(cx, kind, made) if kind else made
 
 
+def _is_bare_tuple(cls: type) -> bool:
+    """Whether a class extends `tuple`, and has nothing of its own."""
+    return cls.__bases__ == (tuple,) and not any(map(callable, vars(cls).values())) and "__new__" not in vars(cls)
+
+
+@splitting
+def _as_tuple(cx: Context, cls: Any, items: Value) -> Value:
+    return split(cx, converted(cx, TUPLE, items), lambda plain: rekinded(opened(plain), Kind(cls.value)))
+
+
 def _must_be_none(cx: Context, result: Value) -> None:
     if not (isinstance(result, Known) and result.value is None):
         cx.trap()
@@ -172,7 +185,7 @@ def _fill_fields(cx: Context, cls: Any, made: Value, defaults: dict[str, Value],
 
 
 def _new_named_tuple(cx: Context, base: Any, cls: Value, defaults: dict[str, Value], given: dict[str, Value]) -> Value:
-    return _new_tuple(cx, cls, Row(Kind(tuple), tuple(given.get(name, defaults[name]) for name in base._fields)))
+    return _new_tuple(cx, cls, Row(TUPLE, tuple(given.get(name, defaults[name]) for name in base._fields)))
 
 
 def _new_tuple(cx: Context, cls: Value, items: Value) -> Value:

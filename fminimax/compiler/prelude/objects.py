@@ -36,3 +36,8 @@ def note(table: Any, key: Any, value: Any) -> None:
     """Add a key that the dict is known to lack."""
     table._keys.append(key)
     table._values.append(value)
+
+
+def key_order(keys: Any) -> Any:
+    """The places of a dict's keys, from that of the least."""
+    return sorted(range(len(keys)), key=lambda at: keys[at])

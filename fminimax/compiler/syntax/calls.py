@@ -37,7 +37,7 @@ from fminimax.compiler.ir.values import (
     type_in,
 )
 from fminimax.compiler.ir.variables import new_frame
-from fminimax.compiler.library import attributes, combinators, copying, functions, objects, records
+from fminimax.compiler.library import attributes, combinators, copying, freezing, functions, objects, records
 from fminimax.compiler.syntax.displays import spread
 from fminimax.compiler.syntax.expressions import evaluate, evaluator
 from fminimax.compiler.syntax.mangling import Definition, mangled_definition
@@ -147,7 +147,7 @@ def apply(cx: Context, function: Value, arguments: Sequence[Value], named: Mappi
 
 
 def _apply_known(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[str, Value]) -> Value:
-    for module in objects, copying:
+    for module in objects, copying, freezing:
         if (made := module.call(cx, function, arguments, named)) is not None:
             return cast(Value, made)
     if (result := functions.call(cx, function, arguments, named)) is not None:

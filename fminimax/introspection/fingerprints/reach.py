@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from pyrsistent import PBag, PClass, PRecord
 
+from fminimax.core.frozen import Wrapper
 from fminimax.core.provenance import is_library
 from fminimax.game import Game
 from fminimax.introspection.fingerprints.describing import SEQUENCES, Describer, attributes_of, closure_of, name_of
@@ -165,6 +166,8 @@ def parts_of(state: Any) -> Iterator[Any]:
             continue
         seen[id(item)] = item
         yield item
+        if isinstance(item, Wrapper) and not item._KEEPS_NATIVE:
+            pending.append(item.native)  # type: ignore[attr-defined]
         if isinstance(item, Mapping):
             pending += [*item, *item.values()]
         elif isinstance(item, (*SEQUENCES, Set, PBag)):
