@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from string import ascii_lowercase
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from fminimax import InputError
+from fminimax import InputError, Notation
 
 State = TypeVar("State")
 
@@ -115,6 +116,16 @@ def write_sides(sides: Sides, cells: int, width: int) -> str:
     """The marks in rows of `width`, and then the player to move."""
     marks = marks_of(sides, cells)
     return "/".join(marks[top : top + width] for top in range(0, cells, width)) + " " + "xo"[sides.turn]
+
+
+def sides_notation(cells: int, width: int, **fields: Any) -> Notation[Sides, Any]:
+    """The notation of a game between X and O on a board of this size, with some `fields` of its own."""
+    usual: Notation[Sides, Any] = Notation(
+        write=lambda sides: write_sides(sides, cells, width),
+        draw=lambda sides: drawn(marks_of(sides, cells).upper(), width),
+        player=lambda sides: "XO"[sides.turn],
+    )
+    return replace(usual, **fields)
 
 
 def read_sides(text: str, cells: int, example: str) -> Sides:

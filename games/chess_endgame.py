@@ -60,8 +60,8 @@ def chess_endgame(fen: str = "8/8/8/8/8/2k5/1R6/K7 w") -> Game[Position, Move]:
     lines = tuple(tuple(_lines(kind, square) for square in range(64)) for kind in range(KING + 1))
     images = symmetries(8, 8)
     # For each square, the images that take a king there to its lowest square. Pawns allow only those that keep ranks.
-    settling = tuple(_lowering(images, square) for square in range(64))
-    settling_with_pawns = tuple(_lowering(images[:2], square) for square in range(64))
+    settling = tuple(_lowest_images(images, square) for square in range(64))
+    settling_with_pawns = tuple(_lowest_images(images[:2], square) for square in range(64))
 
     def lies_between(square: int, start: int, end: int) -> bool:
         return bearings[start][end] & ~7 < bearings[start][square] < bearings[start][end]
@@ -288,7 +288,7 @@ def _bearings(start: int) -> tuple[int, ...]:
     return tuple(found.get(end, 0) for end in range(64))
 
 
-def _lowering(images: tuple[tuple[int, ...], ...], square: int) -> tuple[int, ...]:
+def _lowest_images(images: tuple[tuple[int, ...], ...], square: int) -> tuple[int, ...]:
     lowest = min(image[square] for image in images)
     return tuple(index for index, image in enumerate(images) if image[square] == lowest)
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from fminimax import LOSS, WIN, Game, Notation
-from fminimax.games._boards import Sides, cells_of, least_sides, marks_of, read_sides, write_sides
+from fminimax import LOSS, WIN, Game
+from fminimax.games._boards import Sides, cells_of, least_sides, marks_of, read_sides, sides_notation
 from fminimax.games._identity import declared
 
 RING, CENTRE, PIECES = 8, 8, 4  # points 0 to 7 go clockwise round the centre
@@ -51,6 +51,9 @@ def mu_torere() -> Game[Sides, int]:
     def name(sides: Sides, point: int) -> str:
         return "-".join("12345678c"[end] for end in (point, gap(sides).bit_length() - 1))
 
+    def draw(sides: Sides) -> str:
+        return _STAR.format(*marks_of(sides, RING + 1).upper())
+
     game = Game(
         initial=Sides(0b00001111, 0b11110000, 0),
         moves=moves,
@@ -58,12 +61,6 @@ def mu_torere() -> Game[Sides, int]:
         outcome=lambda sides: None if any(True for _ in moves(sides)) else LOSS,
         canonical=least_sides([[*turn, CENTRE] for turn in turns]),
         bounds=lambda sides: (LOSS, WIN),
-        notation=Notation(
-            read=read,
-            write=lambda sides: write_sides(sides, RING + 1, RING),
-            move=name,
-            draw=lambda sides: _STAR.format(*marks_of(sides, RING + 1).upper()),
-            player=lambda sides: "XO"[sides.turn],
-        ),
+        notation=sides_notation(RING + 1, RING, read=read, move=name, draw=draw),
     )
     return declared(game, "mu-torere")

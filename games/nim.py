@@ -1,6 +1,7 @@
 """Nim, in normal and misère play."""
 
 from collections.abc import Iterable, Iterator
+from string import ascii_lowercase
 from typing import TypeAlias
 
 from fminimax import LOSS, WIN, Game, InputError, Notation
@@ -45,7 +46,7 @@ def nim(heaps: Iterable[int] | int = (3, 4, 5), *, misere: bool = False) -> Game
         notation=Notation(
             read=lambda text: _checked(whole_numbers(text, "3,4,5")),
             write=lambda heaps: ",".join(map(str, heaps)),
-            move=lambda heaps, move: f"{_letter(move[0])}{move[1]}",
+            move=lambda heaps, move: f"{ascii_lowercase[move[0]]}{move[1]}",
             draw=lambda heaps: "\n".join(_drawn(heap, size) for heap, size in enumerate(heaps)),
         ),
     )
@@ -59,9 +60,5 @@ def _checked(heaps: Heaps) -> Heaps:
     return heaps
 
 
-def _letter(heap: int) -> str:
-    return chr(ord("a") + heap)
-
-
 def _drawn(heap: int, size: int) -> str:
-    return f"{_letter(heap)} {size:>3}  {'| ' * min(size, 30)}{'...' if size > 30 else ''}".rstrip()
+    return f"{ascii_lowercase[heap]} {size:>3}  {'| ' * min(size, 30)}{'...' if size > 30 else ''}".rstrip()

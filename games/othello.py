@@ -2,18 +2,17 @@
 
 import re
 
-from fminimax import Game, InputError, Notation
+from fminimax import Game, InputError
 from fminimax.games._boards import (
     COMPASS,
     Sides,
     cell_name,
     cells_of,
-    drawn,
     least_sides,
-    marks_of,
     ray,
     read_sides,
     require,
+    sides_notation,
     symmetries,
     write_sides,
 )
@@ -117,13 +116,10 @@ def othello(width: int = 8, height: int = 8, *, empties_to_winner: bool = False)
     def move_name(sides: Sides, cell: int) -> str:
         return "pass" if cell == PASS else cell_name(cell, width)
 
-    def write(sides: Sides) -> str:
-        return write_sides(sides, cells, width)
-
     def read(text: str) -> Sides:
         record = re.sub(r"[\s,]|pass", "", text.lower())
         if not re.fullmatch(r"([a-l][0-9]{1,2})+", record):
-            return read_sides(text, cells, write(initial))
+            return read_sides(text, cells, write_sides(initial, cells, width))
         sides = initial
         for ply, played in enumerate(re.findall(r"[a-l][0-9]+", record), 1):
             sides = sides if openings(sides.own, sides.other) else play(sides, PASS)
@@ -143,12 +139,6 @@ def othello(width: int = 8, height: int = 8, *, empties_to_winner: bool = False)
         stage=stage,
         priority=priority,
         heuristic=heuristic,
-        notation=Notation(
-            read=read,
-            write=write,
-            move=move_name,
-            draw=lambda sides: drawn(marks_of(sides, cells).upper(), width),
-            player=lambda sides: "XO"[sides.turn],
-        ),
+        notation=sides_notation(cells, width, read=read, move=move_name),
     )
     return declared(game, "othello", width, height, empties_to_winner)

@@ -3,18 +3,8 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from fminimax import LOSS, WIN, Game, Notation
-from fminimax.games._boards import (
-    Sides,
-    cell_name,
-    cells_of,
-    drawn,
-    least_sides,
-    marks_of,
-    read_sides,
-    symmetries,
-    write_sides,
-)
+from fminimax import LOSS, WIN, Game
+from fminimax.games._boards import Sides, cell_name, cells_of, least_sides, read_sides, sides_notation, symmetries
 from fminimax.games._identity import declared
 
 POINTS, MEN = 9, 3
@@ -74,12 +64,6 @@ def three_mens_morris() -> Game[Sides, tuple[int, int]]:
         outcome=lambda sides: LOSS if sides.other in mills else None,
         canonical=canonical,
         bounds=lambda sides: (LOSS, WIN),
-        notation=Notation(
-            read=read,
-            write=lambda sides: write_sides(sides, POINTS, 3),
-            move=name,
-            draw=lambda sides: drawn(marks_of(sides, POINTS).upper(), 3),
-            player=lambda sides: "XO"[sides.turn],
-        ),
+        notation=sides_notation(POINTS, 3, read=read, move=name),
     )
     return declared(game, "three-mens-morris")

@@ -8,7 +8,7 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 
 from fminimax import DRAW, LOSS, WIN, Game, Notation
-from fminimax.games._boards import cell_name, drawn, require, symmetries
+from fminimax.games._boards import cell_name, drawn, ray, require, symmetries
 from fminimax.games._identity import declared
 
 Board: TypeAlias = PVector[int]
@@ -27,13 +27,9 @@ def tic_tac_toe(width: int = 3, height: int = 3, k: int = 3) -> Game[Board, int]
     require("k", k, 1, 26)
     cells = width * height
     images = symmetries(width, height)
-    lines = tuple(
-        tuple((y + step * down) * width + x + step * across for step in range(k))
-        for y in range(height)
-        for x in range(width)
-        for across, down in ((1, 0), (0, 1), (1, 1), (-1, 1))
-        if 0 <= x + (k - 1) * across < width and y + (k - 1) * down < height
-    )
+    directions = (1, 0), (0, 1), (1, 1), (-1, 1)
+    runs = [(cell, *ray(cell, width, height, way)) for cell in range(cells) for way in directions]
+    lines = tuple(run[:k] for run in runs if len(run) >= k)
     lines_through = tuple(tuple(line for line in lines if cell in line) for cell in range(cells))
 
     def mover(board: Board) -> int:

@@ -2,7 +2,7 @@
 
 import re
 import reprlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from math import inf
 from typing import Any, TypeAlias
@@ -102,7 +102,8 @@ def read_tree(text: str) -> Tree:
     # For each open bracket, its offset and its children so far. The first entry only collects the root.
     opened: list[tuple[int, list[Tree]]] = [(0, [])]
     wants_node, nodes = True, 0
-    for offset, token in _tokens(text):
+    for found in _TOKEN.finditer(text.translate(_MINUSES)):
+        offset, token = found.start(), found[0]
         start, children = opened[-1]
         try:
             if len(opened) == 1 and (children or token in (",", "]", ")")):
@@ -141,10 +142,6 @@ def read_tree(text: str) -> Tree:
     if not opened[0][1]:
         raise InputError("The tree is empty. Write one such as [[3,5],[2,9]].")
     return opened[0][1][0]
-
-
-def _tokens(text: str) -> Iterator[tuple[int, str]]:
-    return ((found.start(), found[0]) for found in _TOKEN.finditer(text.translate(_MINUSES)))
 
 
 def _stray(token: str, finished: bool) -> str:

@@ -48,7 +48,8 @@ def main() -> None:
             sys.exit(commands.main(prog_name="fminimax", standalone_mode=False))
     except click.ClickException as error:
         error.show()
-        if isinstance(error, click.NoSuchOption) and _may_be_a_position(error):
+        parameters = error.ctx.command.params if isinstance(error, click.NoSuchOption) and error.ctx else ()
+        if any(parameter.name == "position" for parameter in parameters):
             click.echo("A position that starts with a dash goes last, after --, as in: GAME -- POSITION", err=True)
         sys.exit(2)
     except FminimaxError as error:
@@ -61,10 +62,6 @@ def main() -> None:
         if isinstance(interrupt.__cause__, EOFError):
             sys.exit(130)
         os._exit(130)  # freeing a large table, object by object, can take many seconds
-
-
-def _may_be_a_position(error: click.NoSuchOption) -> bool:
-    return error.ctx is not None and any(parameter.name == "position" for parameter in error.ctx.command.params)
 
 
 @contextmanager

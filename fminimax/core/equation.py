@@ -1,4 +1,4 @@
-"""Hold a table of scores to the equation that defines every value, using nothing but the rules in plain Python."""
+"""Check a table of scores against the equation that defines every value, using only the rules in plain Python."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -8,6 +8,8 @@ from fminimax.core.scores import Score, Scoring
 from fminimax.errors import RuleError
 from fminimax.game import Game
 from fminimax.notation import State
+
+FEW, MANY = 48, 4096  # positions in a small and in a large sample
 
 
 def implied(game: Game[State, Any], scores: Mapping[State, Score], state: State) -> Score:

@@ -24,7 +24,7 @@ class DiskBudget(Budget):
         if self.limit is not None and self.positions > self.limit:
             raise LimitError(f"The game has more than {self.limit:,} positions. Raise the limit. {RESUME}")
 
-    def look(self) -> None:
+    def poll(self) -> None:
         """Check the limit, and report if the activity is new or the last report is old."""
         self.check_limit()
         activity, moment = self._reported

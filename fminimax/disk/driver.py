@@ -4,7 +4,7 @@ import re
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
@@ -30,11 +30,11 @@ from fminimax.native.program import Program, Widened
 from fminimax.packing.entries import Words
 from fminimax.results import Progress, Stats
 from fminimax.solution.mapping import Solution
-from fminimax.storage.files import AnyPath, delete
+from fminimax.storage.files import AnyPath, delete, start_flushing
 from fminimax.storage.forms import Forms
 from fminimax.storage.identity import identity, may_continue
-from fminimax.storage.reader import Stored, read
-from fminimax.storage.writer import write_segments
+from fminimax.storage.reader import read
+from fminimax.storage.writer import Stored, write_segments
 
 SOLUTION = "solution.fmx"
 
@@ -58,7 +58,7 @@ def solve(
         _check_plan(journal, game, roots)
         if is_new := not (folder / SOLUTION).exists():
             try:
-                _run(journal, game, roots, budget, lambda job: Runner(job, threads, memory, client))
+                _run(journal, game, roots, budget, threads=threads, memory=memory, client=client)
             except MemoryError:
                 raise LimitError(f"Memory ran out. Give a lower `memory`, or fewer threads. {RESUME}") from None
         stored = _opened(folder, game, roots)
@@ -101,9 +101,7 @@ def _opened(folder: Path, game: Game[Any, Any], roots: Sequence[Any]) -> Stored:
     return stored
 
 
-def _run(
-    journal: Journal, game: Game[Any, Any], roots: Sequence[Any], budget: DiskBudget, hire: Callable[[DiskJob], Runner]
-) -> None:
+def _run(journal: Journal, game: Game[Any, Any], roots: Sequence[Any], budget: DiskBudget, **running: Any) -> None:
     digests = identity(game, staged=True)  # as a new process will find the rules, before they have filled any memo
     starts, forms = [rules.representative(game, root) for root in roots], Forms(game)
     stages = [_stage(game, start) for start in starts]
@@ -120,11 +118,12 @@ def _run(
         job = DiskJob(journal.prepare(), native, program.layout.bits)
         budget.positions, budget.written, budget.freed = 0, job.parts.size(), 0
         try:
-            with ThreadPoolExecutor(1) as janitor, hire(job) as runner:
-                passes = Passes(job, journal, runner, budget, janitor)
+            with ThreadPoolExecutor(1) as deleter, closing(Runner(job, **running)) as runner:
+                passes = Passes(job, journal, runner, budget, deleter)
                 passes.forward(program.entries.keys(starts), stages)
                 segments, stats = passes.backward(program.scale), partial(_stats, budget)
-                return write_segments(journal.folder / SOLUTION, game, roots, stats, program.layout, segments)
+                path = journal.folder / SOLUTION  # flushed as it grows, which leaves the system's cache to the work
+                return write_segments(path, game, roots, stats, program.layout, segments, flush=start_flushing)
         except Trapped as trap:
             status, key = trap.args
         try:

@@ -25,11 +25,11 @@ from fminimax.storage.stored_scores import Labelled, partitions_of
 MOST_STAGES = 100_000
 
 _LEAST_BUCKETS = 1024
-_BUCKETS_TO_A_PARTITION = 16  # a stage may need so many times the partitions of one that leads to it
+_BUCKETS_PER_PARTITION = 16  # lets a stage have this many times the partitions of one that leads to it
 _LEAST_SHARE, _MOST_SHARE = 16, 1 << 24  # the keys that a budget allows in one partition
 _MOST_SHARE_BYTES = 1 << 29  # in those keys: a partition may hold twice its share, and Blosc takes under 2 GiB
 _WORTH_SHARING = 1 << 16  # keys
-_TASKS_TO_A_THREAD = 2
+_TASKS_PER_THREAD = 2
 _FAST_SHARE, _CHEAP_PARTITIONS = 1 << 20, 32  # small partitions suit the cache, but reads grow as their number squared
 
 
@@ -47,10 +47,10 @@ class Stage:
 
 
 class Passes:
-    """One run. Files that no resume can need are handed to `janitor`, since deleting waits for the disk."""
+    """One run. Files that no resume can need are handed to `deleter`, since deleting waits for the disk."""
 
-    def __init__(self, job: DiskJob, journal: Journal, runner: Runner, budget: DiskBudget, janitor: Executor) -> None:
-        self._job, self._journal, self._runner, self._budget, self._janitor = job, journal, runner, budget, janitor
+    def __init__(self, job: DiskJob, journal: Journal, runner: Runner, budget: DiskBudget, deleter: Executor) -> None:
+        self._job, self._journal, self._runner, self._budget, self._deleter = job, journal, runner, budget, deleter
         self._stages: dict[int, Stage] = {}
         self._waiting: list[int] = []  # a heap of the stages that are not yet listed
         self._spent: dict[int, list[str]] = defaultdict(list)  # the files that each stage is the last to read
@@ -58,14 +58,14 @@ class Passes:
 
     @property
     def step(self) -> int:
-        """No line of play is longer than the stages are many."""
+        """The `step` of the scores' codec. A line of play has no more plies than there are stages."""
         return 2 << len(self._stages).bit_length() if self._job.native.has_plies else 1
 
     def forward(self, roots: Words, stages: list[int]) -> None:
         """List every position that can be reached from some keys, which are in these stages."""
         self._budget.activity = "listing"
         for stage, rows in groupby(stages.__getitem__, range(len(stages))).items():
-            self._arrive(self._planted(stage, roots[rows]), None)
+            self._arrive(self._write_roots(stage, roots[rows]), None)
         while self._waiting:
             if len(self._stages) > MOST_STAGES:
                 raise LimitError(
@@ -76,8 +76,8 @@ class Passes:
             self._list(self._listing)
 
     def backward(self, scale: int) -> Iterator[Labelled]:
-        """Value every position. Each stage's partitions are handed over while the crew works on the next."""
-        self._budget.activity, scoring = "valuing", ScoreCodec(self.step, scale)
+        """Value every position. Each stage's partitions are yielded while the runner works on the next stage."""
+        self._budget.activity, codec = "valuing", ScoreCodec(self.step, scale)
         most = (self._largest + 1) * (self.step if self._job.native.has_plies else len(self._stages))
         task = partial(tasks.value_partition, step=self.step, kind=np.min_scalar_type(-most - 1).name)
         ready: Iterable[Labelled] = ()
@@ -95,7 +95,7 @@ class Passes:
             reader = number if stage.earliest is None else stage.earliest
             self._spent[reader] += [named("answers", number, part) for part in range(stage.partitions)]
             self._discard(self._spent.pop(number, []))
-            ready = self._segments(number, scoring)
+            ready = self._segments(number, codec)
         yield from ready
 
     def trail(self, key: Words) -> list[Words]:
@@ -103,13 +103,13 @@ class Passes:
         sources = {number: stage.sources for number, stage in self._stages.items()}
         return backtrace.trail(self._job, sources, self._listing, key)
 
-    def _segments(self, stage: int, scoring: ScoreCodec) -> Iterator[Labelled]:
+    def _segments(self, stage: int, codec: ScoreCodec) -> Iterator[Labelled]:
         partitions = self._stages[stage].partitions
         for part in range(partitions):
-            self._budget.look()
-            yield stage, part, partitions, tasks.records(self._job, stage, part, scoring)
+            self._budget.poll()
+            yield stage, part, partitions, tasks.records(self._job, stage, part, codec)
 
-    def _planted(self, stage: int, keys: Words) -> list[Source]:
+    def _write_roots(self, stage: int, keys: Words) -> list[Source]:
         buckets = partitions_of(keys, _LEAST_BUCKETS).astype(np.int64)
         sizes, keys = np.bincount(buckets, minlength=_LEAST_BUCKETS)[None], keys[np.argsort(buckets, kind="stable")]
         sources, size = tasks.write_moves(self._job, (stage, ROOTS, 0), [stage], sizes, keys)
@@ -142,7 +142,7 @@ class Passes:
             self._largest = max(self._largest, listed.largest)
             self._budget.written += listed.size * is_new
             self._budget.positions += listed.positions
-        self._budget.look()
+        self._budget.poll()
         if sum(listed.arrivals for listed in found.values()) != sum(source.moves for source in stage.sources):
             raise self._job.parts.damaged("")
         for part in range(shape.partitions):
@@ -159,7 +159,7 @@ class Passes:
         move_bytes = 16 * native.words + (12 if native.has_plies else 20)
         share = self._runner.allowance // (16 * native.words + 8 + 2 * move_bytes)
         share = max(_LEAST_SHARE, min(share, _MOST_SHARE, _MOST_SHARE_BYTES // (8 * native.words)))
-        shared = min(_TASKS_TO_A_THREAD * self._runner.width, arrivals // _WORTH_SHARING)
+        shared = min(_TASKS_PER_THREAD * self._runner.width, arrivals // _WORTH_SHARING)
         wanted = max(-(-arrivals // share), shared, min(_CHEAP_PARTITIONS, arrivals // _FAST_SHARE))
         partitions = min(1 << (wanted - 1).bit_length(), *(source.buckets for source in sources))
         if arrivals > 2 * share * partitions:
@@ -167,7 +167,7 @@ class Passes:
                 f"The {arrivals:,} moves into stage {number} do not fit the budget, even in {partitions:,} partitions. "
                 f"Raise `memory`, or use fewer threads. {RESUME}"
             )
-        return Shape(partitions, max(_LEAST_BUCKETS, _BUCKETS_TO_A_PARTITION * partitions), 2 * share)
+        return Shape(partitions, max(_LEAST_BUCKETS, _BUCKETS_PER_PARTITION * partitions), 2 * share)
 
     def _results(
         self, kind: str, stage: int, work: Sequence[Callable[[DiskJob], Any]]
@@ -181,10 +181,10 @@ class Passes:
             return parts[key], results.pop(key), True
 
         earlier = [(part, results.pop(key), False) for key, part in parts.items() if key not in left]
-        return chain(earlier, starmap(recorded, self._runner.results(left, self._budget.look, len(work) == 1)))
+        return chain(earlier, starmap(recorded, self._runner.results(left, self._budget.poll, len(work) == 1)))
 
     def _discard(self, names: Iterable[str]) -> None:
         def discard() -> None:
             self._budget.freed += self._job.parts.remove(names)
 
-        self._janitor.submit(discard)
+        self._deleter.submit(discard)

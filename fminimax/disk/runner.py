@@ -5,7 +5,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from queue import Empty, SimpleQueue
-from typing import Any, Self
+from typing import Any
 
 from toolz import partition_all
 
@@ -18,7 +18,7 @@ from fminimax.native.partitions import Trapped
 _BUDGET = 512_000_000
 _WORKER_THREAD_BUDGET = 256_000_000
 _LEAST_THREAD_BUDGET = 32_000_000  # unless `threads` asks for more threads than that allows
-_BUNDLES_TO_A_THREAD, _MOST_IN_A_BUNDLE = 2, 16  # Dask takes milliseconds over each thing that it is sent
+_BUNDLES_PER_THREAD, _MOST_IN_A_BUNDLE = 2, 16  # Dask takes milliseconds over each thing that it is sent
 _RETRIES = 2
 _SECONDS_TO_WAIT = 0.1
 
@@ -38,14 +38,10 @@ class Runner:
             self.width, self.allowance = sum(workers), memory // max(workers) if memory else _WORKER_THREAD_BUDGET
         self._threads = ThreadPoolExecutor(self.width if client is None else 1)
         self._running: set[Future[Any]] = set()
-        self._cluster: Executor | None = None
+        self._cluster: Executor | None = None if client is None else client.get_executor(pure=False, retries=_RETRIES)
 
-    def __enter__(self) -> Self:
-        if self._client is not None:
-            self._cluster = self._client.get_executor(pure=False, retries=_RETRIES)
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
+        """Stop the tasks that are running, and wait for those in this process."""
         self._job.stop[0] = 1
         for future in self._running:
             future.cancel()
@@ -54,10 +50,10 @@ class Runner:
     def results(
         self, tasks: Mapping[str, Callable[[DiskJob], Any]], waiting: Callable[[], None], alone: bool
     ) -> Iterator[tuple[str, Any]]:
-        """Start the tasks now, and give each key and result as it comes. One that is `alone` is not sent away."""
+        """Start the tasks now, and give each key and result as it comes. With `alone`, they run in this process."""
         finished: SimpleQueue[Future[Any]] = SimpleQueue()
         executor = self._threads if self._cluster is None or alone else self._cluster
-        share = len(tasks) // (_BUNDLES_TO_A_THREAD * self.width)
+        share = len(tasks) // (_BUNDLES_PER_THREAD * self.width)
         size = 1 if self._cluster is None else max(1, min(share, _MOST_IN_A_BUNDLE))
         for bundle in partition_all(size, tasks.items()):
             # Each has its own copy of the job. Given one to share, Dask would pile them on the worker that held it.

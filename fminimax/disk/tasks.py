@@ -163,9 +163,9 @@ def value_partition(
     )
 
 
-def records(job: DiskJob, stage: int, part: int, scoring: ScoreCodec) -> Records:
+def records(job: DiskJob, stage: int, part: int, codec: ScoreCodec) -> Records:
     """A valued partition, as the stored format takes it."""
     name = named("sorted", stage, part)
-    scores = [scoring.score(number) for number in job.parts.read(name, SCORES, np.int64).tolist()]
+    scores = [codec.score(number) for number in job.parts.read(name, SCORES, np.int64).tolist()]
     width = bytes_for(job.bits) + bytes_for((len(scores) - 1).bit_length())
     return Records(job.parts.read(name, RECORDS, np.uint8).reshape(-1, width), scores)

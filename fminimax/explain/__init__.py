@@ -7,14 +7,12 @@ from fminimax.core import rules
 from fminimax.core.validation import check_options, depth_limit
 from fminimax.errors import InputError
 from fminimax.explain.narration import Order, Step, narrate
-from fminimax.explain.nodes import Node, Player, expand
+from fminimax.explain.nodes import Node, expand
 from fminimax.explain.trace import Trace
 from fminimax.game import INITIAL, Game, Value
 from fminimax.games import tree
 
 __all__ = ["Node", "Step", "Trace", "explain"]
-
-_PLAYERS: dict[str, Player] = {"MAX": "MAX", "MIN": "MIN"}
 
 
 def explain(
@@ -42,8 +40,8 @@ def explain(
     """
     check_options(limit=limit)
     depth = depth_limit(depth)
-    first = _PLAYERS.get(str(root).upper())
-    if root is not None and first is None:
+    first: Any = None if root is None else str(root).upper()
+    if first not in (None, "MAX", "MIN"):
         raise InputError(f'`root` must be "MAX" or "MIN", not {root!r}.')
     if order not in ("left", "right", "best"):
         raise InputError(f'`order` must be "left", "right" or "best", not {order!r}.')

@@ -1,4 +1,4 @@
-"""Watch the library's alpha-beta search a tree, and tell each step in words, from MAX's view."""
+"""Observe the library's alpha-beta search a tree, and tell each step in words, from MAX's view."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

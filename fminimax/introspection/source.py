@@ -5,7 +5,6 @@ import __future__
 import ast
 import linecache
 import warnings
-from collections.abc import Iterator
 from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any
@@ -99,16 +98,17 @@ def _meanings(unit: ast.Module | ast.stmt, flags: int) -> set[object]:
     module = unit if isinstance(unit, ast.Module) else ast.Module([unit], [])
     try:
         with warnings.catch_warnings(action="ignore"):
-            return set(map(_meaning, _nested(compile(module, "<source>", "exec", flags, dont_inherit=True))))
+            return set(map(_meaning, nested(compile(module, "<source>", "exec", flags, dont_inherit=True))))
     except SyntaxError:
         return set()
 
 
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _nested(constant)
+def nested(code: CodeType) -> list[CodeType]:
+    """A code object and all those inside it, outermost first."""
+    codes = [code]
+    for outer in codes:
+        codes += [constant for constant in outer.co_consts if isinstance(constant, CodeType)]
+    return codes
 
 
 def _meaning(code: CodeType) -> object:

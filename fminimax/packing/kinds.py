@@ -97,8 +97,9 @@ def class_kind(cls: type) -> Kind | None:
 
 
 def declared_fields(cls: Any) -> dict[str, Any]:
-    """The `field()` declarations of a PClass or PRecord."""
-    return dict(getattr(cls, "_pclass_fields" if issubclass(cls, PClass) else "_precord_fields"))
+    """The `field()` declarations of a PClass or PRecord, and none for another class."""
+    name = "_pclass_fields" if issubclass(cls, PClass) else "_precord_fields"
+    return dict(getattr(cls, name)) if issubclass(cls, PClass | PRecord) else {}
 
 
 def is_symbol(value: object) -> bool:

@@ -115,14 +115,14 @@ def _cases(layouts: list[Layout], spare_bits: int = 0) -> Layout:
     if Number in families and any(isinstance(option, bool) for option in options):  # True == 1
         add(Number(0, 1))
         options = [option for option in options if not isinstance(option, bool)]
-    _refuse_twins(list(families), options)
+    _refuse_equal_types(list(families), options)
     if options:
         families[Symbol] = Symbol(tuple(options))
     variants = tuple(families[family] for family in sorted(families, key=repr))
     return variants[0] if len(variants) == 1 else Cases(variants)
 
 
-def _refuse_twins(families: list[Any], options: list[Any]) -> None:
+def _refuse_equal_types(families: list[Any], options: list[Any]) -> None:
     """Values of different types may be equal, and then they would be one position to Python but two here."""
     kinds = [family for family in families if isinstance(family, Kind)]
     mixed_in = [kind for option in options if (kind := kind_of(unmixed(option)))]

@@ -38,6 +38,8 @@ def numbered(numbers: Ints) -> tuple[Ints, Ints]:
 class PackedScores(ABC):
     """The packed part of a table. It can find and hand over its positions in bulk, without making their states."""
 
+    layout: Layout
+
     @abstractmethod
     def __getitem__(self, state: Any) -> Score:
         """The score of one state, or KeyError."""
@@ -49,11 +51,6 @@ class PackedScores(ABC):
     @abstractmethod
     def find(self, keys: Words, states: Iterable[Any]) -> tuple[Ints, list[Score]]:
         """For each key an index into the list of scores, or -1. `states` has their states, and may go unread."""
-
-    @property
-    @abstractmethod
-    def layout(self) -> Layout:
-        """How its states are packed."""
 
     @abstractmethod
     def chunks(self) -> Iterator[Chunk]:
@@ -93,7 +90,7 @@ def _pairs(layout: Layout, chunk: Chunk) -> Iterator[tuple[Any, Score]]:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class HashedScores(PackedScores):
-    """The table that the compiled engine fills. A key is in the first slot, from its home on, that is not another's."""
+    """The table that the compiled engine fills. It is a hash table with linear probing."""
 
     entries: Entries
     codec: ScoreCodec
@@ -101,7 +98,7 @@ class HashedScores(PackedScores):
     count: int
 
     @property
-    def layout(self) -> Layout:
+    def layout(self) -> Layout:  # type: ignore[override]
         return self.entries.layout
 
     def __getitem__(self, state: Any) -> Score:

@@ -1,4 +1,4 @@
-"""The one kind of table that a solution has, whichever engine filled it and wherever it lies."""
+"""The one kind of table that a solution has, whichever engine filled it, in memory or in a file."""
 
 from collections.abc import ItemsView, Iterator, MutableMapping
 from itertools import chain
@@ -40,7 +40,7 @@ class Table(MutableMapping[Any, Score]):
         return (value for value, _ in chain(self.listed.values(), packed))
 
     def items(self) -> ItemsView[Any, Score]:
-        return _Items(self)
+        return StreamedItems(self)
 
     def __getitem__(self, state: Any) -> Score:
         return self.listed[state] if self.packed is None or state in self.listed else self.packed[state]
@@ -57,9 +57,14 @@ class Table(MutableMapping[Any, Score]):
     def __len__(self) -> int:
         return len(self.listed) + len(self.packed or ())
 
+    def _pairs(self) -> Iterator[tuple[Any, Score]]:
+        return chain(self.listed.items(), self.packed.pairs() if self.packed else ())
 
-class _Items(ItemsView[Any, Score]):
-    _mapping: Table
 
-    def __iter__(self) -> Iterator[tuple[Any, Score]]:
-        return chain(self._mapping.listed.items(), self._mapping.packed.pairs() if self._mapping.packed else ())
+class StreamedItems(ItemsView[Any, Any]):
+    """The items of a mapping that has `_pairs`, which reads them in order and needs no look-up for each."""
+
+    _mapping: Any
+
+    def __iter__(self) -> Iterator[tuple[Any, Any]]:
+        return self._mapping._pairs()  # type: ignore[no-any-return]

@@ -58,8 +58,7 @@ def export(solution: Solution[Any, Any], path: AnyPath, *, progress: Callable[[P
         raise TypeError(f"Expected a Solution, not {type(solution).__name__}. Pass what `solve` or `load` returns.")
     check_options(progress=progress)
     check_destination(path)
-    budget = Budget(progress=progress)
-    budget.activity = "exporting"
+    budget = Budget(progress=progress, activity="exporting")
     with atomic(path) as file:
         _WRITERS[Path(path).suffix.lower()](file, _rows(solution, budget), solution)
     return len(solution)

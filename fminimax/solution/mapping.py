@@ -5,12 +5,13 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Generic
 
 from fminimax.core import rules
+from fminimax.core.equation import MANY
 from fminimax.core.rules import Edge
 from fminimax.core.scores import Score, Scoring
 from fminimax.core.views import Positions
 from fminimax.game import INITIAL, Game
 from fminimax.notation import Move, State
-from fminimax.packing.table import Table
+from fminimax.packing.table import StreamedItems, Table
 from fminimax.results import Stats, Verdict
 
 if TYPE_CHECKING:
@@ -32,6 +33,8 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
     {(1, 1): Verdict(value=-1, plies=2), (1, 2): Verdict(value=1, plies=1)}
     """
 
+    _digest: str | None = None  # of the rules when they were solved, to show later whether they have changed
+
     # Not a dataclass: `replace` would pair these verdicts with another game.
     def __init__(
         self,
@@ -46,6 +49,10 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
         # With `reward`, a score's haste is 0 except on a cycle, where it counts down to the way out.
         self._scores = scores
         self._assumed = assumed  # whether some verdicts were taken on trust
+        if len(scores) > MANY and not assumed:  # a smaller solution is always checked in full
+            from fminimax.introspection.fingerprints import quick_digest
+
+            self._digest = quick_digest(game, len(scores))
 
     @property
     def game(self) -> Game[State, Move]:
@@ -108,9 +115,9 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the solution to a file that `load` opens. If that fails, any file at `path` is left unchanged."""
-        from fminimax.storage.writer import write_table
+        from fminimax.storage.writer import Stored, write_table
 
-        write_table(path, self.game, self.roots, self.stats, self._scores, self._assumed)
+        write_table(path, Stored(self.game, self.roots, self.stats, self._scores, self._assumed), self._digest)
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         """A pickle of 0.1.0 has a dict for its table, or a packed part, or positions `added` to such a `base`."""
@@ -122,7 +129,7 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
 
     def items(self) -> ItemsView[State, Verdict]:
         """Each state with its verdict."""
-        return _Items(self)
+        return StreamedItems(self)
 
     def __getitem__(self, state: State) -> Verdict:
         return self._scoring.verdict(self._score(state))
@@ -145,6 +152,10 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
     def _scoring(self) -> Scoring:
         return Scoring.of(self.game)
 
+    def _pairs(self) -> Iterator[tuple[State, Verdict]]:
+        verdict = self._scoring.verdict
+        return ((state, verdict(score)) for state, score in self._scores.items())
+
     def _or_root(self, state: State) -> State:
         return self.roots[0] if state is INITIAL else state
 
@@ -164,13 +175,3 @@ def best_edges(score: Score, steps: Iterable[tuple[Edge, Score]], scoring: Scori
     if scoring.has_plies:
         return [edge for edge, worth, _ in choices if worth == score]
     return [edge for edge, worth, after in choices if worth[0] == value and (haste >= 0 or abs(after[1]) < -haste)]
-
-
-class _Items(ItemsView[Any, Verdict]):
-    """Pairs read straight off the table, without a look-up for each."""
-
-    _mapping: Solution[Any, Any]
-
-    def __iter__(self) -> Iterator[tuple[Any, Verdict]]:
-        verdict = self._mapping._scoring.verdict
-        return ((state, verdict(score)) for state, score in self._mapping._scores.items())

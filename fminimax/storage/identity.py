@@ -17,13 +17,11 @@ from random import Random
 from typing import Any
 
 from fminimax.core import rules
-from fminimax.core.equation import violations
+from fminimax.core.equation import FEW, MANY, violations
 from fminimax.errors import InputError, RuleError, StorageError
 from fminimax.game import Game
-from fminimax.introspection.fingerprints import RULES, Digests, Fingerprint, fingerprint, has_only_sizes, version1
+from fminimax.introspection.fingerprints import RULES, Fingerprint, fingerprint, has_only_sizes, quick_digest, version1
 from fminimax.packing.table import Table
-
-FEW, MANY = 48, 4096  # positions to check
 
 _LONGEST_PLAYOUT = 200  # plies
 _SLOW = 200_000  # positions: a warning comes before so many are checked
@@ -105,21 +103,24 @@ def check_stored(
         )
 
 
-def check_known(solved: Game[Any, Any], scores: Table, assumed: bool, game: Game[Any, Any]) -> None:
+def check_known(
+    solved: Game[Any, Any], scores: Table, assumed: bool, solved_digest: str | None, game: Game[Any, Any]
+) -> None:
     """Raise InputError unless the scores of the game `solved` would also open as a file of `game`."""
     problem, hint = "`known` is a solution of other rules", "If its verdicts do hold in this game, pass dict(known)."
     doubt = Doubt.LITTLE if solved is game else _doubt(fingerprint(solved), fingerprint(game))
     if doubt is None:
         raise InputError(f"{problem}, or under another `canonical`. {hint}")
-    probes = [] if assumed else spot_checks(game, scores)
+    probes = [] if assumed else spot_checks(solved, scores, solved_digest)
     for state in violations(game, scores, chain(probes, _doubted("`known`", game, scores, doubt))):
         raise InputError(f"{problem}: its verdict of {state!r:.200} does not follow from these. {hint}")
 
 
-def spot_checks(game: Game[Any, Any], scores: Table) -> list[Any]:
-    """The positions to check in a solution that is still in memory. A user's rules may have changed under it."""
-    sample = scores.drawn(FEW if has_only_sizes(game) else MANY)
-    return [*sample, *endings(game, sample[:1])]
+def spot_checks(game: Game[Any, Any], scores: Table, solved_digest: str | None) -> Iterable[Any]:
+    """The positions to check in a solution in memory: a sample, or all if the rules may have changed under it."""
+    sample = scores.drawn(FEW if (is_fixed := has_only_sizes(game)) else MANY)
+    is_unchanged = is_fixed or (solved_digest and solved_digest == quick_digest(game, len(scores)))
+    return chain(sample, endings(game, sample[:1]), () if is_unchanged or len(scores) <= MANY else scores)
 
 
 def endings(game: Game[Any, Any], states: Iterable[Any]) -> Iterator[Any]:
@@ -136,10 +137,10 @@ def endings(game: Game[Any, Any], states: Iterable[Any]) -> Iterator[Any]:
 
 def _doubt(stored: Sequence[Sequence[str]], ours: Fingerprint) -> Doubt | None:
     """None if the code differs both in its source and in its bytecode."""
-    pairs = list(zip((Digests(*digests) for digests in stored), ours, strict=True))
-    if any(theirs.whole == own.whole for theirs, own in pairs):
+    pairs = list(zip(stored, ours, strict=True))
+    if any(whole == own.whole for (whole, _), own in pairs):
         return Doubt.LITTLE
-    return Doubt.MUCH if any(theirs.code == own.code for theirs, own in pairs) else None
+    return Doubt.MUCH if any(code == own.code for (_, code), own in pairs) else None
 
 
 def _doubted(name: str, game: Game[Any, Any], scores: Table, doubt: Doubt) -> Iterator[Any]:

@@ -7,7 +7,7 @@ import stat
 import struct
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from fminimax.core.scores import Score
@@ -20,7 +20,7 @@ from fminimax.storage.forms import Forms, json_value
 from fminimax.storage.identity import Doubt, check_stored, matched
 from fminimax.storage.segments import BLOCK, Mapped, Segment
 from fminimax.storage.stored_scores import StoredScores
-from fminimax.storage.writer import FORMAT, LISTED, MANIFEST, PACKED, SMALL_JSON, VERSION
+from fminimax.storage.writer import FORMAT, LISTED, MANIFEST, PACKED, SMALL_JSON, VERSION, Stored
 
 CHECKED_AT_ONCE = 1 << 20  # bytes: a file no larger than this is checked whole when it is opened
 MOST_JSON_BYTES = 1 << 30  # in the manifest, or in one line of listed states
@@ -31,16 +31,6 @@ _MALFORMED = (
     *(BadZipFile, zlib.error, struct.error, EOFError, MemoryError, OSError, RuntimeError),
     *(ArithmeticError, AttributeError, LookupError, TypeError, ValueError),
 )
-
-
-class Stored(NamedTuple):
-    """The makings of a Solution."""
-
-    game: Game[Any, Any]
-    roots: Sequence[Any]
-    stats: Stats
-    scores: Table
-    assumed: bool
 
 
 def read(path: AnyPath, game: Game[Any, Any], trust: bool = False) -> Stored:
@@ -70,7 +60,7 @@ def _contents(name: str, file: IO[bytes], game: Game[Any, Any], trust: bool) -> 
         game, doubt = matched(name, manifest["version"], manifest["identity"], game, trust)
         forms, values = Forms(game, manifest["version"] == 1), [json_value(form) for form in manifest["values"]]
         listed = _listed(name, _texts(name, archive, LISTED, trust), manifest["listed"], forms, values)
-        packed = None if manifest["layout"] is None else _packed(name, file, archive, manifest, forms, values, game)
+        packed = None if manifest["layout"] is None else _packed(file, archive, manifest, forms, values, game)
     known = {field.name for field in dataclasses.fields(Stats)}
     stats = Stats(**{key: figure for key, figure in manifest["stats"].items() if key in known})
     roots, probes = ([forms.json_state(form) for form in manifest[key]] for key in ("roots", "probes"))
@@ -128,7 +118,6 @@ def _listed(name: str, lines: Iterable[Any], count: int, forms: Forms, values: S
 
 
 def _packed(
-    name: str,
     file: IO[bytes],
     archive: ZipFile,
     manifest: dict[str, Any],
@@ -143,7 +132,7 @@ def _packed(
     data = memory_map(file)
     base = entry.header_offset + 30 + sum(struct.unpack_from("<HH", data, entry.header_offset + 26))
     layout, segments = forms.json_layout(manifest["layout"]), [Segment(*row) for row in manifest["segments"]]
-    mapped = Mapped(name, file, data, base, layout.bits, values)
+    mapped = Mapped(file, data, base, layout.bits, values)
     for segment in segments:
         if not all(type(number) is int for number in segment[1:]) or min(segment.records, segment.span) < 1:
             raise ValueError("a segment is malformed")

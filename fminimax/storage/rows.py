@@ -2,7 +2,7 @@
 
     | key, big-endian | code, big-endian |
 
-It needs nothing of the file that they are for, so any process can do it.
+Making rows needs no access to the file that they are for, so any process can do it.
 """
 
 from collections.abc import Sequence

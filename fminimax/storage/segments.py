@@ -2,9 +2,9 @@
 
     | key, big-endian | code, big-endian | x count        | CRC-32, big-endian | x blocks
 
-A code is (index of the value) * span + (haste - least). A search reads keys unchecked, and then checks the blocks on
-both sides of where it ended. In an undamaged file only one pair of neighbours can lie on both sides of a key, so
-whatever led the search there, its answer is true, and that includes "not here".
+A code is (index of the value) * span + (haste - least). A binary search reads keys unchecked, and then checks the
+blocks of the two records between which it ended. If those are intact they are true neighbours with the key between
+them, so the answer is right even if damage elsewhere steered the search, and even if the answer is "not here".
 """
 
 import os
@@ -79,8 +79,8 @@ def _checksum(block: bytes | memoryview, offset: int) -> bytes:
 class Mapped:
     """The segments of one file, which start at `base` in it. Nothing is returned from a block that fails its check."""
 
-    def __init__(self, name: str, file: IO[bytes], data: mmap, base: int, bits: int, values: Sequence[Value]) -> None:
-        self._name, self._data, self._base, self._values = name, data, base, values
+    def __init__(self, file: IO[bytes], data: mmap, base: int, bits: int, values: Sequence[Value]) -> None:
+        self._name, self._data, self._base, self._values = os.fspath(file.name), data, base, values
         self._key_bytes = bytes_for(bits)
         self._descriptor = held_open(file)
         self._written = self._stamp()

@@ -1,4 +1,4 @@
-"""The packed scores of a file, read where they lie."""
+"""The packed scores of a file, read from it on demand."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
@@ -37,23 +37,19 @@ class StoredScores(PackedScores):
     def __init__(
         self, layout: Layout, segments: Sequence[Segment], mapped: Mapped, stage: Callable[[Any], int] | None
     ) -> None:
-        self._layout, self._mapped, self.stage = layout, mapped, stage
+        self.layout, self._mapped, self.stage = layout, mapped, stage
         self._segments = {(segment.stage, segment.partition): segment for segment in segments}
         self._partitions = {segment.stage: segment.partitions for segment in segments}
         self._count = sum(segment.records for segment in segments)
 
-    @property
-    def layout(self) -> Layout:
-        return self._layout
-
     def __getitem__(self, state: Any) -> Score:
         try:
-            key = self._layout.pack(state)
+            key = self.layout.pack(state)
         except Misfit:
             raise KeyError(state) from None
         stage = self._stage_of(state)
         partitions = self._partitions.get(stage, 1)
-        part = partition(mix(key, key_words(self._layout)), partitions) if partitions > 1 else 0
+        part = partition(mix(key, key_words(self.layout)), partitions) if partitions > 1 else 0
         segment = self._segments.get((stage, part))
         if segment is None or (score := self._mapped.score(segment, key)) is None:
             raise KeyError(state)

@@ -8,13 +8,14 @@ from itertools import islice
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryFile
-from typing import IO, Any, BinaryIO
+from types import MappingProxyType
+from typing import IO, Any, BinaryIO, NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 import numpy as np
 
 from fminimax.core import rules
-from fminimax.core.equation import violations
+from fminimax.core.equation import FEW, violations
 from fminimax.core.scores import Score
 from fminimax.errors import StorageError
 from fminimax.game import Game
@@ -23,9 +24,9 @@ from fminimax.packing.layouts import Layout
 from fminimax.packing.packed_scores import Chunk, PackedScores
 from fminimax.packing.table import Table
 from fminimax.results import Stats
-from fminimax.storage.files import AnyPath, atomic, start_flushing
+from fminimax.storage.files import AnyPath, atomic
 from fminimax.storage.forms import Forms, value_json
-from fminimax.storage.identity import FEW, endings, identity, spot_checks
+from fminimax.storage.identity import endings, identity, spot_checks
 from fminimax.storage.rows import bytes_for, records_of, words_of
 from fminimax.storage.segments import Segment, Values, write_segment
 from fminimax.storage.stored_scores import Labelled, groups, partitions_of
@@ -40,57 +41,55 @@ _LINE_STATES = 1000
 _PROBES, _ROOT_PROBES = FEW, 8
 
 
-def write_segments(
-    path: AnyPath,
-    game: Game[Any, Any],
-    roots: Sequence[Any],
-    stats: Callable[[], Stats],
-    layout: Layout,
-    segments: Iterable[Labelled],
-) -> None:
-    """Write a whole solution atomically from its (stage, partition, partitions, records), holding one at a time.
+class Stored(NamedTuple):
+    """What a file holds: the arguments of a Solution."""
 
-    Either every stage is None or none is. Segments may come in any order, and empty ones may be left out. `stats` is
-    called after the last. The file is flushed as it grows, which also leaves the system's cache to the work.
-    """
-    _write(path, game, roots, stats, layout, segments, {}, flush=start_flushing)
+    game: Game[Any, Any]
+    roots: Sequence[Any]
+    stats: Stats
+    scores: Table
+    assumed: bool
 
 
-def write_table(
-    path: AnyPath, game: Game[Any, Any], roots: Sequence[Any], stats: Stats, scores: Table, assumed: bool
-) -> None:
+def write_table(path: AnyPath, stored: Stored, digest: str | None) -> None:
     """Write a whole solution atomically from any table. If some scores were `assumed`, they need not obey the rules."""
+    game, roots, stats, scores, assumed = stored
 
     def sound(states: list[Any]) -> list[Any]:
         false = set(violations(game, scores, states))
-        if not assumed and (false or list(violations(game, scores, spot_checks(game, scores)))):
+        if not assumed and (false or list(islice(violations(game, scores, spot_checks(game, scores, digest)), 1))):
             raise StorageError(
                 "The verdicts do not follow from the rules as they are now, so nothing was saved. Has a helper or a "
                 "constant changed since the game was solved? Put it back, or solve again."
             )
         return [state for state in states if state not in false]
 
-    write = partial(_write, path, game, roots, lambda: stats, sound=sound, assumed=assumed)
-    if (packed := scores.packed) is None:
-        write(None, (), scores.listed)
-    else:
-        segments = packed.segments(game.stage) or _partitioned(packed, Path(path).resolve().parent)
-        write(packed.layout, segments, scores.listed)
+    packed, folder = scores.packed, Path(path).resolve().parent
+    segments = () if packed is None else packed.segments(game.stage) or _partitioned(packed, folder)
+    layout = None if packed is None else packed.layout
+    write_segments(path, game, roots, lambda: stats, layout, segments, scores.listed, sound, assumed)
 
 
-def _write(
+def write_segments(
     path: AnyPath,
     game: Game[Any, Any],
     roots: Sequence[Any],
     stats: Callable[[], Stats],
-    layout: "Layout | None",
+    layout: Layout | None,
     segments: Iterable[Labelled],
-    listed: Mapping[Any, Score],
+    listed: Mapping[Any, Score] = MappingProxyType({}),
     sound: Callable[[list[Any]], list[Any]] = list,
     assumed: bool = False,
     flush: Callable[[BinaryIO], None] = lambda file: None,
 ) -> None:
-    """`sound` picks, from a sample of states, those that may be checked each time that the file is opened."""
+    """Write a whole solution atomically from its (stage, partition, partitions, records), holding one at a time.
+
+    Either every stage is None or none is. Segments may come in any order, and empty ones may be left out.
+
+    stats: called after the last segment.
+    sound: picks, from a sample of states, those that may be checked each time that the file is opened.
+    flush: called now and then as the file grows.
+    """
     forms, values, random = Forms(game), Values(), Random(0)
     manifest: dict[str, Any] = {"format": FORMAT, "version": VERSION}
     manifest["roots"] = [forms.state_json(root) for root in roots]

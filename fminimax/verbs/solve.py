@@ -62,10 +62,10 @@ def solve(
         _check_on_disk(game, known, engine, workdir, client)
     if workdir is not None:
         compiled_engine()
-        from fminimax import disk
+        from fminimax.disk import driver
 
         _check_equality(game, roots[0], {}, Budget())
-        return disk.solve(game, roots, workdir, client, limit, threads, memory, progress)
+        return driver.solve(game, roots, workdir, client, limit, threads, memory, progress)
     remedies: list[Remedy] = ["board", "prove", "search"]
     remedies += [] if game.canonical else ["canonical"]
     remedies += ["compiled"] if engine == "python" else []
@@ -160,7 +160,7 @@ def _trusted(game: Game[State, Any], known: Mapping[State, Verdict] | None) -> T
     if isinstance(known, Solution):
         from fminimax.storage.identity import check_known
 
-        check_known(known.game, known._scores, known._assumed, game)
+        check_known(known.game, known._scores, known._assumed, known._digest, game)
         return known._scores
     if not isinstance(known, Mapping):
         raise InputError(f"`known` must be a Solution, or a mapping from states to verdicts, not {brief(known)}.")

@@ -53,16 +53,12 @@ class Knowledge:
 
     def __init__(self, game: Game[Any, Any], stored: Solution[Any, Any] | None) -> None:
         self._game, self._stored = game, [] if stored is None else [stored]
-        self._solutions: deque[Solution[Any, Any]] = deque(maxlen=2)
+        self.solutions: deque[Solution[Any, Any]] = deque(maxlen=2)  # the latest
         self._adviser, self._lock = self._new_adviser(), Lock()
 
     def covering(self, state: Any) -> Solution[Any, Any] | None:
         """A solution that holds `state`."""
-        return next((solution for solution in (*self._stored, *self._solutions.copy()) if state in solution), None)
-
-    def keep(self, solution: Solution[Any, Any]) -> None:
-        """Remember a solution, in place of the oldest."""
-        self._solutions.append(solution)
+        return next((solution for solution in (*self._stored, *self.solutions.copy()) if state in solution), None)
 
     @contextmanager
     def adviser(self) -> Iterator[Adviser[Any, Any]]:
@@ -88,7 +84,7 @@ class Analysis:
         self.values: dict[Any, Value] = {}  # of the states after them, by representative
 
     def run(self) -> None:
-        """The cheapest ways first: a known solution, a small solve, a glance, proofs, and a large solve."""
+        """The cheapest ways first: a known solution, a small solve, a lookahead, proofs, and a large solve."""
         if self.solution is None and self.walk.edges:
             self._solve("python", _LOOKAHEAD_SECONDS)
         if self.solution is None and self.walk.edges:
@@ -110,7 +106,7 @@ class Analysis:
         budget = Budget(self.effort.positions, _SOLVE_BYTES, self._report, seconds=seconds)
         with suppress(TimeUp, LimitError):
             self.solution = solve_within(budget, self.game, (self.walk.state,), None, engine, _threads())
-            self.knowledge.keep(self.solution)
+            self.knowledge.solutions.append(self.solution)
 
     def _look_ahead(self) -> None:
         """Show the quick wins and losses before any move waits for a proof, or for the rules to compile."""

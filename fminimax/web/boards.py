@@ -18,7 +18,12 @@ _MOST_SEEDS_DRAWN = 14
 
 def board(family: str | None, walk: Walk) -> dict[str, Any] | None:
     """The board of a bundled game. Any other game has none, and is shown as its text."""
-    return _BOARDS[family](walk).as_json() if family in _BOARDS else None
+    if family not in _BOARDS:
+        return None
+    canvas = _BOARDS[family](walk)
+    # Except in chess, a move's name lists the spots to click, as in b2, a1-b2 and 22x15x8.
+    canvas.clicks = canvas.clicks or {name: re.split(r"-|(?<=\d)x", name) for name in walk.edges if name != "pass"}
+    return canvas.as_json()
 
 
 def _tic_tac_toe(walk: Walk) -> Canvas:
@@ -72,7 +77,6 @@ def _mu_torere(walk: Walk) -> Canvas:
         canvas.disc("point", x, y, 0.1)
         _man(canvas, x, y, mark, "black", "white")
         canvas.spot(name, x, y)
-    canvas.clicks = {name: name.split("-") for name in walk.edges}
     return canvas
 
 
@@ -86,7 +90,6 @@ def _connect_four(walk: Walk) -> Canvas:
     for x, column in enumerate(columns, 1):
         canvas.text("label", x, len(rows) + 1.45, column)
         canvas.spot(column, x, (len(rows) + 1.1) / 2, 1, len(rows) + 1.1, lift=len(rows) / 2 + 0.08)
-    canvas.clicks = {name: [name] for name in walk.edges}
     return canvas
 
 
@@ -104,7 +107,6 @@ def _nim(walk: Walk) -> Canvas:
             canvas.spot(f"{letter}{size - counter}", x, y)
         top += lines + 0.3
     canvas.height = top - 0.6
-    canvas.clicks = {name: [name] for name in walk.edges}
     return canvas
 
 
@@ -129,7 +131,6 @@ def _kalah(walk: Walk) -> Canvas:
                 canvas.disc("seed", x + radius * cos(angle), y + radius * sin(angle), 0.085)
             if side == walk.side:
                 canvas.spot(str(hole + 1), x, y + 0.55 * outwards, 1.15, 2.25, lift=-0.88 * outwards)
-    canvas.clicks = {name: [name] for name in walk.edges}
     return canvas
 
 
@@ -158,7 +159,6 @@ def _dots_and_boxes(walk: Walk) -> Canvas:
         canvas.text("label", dots[letter + numbers[0]][0], 0.3, letter)
     for number in numbers:
         canvas.text("label", 0.25, dots[letters[0] + number][1], number)
-    canvas.clicks = {name: [name] for name in walk.edges}
     return canvas
 
 
@@ -177,7 +177,6 @@ def _checkers(walk: Walk) -> Canvas:
             look = "white" if side[0] == "W" else "black"
             canvas.disc(f"man {look}", *places[square], 0.36)
             canvas.text(f"crown on-{look}", *places[square], "♛" if king else "")
-    canvas.clicks = {name: re.split("[-x]", name) for name in walk.edges}
     return canvas
 
 
@@ -211,9 +210,7 @@ def _drawn(walk: Walk) -> list[list[str]]:
 def _lettered(walk: Walk) -> tuple[Canvas, list[list[str]]]:
     """The grid and the marks of a board drawn under letters and beside numbers, whose moves name its cells."""
     letters, *rows = _drawn(walk)
-    canvas = grid(letters, [row[0] for row in rows])
-    canvas.clicks = {name: name.split("-") for name in walk.edges if name != "pass"}
-    return canvas, [row[1:] for row in rows]
+    return grid(letters, [row[0] for row in rows]), [row[1:] for row in rows]
 
 
 def _man(canvas: Canvas, x: float, y: float, mark: str, first: str, second: str, radius: float = 0.4) -> None:

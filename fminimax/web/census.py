@@ -24,13 +24,14 @@ def census(
     counted: it stops at the last one that fits `most_positions`, or that `may_go_on` lets it finish.
     """
     game = walk.game
-    layer = [(rules.representative(game, walk.state), 1, walk.lead)]  # the sign is 1 where that player moves
-    seen, rows = set(layer), list[dict[str, int]]()
-    while layer and len(rows) <= MOST_DEPTH:
+    level = [(rules.representative(game, walk.state), 1, walk.lead)]  # the sign is 1 where that player moves
+    seen, rows = set(level), list[dict[str, int]]()
+    record = {"rows": rows, "complete": False, "symmetry": game.canonical is not None}
+    while level and len(rows) <= MOST_DEPTH:
         counts, following = Counter[str](), list[tuple[Any, int, Value]]()
-        for state, sign, lead in layer:
+        for state, sign, lead in level:
             if rows and not may_go_on(len(seen)):
-                return _record(game, rows, False)
+                return record
             outcome = rules.outcome(game, state)
             counts[_kind(game, state, value_of(state) if outcome is None else outcome, sign, lead)] += 1
             if outcome is None and len(seen) <= most_positions:
@@ -41,9 +42,9 @@ def census(
                         following.append(after)
         rows.append({kind: counts[kind] for kind in _KINDS})
         if len(seen) > most_positions:
-            return _record(game, rows, False)
-        layer = following
-    return _record(game, rows, not layer)
+            return record
+        level = following
+    return record | {"complete": not level}
 
 
 def _kind(game: Game[Any, Any], state: Any, value: Value | None, sign: int, lead: Value) -> str:
@@ -53,7 +54,3 @@ def _kind(game: Game[Any, Any], state: Any, value: Value | None, sign: int, lead
     ends = rules.numbers("bounds", game.bounds, state, 2) if game.bounds else [-inf, inf]
     low, high = (result(lead + sign * end) for end in ends)
     return low if low == high else "unknown"
-
-
-def _record(game: Game[Any, Any], rows: list[dict[str, int]], complete: bool) -> dict[str, Any]:
-    return {"rows": rows, "complete": complete, "symmetry": game.canonical is not None}

@@ -21,7 +21,7 @@ _HEADERS = {
 class Guard:
     """Answers only to loopback and to `hosts`, so that another site's name cannot be pointed at this server.
 
-    A host of 0.0.0.0 or :: admits every numeric address, since those are no site's to point.
+    A host of 0.0.0.0 or :: admits every numeric address, since another site can point only a name at this server.
     """
 
     def __init__(self, app: ASGIApp, hosts: Iterable[str]) -> None:

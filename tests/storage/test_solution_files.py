@@ -507,3 +507,24 @@ def test_saving_keeps_a_link_and_the_permissions(path):
     solved(nim(1)).save(link)
     assert link.is_symlink()
     assert (path.stat().st_mode & 0o777, len(load(path, nim()))) == (0o600, 2)
+
+
+@pytest.mark.parametrize("size", [10, 100_000], ids=["digested", "too large to digest"])
+def test_a_table_edited_after_the_solve_is_caught_at_one_position_in_many(path, size):
+    prizes = [0] * size
+    game = Game(
+        initial=0,
+        moves=lambda n: (1, 2),
+        play=lambda n, move: 2 * n + move,
+        outcome=lambda n: None if n < 16_383 else prizes[0] if n == 20_001 else 0,
+    )
+    solution = solve(game, engine="python")
+    assert 20_001 not in solution._scores.drawn(4096)
+    prizes[0] = 1
+    with pytest.raises(StorageError, match="changed since"):
+        solution.save(path)
+    with pytest.raises(InputError, match="other rules"):
+        solve(game, known=solution)
+    prizes[:2] = 0, 7  # an edit that changes no verdict
+    solution.save(path)
+    assert load(path, game)[20_001] == (0, None)

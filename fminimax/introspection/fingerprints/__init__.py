@@ -16,9 +16,10 @@ from typing import Any, NamedTuple
 from fminimax.core.provenance import is_library
 from fminimax.game import Game
 from fminimax.introspection.fingerprints.describing import digest
-from fminimax.introspection.fingerprints.reach import RULES, Reach, declaration, is_own, parts_of, pyrsistent_fields
+from fminimax.introspection.fingerprints.reach import RULES, Reach, declaration, is_own, parts_of
+from fminimax.packing.kinds import declared_fields
 
-__all__ = ["RULES", "Digests", "Fingerprint", "Surroundings", "classes_of", "fingerprint", "has_only_sizes"]
+__all__ = ["RULES", "Fingerprint", "Surroundings", "classes_of", "fingerprint", "has_only_sizes", "quick_digest"]
 
 
 class Digests(NamedTuple):
@@ -45,10 +46,7 @@ def fingerprint(game: Game[Any, Any], fields: Iterable[str] = (*RULES, "canonica
     >>> fingerprint(nim((1, 2))) == fingerprint(nim((3, 4, 5))), fingerprint(nim()) == fingerprint(nim(misere=True))
     (True, False)
     """
-    functions = tuple(attrgetter(field)(game) for field in fields)
-    parts = list(parts_of(game.initial))
-    classes = [cls for cls in _classes(parts) if not is_library(cls)]
-    hidden = tuple(value for part in parts for value in _uncompared(part))
+    functions, hidden, classes = _roots(game, fields)
 
     def digests(from_source: bool) -> tuple[Digests, bool]:
         whole = Reach((functions, hidden), classes, from_source, with_data=True)
@@ -59,6 +57,15 @@ def fingerprint(game: Game[Any, Any], fields: Iterable[str] = (*RULES, "canonica
 
     source, has_code = digests(from_source=True)
     return Fingerprint(source, digests(from_source=False)[0] if has_code else source)
+
+
+def quick_digest(game: Game[Any, Any], most: int) -> str | None:
+    """The whole digest of the rules' bytecode alone. None if their data has over `most` items, or cannot be read."""
+    try:
+        functions, hidden, classes = _roots(game, (*RULES, "canonical"))
+        return digest(Reach((functions, hidden), classes, from_source=False, with_data=True, most=most).lines)
+    except Exception:  # describing calls methods of the user's objects, and must never cost a finished solve
+        return None
 
 
 class Surroundings:
@@ -92,9 +99,17 @@ def classes_of(game: Game[Any, Any]) -> list[type]:
     reach = Reach(functions, [cls for cls in classes if not is_library(cls)], from_source=False, with_data=True)
     classes = list(dict.fromkeys([*classes, *reach.classes]))
     for cls in classes:
-        declared = {kind for field in pyrsistent_fields(cls).values() for kind in field.type}
+        declared = {kind for field in declared_fields(cls).values() for kind in field.type}
         classes += [kind for kind in declared if isinstance(kind, type) and kind not in classes]
     return classes
+
+
+def _roots(game: Game[Any, Any], fields: Iterable[str]) -> tuple[tuple[Any, ...], tuple[Any, ...], list[type]]:
+    """Some of a game's functions, and the hidden values and the user's classes in its first state."""
+    parts = list(parts_of(game.initial))
+    hidden = tuple(value for part in parts for value in _uncompared(part))
+    classes = [cls for cls in _classes(parts) if not is_library(cls)]
+    return tuple(attrgetter(field)(game) for field in fields), hidden, classes
 
 
 def _classes(parts: Iterable[Any]) -> list[type]:

@@ -60,11 +60,11 @@ class Describer:
     """Describes data in full, and leaves code and objects that compare by identity to `refer`.
 
     Without `with_data`, all containers that can be changed have the same description, and `refer` also gets the
-    user's objects that compare by value.
+    user's objects that compare by value. With `most`, it raises OverflowError rather than read more items than that.
     """
 
-    def __init__(self, refer: Callable[[Any], str], with_data: bool) -> None:
-        self._refer, self._with_data = refer, with_data
+    def __init__(self, refer: Callable[[Any], str], with_data: bool, most: int | None = None) -> None:
+        self._refer, self._with_data, self._room = refer, with_data, most
         self._known: dict[int, tuple[Any, str]] = {}  # holds each value, so that its id stays its own
         # Sets are put in order before `refer` sees their members, since what it answers may depend on the order.
         self._sorter = self if refer is name_of else Describer(name_of, with_data)
@@ -79,6 +79,10 @@ class Describer:
             return "data"
         if id(value) not in self._known:
             self._known[id(value)] = value, "itself"
+            if self._room is not None and hasattr(type(value), "__len__"):
+                self._room -= len(value)
+                if self._room < 0:
+                    raise OverflowError
             if (parts := self._parts(value)) is None:
                 self._known[id(value)] = value, self._refer(value)
             else:

@@ -10,7 +10,7 @@ from inspect import isdatadescriptor, unwrap
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-from pyrsistent import PBag, PClass, PRecord
+from pyrsistent import PBag
 
 from fminimax.core.provenance import is_library
 from fminimax.game import Game
@@ -53,9 +53,11 @@ class Reach:
     Without `with_data`, variables and attributes count only if they hold code.
     """
 
-    def __init__(self, root: Any, state_classes: list[type], from_source: bool, with_data: bool) -> None:
+    def __init__(
+        self, root: Any, state_classes: list[type], from_source: bool, with_data: bool, most: int | None = None
+    ) -> None:
         self._from_source, self._with_data = from_source, with_data
-        self._describe = Describer(self._refer, with_data)
+        self._describe = Describer(self._refer, with_data, most)
         self._numbers: dict[int, int] = {}
         self.found: list[Any] = []
         self._words: set[str] = set()
@@ -151,11 +153,6 @@ def is_own(member: Any) -> bool:
     return code.co_filename != "<string>" or not code.co_qualname.startswith(("__create_fn__", "<lambda>"))
 
 
-def pyrsistent_fields(cls: type) -> dict[str, Any]:
-    """The fields of a PClass or a PRecord, and none for another class."""
-    return declared_fields(cls) if issubclass(cls, PClass | PRecord) else {}
-
-
 def parts_of(state: Any) -> Iterator[Any]:
     """A state and all that it holds. Of an adapter's position, that is only what the position is compared by."""
     pending, seen = [state], {}
@@ -207,7 +204,7 @@ def _fields(cls: Any) -> dict[str, Any]:
         return {name: getattr(cls, "_field_defaults", {}).get(name) for name in cls._fields}
     return {
         name: (field.initial, *filter(is_own, (field._factory, field.invariant)))
-        for name, field in pyrsistent_fields(cls).items()
+        for name, field in declared_fields(cls).items()
     }
 
 

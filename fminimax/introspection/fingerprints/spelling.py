@@ -9,7 +9,7 @@ from symtable import symtable
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
-from fminimax.introspection.source import NoSource, definition
+from fminimax.introspection.source import NoSource, definition, nested
 
 _UNSAID = ("annotation", "returns", "type_comment", "type_params", "kind", "ctx", "simple")
 
@@ -28,9 +28,7 @@ class Spelling(NamedTuple):
 
 def spelling(function: FunctionType, from_source: bool) -> Spelling:
     """Text from source is the same in every version of Python. Bytecode stands in where there is no source."""
-    codes = [function.__code__]
-    for code in codes:
-        codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    codes = nested(function.__code__)
     names = {name for code in codes for name in code.co_names}
     if from_source:
         with suppress(NoSource, RecursionError):
