@@ -6,6 +6,7 @@ import reprlib
 from collections.abc import Iterator, Mapping
 from itertools import accumulate
 from typing import Any, NamedTuple, TypeAlias
+from unicodedata import normalize
 
 from fminimax import Game, InputError, Notation
 from fminimax.games._identity import declared
@@ -148,7 +149,7 @@ def _name(name: object, place: Place) -> str:
 def _number_of(name: object, numbers: Mapping[str, int], place: Place) -> int:
     if not isinstance(name, str):
         raise _Fault(place, f"this must be the name of a node, in quotes, not {reprlib.repr(name)}.")
-    if name not in numbers:
+    if name not in numbers and (name := normalize("NFC", name)) not in numbers:  # an accent may be typed apart
         raise _Fault(place, f'there is no node {reprlib.repr(name)}. Add it to "nodes", or correct the name.')
     return numbers[name]
 

@@ -15,6 +15,7 @@ MOST_PIPED_BYTES = 1_000_000_000
 
 _SAMPLE_BYTES = 16 << 20
 _ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "cp1252"
+_TEXT_CONTROLS = bytes.maketrans(b"\x1a\x1b", b"  ")  # chardet takes Ctrl-Z and colour codes for signs of binary data
 
 
 def file_name(path: str | os.PathLike[str]) -> str:
@@ -61,7 +62,7 @@ def numbered_lines(path: str | os.PathLike[str], finite: bool = False) -> Iterat
 def _encoding(sample: bytes, name: str) -> str:
     import chardet
 
-    found = chardet.detect(sample.removesuffix(b"\x1a"), include_encodings=_ENCODINGS, max_bytes=_SAMPLE_BYTES)
+    found = chardet.detect(sample.translate(_TEXT_CONTROLS), include_encodings=_ENCODINGS, max_bytes=_SAMPLE_BYTES)
     if found["encoding"] is None:
         raise _not_text(name, "its encoding is unknown")
     return found["encoding"]

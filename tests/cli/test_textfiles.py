@@ -22,7 +22,9 @@ def test_every_way_of_saving_gives_the_same_lines(tmp_path, encoding, ending):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
-@pytest.mark.parametrize("line", ["?", "44", "é", "[–1,\xa04]", "MZ", "x" * 300_000 + "é"], ids=lambda line: line[:6])  # noqa: RUF001
+@pytest.mark.parametrize(
+    "line", ["?", "44", "é", "[\u20131,\xa04]", "MZ", "\x1b[1mb2", "x" * 300_000 + "é"], ids=lambda line: line[:6]
+)
 def test_short_and_mostly_plain_text_is_not_misread(tmp_path, line, encoding):
     (tmp_path / "f").write_text(line + "\n", encoding)
     assert list(numbered_lines(tmp_path / "f")) == [(1, line)]
@@ -48,6 +50,7 @@ def test_play_refuses_an_overlong_line(cli):
     assert "longer than" in cli("play", "nim", "--engine", "python", stdin="a" * (MOST_CHARACTERS + 1), status=2).stderr
 
 
+@pytest.mark.slow
 def test_decisions_may_follow_millions_of_lines(tmp_path):
     (tmp_path / "f.csv").write_text("position,move\n" + "\n" * 2_000_000 + "3,a1\n")
     assert [row.line for row in decisions.read_decisions(nim(), str(tmp_path / "f.csv"))] == [2_000_002]
@@ -107,6 +110,10 @@ def test_a_huge_game_file_is_refused(tmp_path, monkeypatch, name):
     (tmp_path / name).write_text("1" + " " * 100)
     with pytest.raises(InputError, match=r" 100 (bytes|characters)"):
         arguments.load_game(str(tmp_path / name))
+
+
+def test_a_node_may_be_named_with_its_accent_typed_apart():
+    assert graph('{"root": "e\\u0301", "nodes": {"a": {"value": 0}, "é": {"value": 1}}}').initial == 1
 
 
 def test_a_graph_of_endless_brackets_is_refused_before_it_is_parsed():
