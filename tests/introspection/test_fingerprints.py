@@ -22,7 +22,7 @@ from fminimax import Game, InputError, StorageError, games, load, solve
 from fminimax.adapters import from_chess, from_easyai, from_openspiel, from_state
 from fminimax.games import connect_four, kalah, nim, tic_tac_toe, tree
 from fminimax.games._bundled import BUNDLED
-from fminimax.introspection.fingerprints import fingerprint
+from fminimax.introspection.fingerprints import fingerprint, quick_digest
 from fminimax.storage import identity as identities
 from fminimax.storage.identity import identity
 
@@ -474,3 +474,11 @@ def test_files_open_in_another_process_under_another_hash_seed_and_module_name(t
 
 def test_the_fixture_tells_its_arguments_apart():
     assert fingerprint(towers.game(turns=3)) == fingerprint(towers.game()) != fingerprint(towers.game(height=3))
+
+
+@pytest.mark.parametrize("name", PINNED)
+def test_ordinary_rules_have_a_quick_digest_unless_it_has_no_room(name):
+    """Without one, saving a large solution checks every position."""
+    game = released.made(PINNED[name])
+    assert quick_digest(game, 100_000) == quick_digest(game, 100_000) is not None
+    assert quick_digest(game, 1) is None

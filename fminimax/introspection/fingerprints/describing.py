@@ -8,6 +8,7 @@ from enum import Enum
 from fractions import Fraction
 from functools import cached_property
 from hashlib import sha256
+from operator import length_hint
 from types import BuiltinMethodType, FunctionType, MemberDescriptorType, MethodType, MethodWrapperType, ModuleType
 from typing import Any
 
@@ -79,8 +80,8 @@ class Describer:
             return "data"
         if id(value) not in self._known:
             self._known[id(value)] = value, "itself"
-            if self._room is not None and hasattr(type(value), "__len__"):
-                self._room -= len(value)
+            if self._room is not None:
+                self._room -= length_hint(value)
                 if self._room < 0:
                     raise OverflowError
             if (parts := self._parts(value)) is None:
