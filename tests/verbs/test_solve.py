@@ -65,7 +65,7 @@ def test_several_roots_cover_what_each_reaches():
 
 
 def test_known_positions_are_not_searched_again(monkeypatch):
-    monkeypatch.setattr("fminimax.storage.identity.MANY", 0)  # spot checks of `known` would call `moves` too
+    monkeypatch.setattr("fminimax.storage.identity.spot_checks", lambda *_: ())  # they would call `moves` too
     asked = set()
     game = replace(TAKE_AWAY, moves=lambda left: asked.add(left) or TAKE_AWAY.moves(left))
     earlier = solve(game, 20, engine="python")
