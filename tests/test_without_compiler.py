@@ -29,6 +29,7 @@ def hidden(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join(filter(None, [str(tmp_path / "hooks"), os.getenv("PYTHONPATH")])))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["solve", "value", "search --depth 4"])
 def test_auto_stays_in_python_and_says_why(command, cli, tmp_path):
     (tmp_path / "rules.py").write_text(WORTH_COMPILING)

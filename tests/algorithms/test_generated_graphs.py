@@ -32,6 +32,7 @@ def test_solve_and_prove_on_acyclic_graphs(graph, rewarded):
         assert (proof.verdict, proof.move) == ((value, plies), best[0] if best else None)
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(graphs(cycles=True, values=REALS))
 def test_solve_and_prove_on_cyclic_graphs(graph):

@@ -14,6 +14,7 @@ def noughts():
     return solve(tic_tac_toe(), engine="python")
 
 
+@pytest.mark.slow
 def test_the_export_command(cli, tmp_path, noughts):
     assert json.loads(cli("export", "tic-tac-toe", "all.csv", "--no-symmetry", "--json").stdout)["positions"] == 5478
     with open(tmp_path / "all.csv", newline="", encoding="utf-8") as file:

@@ -551,7 +551,7 @@ def written(tmp_path_factory):
     return functools.partial(function_of, folder=tmp_path_factory.mktemp("cases"))
 
 
-@pytest.mark.parametrize("case", one_quick_in(5, EXACT), ids=lambda case: case[:40])
+@pytest.mark.parametrize("case", one_quick_in(10, EXACT), ids=lambda case: case[:40])
 def test_same_result_as_python(case, written):
     causes, answered = compare(written(case))
     assert not causes

@@ -208,6 +208,7 @@ def test_a_finished_folder_is_opened_without_work(tmp_path, monkeypatch):
     assert not listed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["moves_5_1_0", "answers_5_1", "solution.fmx"])
 def test_a_full_disk_is_an_error_and_the_run_resumes(name, tmp_path, monkeypatch):
     rename = os.replace
@@ -224,6 +225,7 @@ def test_a_full_disk_is_an_error_and_the_run_resumes(name, tmp_path, monkeypatch
     assert_right(solve(tic_tac_toe(), workdir=tmp_path), tic_tac_toe())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "damage"),
     [

@@ -163,6 +163,7 @@ def test_a_search_that_reuses_compiled_code_notices_a_changed_global(monkeypatch
     assert search(game, depth=2, engine="compiled").value == 20
 
 
+@pytest.mark.slow
 def test_an_interrupted_proof_leaves_the_table_correct():
     game, stops = connect_four(), [TimeoutError]
 

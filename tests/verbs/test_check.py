@@ -220,6 +220,7 @@ def test_points_on_a_cycle():
 # Who wins.
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("favoured", ["X", "O"])
 @pytest.mark.parametrize("haste", [0, 1])
 def test_an_outcome_scored_for_a_fixed_player(favoured, haste):
