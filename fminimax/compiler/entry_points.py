@@ -18,7 +18,7 @@ from fminimax.compiler.abi import (
     TERMS,
     UNBOUNDED,
 )
-from fminimax.compiler.prelude.primitives import in_some_order
+from fminimax.compiler.prelude.primitives import in_some_order, is_plain_list
 from fminimax.control.budget import MOST_PLIES
 
 
@@ -35,7 +35,7 @@ def expand_with_stages(game: Any, out: Any, state: Any, argument: Any) -> Any:
 def examine(game: Any, out: Any, state: Any, wants_children: Any) -> Any:
     """Bounds on the score or, of an unfinished state, the children worth trying."""
     if wants_children:
-        moves = in_some_order((game.candidates or game.moves)(state))
+        moves = _listed((game.candidates or game.moves)(state))
         is_forced = len(moves) == 1
         return _children(game, out, state, moves, lambda move, after: 0 if is_forced else _rank(game, out, state, move))
     outcome = game.outcome(state)
@@ -59,7 +59,7 @@ def evaluate(game: Any, out: Any, state: Any, depth: Any) -> Any:
         out.real(LOW, game.heuristic(state) if game.heuristic else 0)
         return 0
     count = 0
-    for move in in_some_order(game.moves(state)):
+    for move in _listed(game.moves(state)):
         after = game.play(state, move)
         at = out.key(CHILDREN + count * (out.words + REAL_EXTRA), after, REAL_EXTRA)
         out.whole(at + TERMS, bool(game.again and game.again(state, move, after)))
@@ -81,7 +81,12 @@ def _expanded(game: Any, out: Any, state: Any, rank: Any) -> Any:
     if outcome is not None:
         out.whole(LOW, out.units(outcome))
         return 0
-    return _children(game, out, state, in_some_order(game.moves(state)), rank)
+    return _children(game, out, state, _listed(game.moves(state)), rank)
+
+
+def _listed(moves: Any) -> Any:
+    """A list that `moves` made needs no copy, unless a move could lead `play` to it."""
+    return moves if is_plain_list(moves) else in_some_order(moves)
 
 
 def _children(game: Any, out: Any, state: Any, moves: Any, rank: Any) -> Any:
@@ -91,7 +96,7 @@ def _children(game: Any, out: Any, state: Any, moves: Any, rank: Any) -> Any:
         again = bool(game.again and game.again(state, move, after))
         reward = out.units(game.reward(state, move, after)) if game.reward else 0
         if game.canonical:
-            after = game.canonical(after)
+            after = game.canonical(out.repacked(after))
         at = out.key(CHILDREN + count * (out.words + EXTRA), after, EXTRA)
         out.whole(at + TERMS, 2 * reward + again)
         out.whole(at + RANK, rank(move, after))

@@ -9,6 +9,8 @@ from typing import Any
 import llvmlite.binding as llvm
 
 from fminimax.compiler.data import codec
+from fminimax.compiler.data.iteration import review_lists
+from fminimax.compiler.data.sharing import Sharing
 from fminimax.compiler.ir.context import Cause, Context, Dead, Hints, Place, Refusal, TooNarrow
 from fminimax.compiler.ir.values import Known, Num
 from fminimax.compiler.output import output
@@ -33,6 +35,7 @@ class Plan:
     has_plies: bool
     source: Layout | None = None
     infinity: int = 0  # as in ScoreCodec
+    doubted: frozenset[Place] = frozenset()  # the lines on which a guess has failed
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ def lower(game: Game[Any, Any], entry: Callable[..., Any], plan: Plan) -> Lowere
     hints = Hints()
     for _ in range(_MOST_PASSES):
         hints.changed = False
-        cx = Context(plan.width, hints)
+        cx = Context(plan.width, hints, plan.doubted)
         try:
             _write(cx, game, entry, plan)
         except Exception as error:
@@ -84,8 +87,13 @@ def _write(cx: Context, game: Game[Any, Any], entry: Callable[..., Any], plan: P
         key = cx.let(f"and i{bits} {cx.let(f'load i{bits}, ptr %key, align 8')}, {(1 << layout.bits) - 1}")
         argument = Num(int, cx.resize("%argument", 64, cx.width))
         out = output(plan.entries, plan.scale, plan.has_plies, plan.infinity)
-        count = cx.inline(entry, Known(game), Known(out), codec.decode(cx, layout, key), argument)
+        sharing = Sharing(cx, codec.decode(cx, layout, key))
+        cx.share = sharing.call
+        count = cx.inline(entry, Known(game), Known(out), sharing.state, argument)
         cx.block.end = f"ret i64 {cx.resize(cx.integer(count), cx.width, 64)}"
+        if not cx.hints.changed:
+            review_lists(cx)
+            sharing.review()
 
 
 def sizes_text(entries: Entries) -> str:

@@ -91,7 +91,10 @@ def output(entries: Entries, scale: int, has_plies: bool, infinity: int) -> Simp
         cx.emit(f"store i{64 * entries.words} {packed}, ptr {pointer(cx, at)}, align 8")
         return Num(int, end)
 
-    writers: list[Callable[..., Any]] = [whole, exact, real, units, key]
+    def repacked(cx: Context, state: Value) -> Value:
+        return codec.repacked(cx, entries.layout, state) if cx.may_guess else state
+
+    writers: list[Callable[..., Any]] = [whole, exact, real, units, key, repacked]
     natives = {function.__name__: Native(splitting(function)) for function in writers}
     return SimpleNamespace(
         **natives,

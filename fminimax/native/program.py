@@ -55,6 +55,7 @@ class Program:
     ) -> None:
         self.game, self.entry, self.scoring, self.budget, self._payload = game, entry, scoring, budget, payload
         self.width, self._widenings, self.may_compile = 64, 0, True
+        self.doubted = frozenset[Place]()
         self._lowered: Lowered | None = None
         self._kernels: dict[tuple[str, str], Kernel] = {}
         self.sample = self._sample(roots)
@@ -74,7 +75,9 @@ class Program:
 
     @property
     def plan(self) -> Plan:
-        return Plan(self.entries, self.width, self.scale, self.scoring.has_plies, infinity=self.infinity)
+        return Plan(
+            self.entries, self.width, self.scale, self.scoring.has_plies, infinity=self.infinity, doubted=self.doubted
+        )
 
     @property
     def sizes(self) -> Lowered:
@@ -141,6 +144,9 @@ class Program:
         children = self._replay(state)
         if self._widenings < _MOST_WIDENINGS:
             self.cover(children)
+        if cause is Cause.GUESS and place not in self.doubted:
+            self.doubted |= {place}
+            self._start_again()
         if cause is Cause.OVERFLOW:
             self._widen_ints(place)
             self._start_again()

@@ -42,6 +42,15 @@ ARGUMENTS = {
         {cell: chooser.choice("xo") for cell in chooser.sample(range(-3, 5), chooser.randint(0, 8))}
     ),
     "piles": lambda chooser: pmap({(row, column): chooser.randrange(3) for row in range(2) for column in range(2)}),
+    "b9": lambda chooser: tuple(chooser.choices([None, 1, 2], k=9)),
+    "z6": lambda chooser: tuple(chooser.choices(range(-3, 4), k=6)),
+    "s8": lambda chooser: "".join(chooser.choices("xo.", k=8)),
+    "g3": lambda chooser: tuple(tuple(chooser.choices("xo.", k=3)) for _ in range(3)),
+    "b40": lambda chooser: tuple(chooser.choices(range(3), k=40)),
+    "spots": lambda chooser: frozenset(
+        chooser.sample(list(itertools.product(range(3), range(4))), chooser.randint(0, 7))
+    ),
+    "m90": lambda chooser: frozenset(chooser.sample(range(90), chooser.randint(0, 30))),
     "mixed": lambda chooser: chooser.choice([False, True, 2, 3]),
 }
 
@@ -55,8 +64,12 @@ class Compiled:
     def __init__(self, function, inputs, width=64):
         self.objects, self.width = [], width
         self.entries = Entries(learn(inputs), 0)
-        game = Game(initial=None, moves=function, play=Native(self._write), outcome=len)
-        self.lowered = lower(game, entry, Plan(self.entries, width, 1, False))
+        self.game = Game(initial=None, moves=function, play=Native(self._write), outcome=len)
+        self._compile(frozenset())
+
+    def _compile(self, doubted):
+        width, self.doubted = self.width, doubted
+        self.lowered = lower(self.game, entry, Plan(self.entries, width, 1, False, doubted=doubted))
         self.kernel = link("solve_table.call_rule", self.lowered.text)
         self.memory = np.concatenate(
             [np.zeros(ARENA_WORDS * width // 64, np.int64), np.frombuffer(self.lowered.constants, np.int64)]
@@ -67,7 +80,12 @@ class Compiled:
         """The result, or the Cause of a trap."""
         code = self.kernel(self.memory, self.entries.keys([arguments]), self.out, len(self.out), 0)
         if code <= FIRST_TRAP:
-            return self.lowered.traps[FIRST_TRAP - code][0]
+            cause, place = self.lowered.traps[FIRST_TRAP - code]
+            if cause is not Cause.GUESS:
+                return cause
+            assert place not in self.doubted
+            self._compile(self.doubted | {place})
+            return self(arguments)
         stack, size = [[None]], self.width // 8
         raw = self.out[: code * size // 8].tobytes()
         words = [int.from_bytes(raw[at : at + size], "little", signed=True) for at in range(0, len(raw), size)]

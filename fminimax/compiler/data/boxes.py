@@ -6,9 +6,11 @@ taken, the next pass puts it in memory. All the boxes made at one site have item
 
 from collections.abc import Sequence
 from contextlib import nullcontext
+from typing import cast
 
+from fminimax.compiler.data.boards import spliced
 from fminimax.compiler.ir.context import Context
-from fminimax.compiler.ir.flow import branch, hoisted
+from fminimax.compiler.ir.flow import branch, forced, hoisted
 from fminimax.compiler.ir.hazards import READ, WRITE, overwriting, use_box
 from fminimax.compiler.ir.shapes import Shape, shape_of
 from fminimax.compiler.ir.slots import copy_words, get, put, widened
@@ -18,6 +20,7 @@ from fminimax.compiler.ir.values import (
     UNORDERED,
     Box,
     Known,
+    Mask,
     Num,
     Row,
     Span,
@@ -27,14 +30,19 @@ from fminimax.compiler.ir.values import (
     kind_in,
     type_in,
 )
+from fminimax.compiler.ir.words import cells_of
 from fminimax.packing.kinds import LIST, TUPLE, Kind
 
 _START, _LENGTH, _CAPACITY = range(3)
 _FIRST_CAPACITY = 32
+_LONGEST_LOADED = 128
+_MOST_SELECTED = 6
 
 
 def new_box(cx: Context, kind: Kind, items: Sequence[Value] = (), role: str = "") -> Box:
     site = (*cx.site, role, kind)
+    if cx.hints.lengths.setdefault(site, len(items)) != len(items):
+        cx.hints.note("resized", site, relied_on="in memory")
     if not cx.hints.holds("in memory", site):
         box = Box(kind, site, next(cx.numbers))
         cx.variables[box, ""] = Row(kind, tuple(items))
@@ -42,7 +50,8 @@ def new_box(cx: Context, kind: Kind, items: Sequence[Value] = (), role: str = ""
     place = cx.allocate(3) if cx.hints.holds("shared", site) else None
     box = Box(kind, site, next(cx.numbers), cx.address(place) if place else cx.cell(f"[3 x {cx.word}]"), place)
     items = [_storable(box, item) for item in items]
-    shape, capacity = widened(cx, site, *map(shape_of, items)), max(_FIRST_CAPACITY, len(items))
+    shape = widened(cx, site, *map(shape_of, items))
+    capacity = len(items) if _length(cx, box) else max(_FIRST_CAPACITY, len(items))
     start = cx.allocate(capacity * shape.words)
     for part, word in enumerate((start, len(items), capacity)):
         cx.store(word, _header(cx, box, part))
@@ -51,12 +60,23 @@ def new_box(cx: Context, kind: Kind, items: Sequence[Value] = (), role: str = ""
     return box
 
 
-def contents(cx: Context, value: Value) -> Value:
+def contents(cx: Context, value: Value, use: str = READ) -> Value:
     """What a box holds now, to be used before it next changes. Any other value is returned as it is."""
     if not isinstance(value, Box):
         return value
-    use_box(cx, value, READ)
+    use_box(cx, value, use)
     return _view(cx, value)
+
+
+def mask_in(cx: Context, value: Value) -> Mask | None:
+    """The mask that stands in for the items of a list, for as long as that is only looped over."""
+    view = cx.variables.get((value, ""))
+    return view if isinstance(view, Mask) else None
+
+
+def set_length(cx: Context, box: Box, length: Value) -> None:
+    """Set the length of a list in memory whose items will never be read."""
+    cx.store(cx.integer(length), _header(cx, box, _LENGTH))
 
 
 def before_adding(cx: Context, members: Box) -> Value:
@@ -70,6 +90,8 @@ def frozen(cx: Context, value: Value) -> Value:
     view = contents(cx, value)
     if not isinstance(value, Box) or not isinstance(view, Span):
         return view
+    if isinstance(view.length, Known) and view.length.value <= _LONGEST_LOADED:
+        return Row(view.kind, tuple(get(cx, view, str(at)) for at in range(view.length.value)))
     words = cx.op("mul", cx.integer(view.length), view.item.words)
     start = cx.allocate(words)
     copy_words(cx, cx.integer(view.start), start, words)
@@ -78,6 +100,7 @@ def frozen(cx: Context, value: Value) -> Value:
 
 def append(cx: Context, box: Box, item: Value) -> None:
     cx.effects += 1
+    cx.hints.note("resized", box.site, relied_on="in memory")
     if use_box(cx, box, WRITE) and box.kind == LIST:
         cx.hints.learn("unordered", box.site)
     if box.header is None:
@@ -105,10 +128,12 @@ def replace_at(cx: Context, box: Box, index: int | str, item: Value) -> None:
     _rearranging(cx, box, overwriting(cx, box, item))
     view = _view(cx, box)
     if isinstance(view, Row):
-        if isinstance(index, str):
-            cx.hints.learn("in memory", box.site)
-        else:
+        if isinstance(index, int):
             cx.variables[box, ""] = Row(box.kind, (*view.items[:index], item, *view.items[index + 1 :]))
+        elif not cx.shuffles and (board := spliced(cx, view, index, 1, [item], view, most_selected=_MOST_SELECTED)):
+            cx.variables[box, ""] = board
+        else:
+            cx.hints.learn("in memory", box.site)
         return
     item = _storable(box, item)
     widened(cx, box.site, shape_of(item))
@@ -117,6 +142,7 @@ def replace_at(cx: Context, box: Box, index: int | str, item: Value) -> None:
 
 def pop_last(cx: Context, box: Box) -> Value:
     _rearranging(cx, box)
+    cx.hints.note("resized", box.site, relied_on="in memory")
     for site, has_shrunk in cx.walks:
         if site == box.site:
             cx.emit(f"store i1 true, ptr {has_shrunk}")
@@ -134,15 +160,26 @@ def pop_last(cx: Context, box: Box) -> Value:
 def _view(cx: Context, box: Box) -> Row | Span:
     if box.header is not None:
         return _span(cx, box)
-    if (box, "") not in cx.variables:  # it has outlived the path or call that made it
+    if (box, "") not in cx.variables or mask_in(cx, box):  # it has outlived the path that made it, or is not listed
         cx.hints.learn("in memory", box.site)
-    view: Row = cx.variables.get((box, ""), Row(box.kind, ()))
-    return view
+        return Row(box.kind, ())
+    return cast(Row, forced(cx, cx.variables[box, ""]))
 
 
 def _span(cx: Context, box: Box) -> Span:
     start, length = (Num(int, cx.load(_header(cx, box, part))) for part in (_START, _LENGTH))
-    return Span(BAG if cx.hints.holds("unordered", box.site) else box.kind, widened(cx, box.site), start, length)
+    return Span(
+        BAG if cx.hints.holds("unordered", box.site) else box.kind,
+        widened(cx, box.site),
+        start,
+        _length(cx, box) or length,
+    )
+
+
+def _length(cx: Context, box: Box) -> Known | None:
+    """The length of a list in memory, if every list made at its site has that length for good."""
+    length = cx.hints.lengths[box.site]
+    return None if cx.hints.holds("resized", box.site) or not length else Known(length)
 
 
 def _header(cx: Context, box: Box, part: int) -> str:
@@ -157,9 +194,9 @@ def _grow(cx: Context, box: Box, shape: Shape, length: str) -> None:
 
 
 def _is_numbers(item: Value) -> bool:
-    """Whether it is an int or a pair of them, which is cheap to store and cannot trap."""
-    parts = items_in(item) if kind_in(item) == TUPLE and isinstance(item, Row | Known) else [item]
-    return len(parts) <= 2 and all(isinstance(part, Num | Known) and type_in(part) is int for part in parts)
+    """Whether it is an int or a few of them, which is cheap to store and cannot trap."""
+    parts = (cells_of(item) if kind_in(item) == TUPLE else None) or [item]
+    return len(parts) <= 4 and all(isinstance(part, Num | Known) and type_in(part) is int for part in parts)
 
 
 def _storable(box: Box, item: Value) -> Value:

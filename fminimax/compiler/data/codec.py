@@ -1,19 +1,20 @@
 """States to keys and back, exactly as `packing.layouts` does it in Python. A key of n bits is an LLVM int of n bits."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import Enum
 from functools import partial
 from itertools import accumulate, repeat
-from typing import Any
+from typing import Any, cast
 
 from pyrsistent import PMap
 
+from fminimax.compiler.data import boards
 from fminimax.compiler.data.comparisons import identical, position_among
-from fminimax.compiler.data.numbers import both
+from fminimax.compiler.ir.alphabets import Alphabet, Origin, alphabet_of
 from fminimax.compiler.ir.context import Cause, Context, TooNarrow
 from fminimax.compiler.ir.flow import branch, select, split, switch
 from fminimax.compiler.ir.shapes import Many, One, Record, Scalar, Shape, Union, family_in
-from fminimax.compiler.ir.slots import counting, get, put, tag_of, to_span
+from fminimax.compiler.ir.slots import cell_from, counting, get, mask_of, tag_of, to_span
 from fminimax.compiler.ir.values import (
     BAG,
     FALSE,
@@ -21,8 +22,8 @@ from fminimax.compiler.ir.values import (
     UNORDERED,
     Either,
     Known,
+    Mask,
     Num,
-    Packed,
     Row,
     Span,
     Value,
@@ -30,18 +31,42 @@ from fminimax.compiler.ir.values import (
     kind_in,
     type_in,
 )
+from fminimax.compiler.ir.words import (
+    MOST_FIELD_BITS,
+    Transfer,
+    cells_of,
+    combined,
+    could_hold,
+    gathered,
+    origin_of,
+    packed,
+    refilled,
+    rounded,
+)
 from fminimax.packing.kinds import STRING, VACANT, Kind, kind_of, unmixed
 from fminimax.packing.layouts import Cases, Fields, Layout, Number, Run, Subset, Symbol, fits
+
+_SMALLEST_BOARD = 3
 
 
 def size(layout: Layout) -> int:
     """The bits of the LLVM int that holds a key."""
-    return _rounded(layout.bits)
+    return rounded(layout.bits)
 
 
 def decode(cx: Context, layout: Layout, key: str) -> Value:
     """The value of a key."""
-    bits = size(layout)
+    return _decoded(cx, layout, key, size(layout), 0)
+
+
+def _decoded(cx: Context, layout: Layout, whole: str, whole_size: int, start: int) -> Value:
+    """The value whose key lies at the bit `start` of an int of `whole_size` bits."""
+    if alphabet := alphabet_of(layout):
+        return cell_from(cx, Origin(whole, whole_size, start, alphabet))
+    if isinstance(layout, Fields):
+        parts = (_decoded(cx, part, whole, whole_size, start + shift) for shift, part in _placed(layout.parts))
+        return Row(layout.kind, tuple(parts))
+    bits, key = size(layout), _part(cx, whole, whole_size, start, layout)
     match layout:
         case Number():
             if layout.bits + (layout.low != 0) >= cx.width:
@@ -50,31 +75,22 @@ def decode(cx: Context, layout: Layout, key: str) -> Value:
             return Num(int, cx.op("add", word, cx.integer(Known(layout.low))) if layout.low else word)
         case Symbol():
             return _symbol(cx, layout, key)
-        case Fields():
-            items = [decode(cx, part, _part(cx, key, bits, shift, part)) for shift, part in _placed(layout.parts)]
-            is_board = len(set(layout.parts)) == 1 and isinstance(layout.parts[0], Number | Symbol)
-            return Row(layout.kind, tuple(items), Packed(layout.parts[0], key, TRUE) if is_board else None)
         case Run():
             head = layout.most.bit_length()
             items = [
-                decode(cx, part, _part(cx, key, bits, head + shift, part))
-                for shift, part in _placed([layout.item] * layout.most)
+                _decoded(cx, part, key, bits, head + shift) for shift, part in _placed([layout.item] * layout.most)
             ]
             span = to_span(cx, Row(layout.kind, tuple(items)))
             length = cx.op("and", cx.resize(key, bits, cx.width, "zext"), (1 << head) - 1)
             return Span(layout.kind, span.item, span.start, Num(int, length))
         case Subset():
-            return _members(cx, layout, key)
+            return mask_of(cx, layout, key)
     tag = cx.op("and", cx.resize(key, bits, cx.width, "zext"), (1 << layout.tag_bits) - 1)
     arms = {
-        index: partial(_decode_part, cx, key, bits, layout.tag_bits, variant)
+        index: partial(_decoded, cx, variant, key, bits, layout.tag_bits)
         for index, variant in enumerate(layout.variants)
     }
     return switch(cx, tag, arms, None)
-
-
-def _decode_part(cx: Context, key: str, bits: int, shift: object, part: Layout) -> Value:
-    return decode(cx, part, _part(cx, key, bits, shift, part))
 
 
 def encode(cx: Context, layout: Layout, value: Value) -> str:
@@ -84,6 +100,13 @@ def encode(cx: Context, layout: Layout, value: Value) -> str:
         return str(layout.pack(value.value)) if _holds(layout, value.value) else cx.trap(Cause.MISFIT)
     if isinstance(layout, Fields) and isinstance(value, Row) and value.kind.cls is layout.kind.cls is PMap:
         value = with_keys(cx, value, layout.kind)
+    if (
+        (alphabet := alphabet_of(layout))
+        and isinstance(value, Num | Either)
+        and isinstance(layout, Cases)
+        and could_hold(alphabet, value)
+    ):
+        return packed(cx, [value], alphabet, bits, Cause.MISFIT)
     if isinstance(layout, Number | Symbol) and (cell := _cell(cx, layout, value)):
         if isinstance(cell[1], Num):
             cx.require(cell[1].code, Cause.MISFIT)
@@ -111,13 +134,8 @@ def encode(cx: Context, layout: Layout, value: Value) -> str:
         keep(cx.resize(at, cx.width, bits, "zext"))
     elif not _suits(layout, value) or not isinstance(value, Row | Span):
         cx.trap(Cause.MISFIT)
-    elif (
-        isinstance(layout, Fields)
-        and isinstance(value, Row)
-        and (packed := value.packed)
-        and layout.parts == (packed.cell,) * len(value.items)
-    ):
-        branch(cx, packed.valid, lambda: keep(packed.bits), lambda: keep(_fields(cx, layout, value)))
+    elif isinstance(value, Mask) and value.universe == layout:
+        keep(value.bits)
     elif isinstance(layout, Fields):
         keep(_fields(cx, layout, value))
     else:
@@ -135,23 +153,6 @@ def with_keys(cx: Context, table: Value, kind: Kind) -> Value:
     for cell in cells.values():
         branch(cx, identical(cx, cell, Known(VACANT)), lambda: None, lambda: cx.trap(Cause.MISFIT))
     return Row(kind, kept)
-
-
-def cell_at(cx: Context, packed: Packed, cells: int, index: str) -> Value:
-    """One cell of a packed board."""
-    bits = _rounded(cells * packed.cell.bits)
-    return decode(cx, packed.cell, _part(cx, packed.bits, bits, _shift(cx, index, packed.cell.bits, bits), packed.cell))
-
-
-def with_cell(cx: Context, packed: Packed, cells: int, index: str, item: Value) -> Packed | None:
-    """A packed board with one cell changed."""
-    cell, bits = _cell(cx, packed.cell, item), _rounded(cells * packed.cell.bits)
-    if cell is None:
-        return None
-    shift = _shift(cx, index, packed.cell.bits, bits)
-    hole = cx.let(f"xor i{bits} {cx.let(f'shl i{bits} {(1 << packed.cell.bits) - 1}, {shift}')}, -1")
-    key = _with(cx, cx.let(f"and i{bits} {packed.bits}, {hole}"), bits, shift, packed.cell, cell[0])
-    return Packed(packed.cell, key, both(cx, packed.valid, cell[1]))
 
 
 def _cell(cx: Context, layout: Any, value: Value) -> tuple[str, Value] | None:
@@ -194,36 +195,63 @@ def _symbol(cx: Context, layout: Symbol, key: str) -> Value:
     return value
 
 
-def _members(cx: Context, layout: Subset, key: str) -> Value:
-    bits, table = size(layout), to_span(cx, Known(layout.members))
-    word = f"i{bits}"
-    count = cx.resize(cx.call(word, f"llvm.ctpop.{word}", f"{word} {key}"), bits, cx.width, "zext")
-    members = Span(
-        layout.kind, table.item, Num(int, cx.allocate(len(layout.members) * table.item.words)), Num(int, count)
-    )
-    rest = cx.cell(word)
-    cx.emit(f"store {word} {key}, ptr {rest}")
-
-    def take_lowest(index: str) -> None:
-        left = cx.let(f"load {word}, ptr {rest}")
-        lowest = cx.call(word, f"llvm.cttz.{word}", f"{word} {left}", "i1 true")
-        put(cx, members, index, get(cx, table, cx.resize(lowest, bits, cx.width, "zext")))
-        cx.emit(f"store {word} {cx.let(f'and {word} {left}, ' + cx.let(f'sub {word} {left}, 1'))}, ptr {rest}")
-
-    counting(cx, count, take_lowest)
-    return members
-
-
 def _fields(cx: Context, layout: Fields, value: Row | Span) -> str:
+    bits, transfers, keys = size(layout), [], []
+    for shift, part, item in _leaves(cx, layout, value, 0):
+        if (origin := origin_of(item)) and part.bits <= MOST_FIELD_BITS:
+            transfers.append(Transfer(origin, shift, _codes(cx, origin.alphabet, part)))
+        else:
+            keys.append(_with(cx, "0", bits, shift, part, encode(cx, part, item)))
+    return combined(cx, bits, [gathered(cx, transfers, bits, Cause.MISFIT), *keys])
+
+
+def _leaves(cx: Context, layout: Fields, value: Row | Span, start: int) -> Iterator[tuple[int, Layout, Value]]:
+    """The parts of a container, and of the containers of fixed length in it, each with its place in the key."""
     if isinstance(value, Span):
         cx.require(cx.op("icmp eq", cx.integer(value.length), len(layout.parts)), Cause.MISFIT)
         items: Sequence[Value] = [get(cx, value, str(index)) for index in range(len(layout.parts))]
     else:
         items = value.items if len(value.items) == len(layout.parts) else cx.trap(Cause.MISFIT)
-    key = "0"
     for (shift, part), item in zip(_placed(layout.parts), items, strict=True):
-        key = _with(cx, key, size(layout), shift, part, encode(cx, part, item))
-    return key
+        if isinstance(part, Fields) and isinstance(item, Row) and item.kind == part.kind:
+            yield from _leaves(cx, part, item, start + shift)
+        else:
+            yield start + shift, part, item
+
+
+def _codes(cx: Context, alphabet: Alphabet, layout: Layout) -> dict[int, int]:
+    """The key of each atom that has one."""
+    if (alphabet, layout) not in cx.tables:
+        keys = {code: layout.pack(atom) for code, atom in alphabet.atoms.items() if _holds(layout, atom)}
+        cx.tables[alphabet, layout] = None, keys
+    return cast(dict[int, int], cx.tables[alphabet, layout][1])
+
+
+def repacked(cx: Context, layout: Layout, value: Value) -> Value:
+    """The same state, with each board read back from a word, so that its mirror images are quick to make."""
+    if not (isinstance(layout, Fields) and isinstance(value, Row | Span) and kind_in(value) == layout.kind):
+        return value
+    cell = layout.parts[0] if layout.parts else layout
+    is_board = len(layout.parts) >= _SMALLEST_BOARD and len(set(layout.parts)) == 1
+    if isinstance(value, Span):
+        if not is_board:
+            return value
+        cx.require(cx.op("icmp eq", cx.integer(value.length), len(layout.parts)), Cause.GUESS)
+        value = Row(value.kind, tuple(get(cx, value, str(index)) for index in range(len(layout.parts))))
+    if len(value.items) != len(layout.parts):
+        return value
+    if any(isinstance(item, Span) for item in value.items):
+        value = _parts_repacked(cx, layout, value)
+    while isinstance(cell, Fields) and len(set(cell.parts)) == 1:
+        cell = cell.parts[0]
+    cells, alphabet = cells_of(value), alphabet_of(cell)
+    if is_board and cells and alphabet and all(could_hold(alphabet, each) for each in cells):
+        return refilled(value, iter(boards.decoded(cx, cells, alphabet)))
+    return _parts_repacked(cx, layout, value)
+
+
+def _parts_repacked(cx: Context, layout: Fields, value: Row) -> Row:
+    return Row(value.kind, tuple(repacked(cx, *pair) for pair in zip(layout.parts, value.items, strict=True)))
 
 
 def _gather(cx: Context, layout: Any, span: Span, result: str) -> None:
@@ -296,10 +324,6 @@ def _suits(layout: Layout, value: Value) -> bool:
         return type_in(value) in ((int, bool) if isinstance(layout, Number) else (bool,))
     kind = kind_in(value)
     return kind == layout.kind or (kind is not None and kind.cls is layout.kind.cls is PMap)
-
-
-def _rounded(bits: int) -> int:
-    return (bits // 64 + (bits % 64 > 0 or not bits)) * 64
 
 
 def _placed(parts: Sequence[Layout]) -> list[tuple[int, Layout]]:

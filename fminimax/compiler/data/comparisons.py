@@ -12,7 +12,8 @@ from pyrsistent import PClass, PMap
 from toolz import groupby
 
 from fminimax.compiler import prelude
-from fminimax.compiler.data import boxes, protocols
+from fminimax.compiler.data import boards, boxes, protocols
+from fminimax.compiler.data.dense_keys import dense_position
 from fminimax.compiler.data.numbers import (
     both,
     compare,
@@ -25,6 +26,7 @@ from fminimax.compiler.data.numbers import (
 )
 from fminimax.compiler.ir.context import Context, folded
 from fminimax.compiler.ir.flow import Label, branch, escape, select, split, splitting, switch
+from fminimax.compiler.ir.hazards import TEST
 from fminimax.compiler.ir.values import (
     BAG,
     FALSE,
@@ -47,6 +49,7 @@ from fminimax.compiler.ir.values import (
     opened,
     type_in,
     unlike_built_in,
+    variants_in,
 )
 from fminimax.core.provenance import behaves_otherwise
 from fminimax.packing.kinds import FROZENSET, LIST, PSET, STRING, TUPLE, VECTOR, Kind, is_symbol, unmixed
@@ -58,8 +61,8 @@ _CONTAINERS = (tuple, frozenset, list, set, Mapping, PClass)
 def truth(cx: Context, value: Value) -> Value:
     """`bool(value)`."""
     if isinstance(value, Either):
-        return _by_tag(cx, value, lambda variant: truth(cx, variant))
-    value = boxes.contents(cx, value)
+        return _by_tag(cx, value, lambda variant: truth(cx, variant), with_ints=True)
+    value = boxes.contents(cx, value, TEST)
     if isinstance(value, Known):
         return folded(cx, bool, value)
     if protocols.has(value, "__bool__"):
@@ -217,6 +220,8 @@ def _less(cx: Context, name: str, left: Value, right: Value) -> Value:
     first, second = opened(left), opened(right)
     if not (isinstance(first, Row) and isinstance(second, Row)):
         return cx.inline(prelude.sequences.in_relation, left, right, Known(getattr(operator, name)))
+    if words := boards.in_order(cx, first, second):
+        return Num(bool, cx.let(f"icmp u{name} i{words[2]} {words[0]}, {words[1]}"))
     pairs = [_ranked(cx, *pair) for pair in zip(first.items, second.items, strict=False)]
     result: Value = Known(getattr(operator, name)(len(first.items), len(second.items)))
     if all(is_number(item) and not is_float(item) for pair in pairs for item in pair):
@@ -262,7 +267,7 @@ def position_among(cx: Context, keys: list[tuple[Any, int]], value: Value) -> Va
 
         return escape(cx, in_turn)
 
-    return among([((key,), at) for key, at in keys], (value,))
+    return dense_position(cx, keys, value) or among([((key,), at) for key, at in keys], (value,))
 
 
 def _first(entry: tuple[tuple[Any, ...], int]) -> Any:
@@ -332,12 +337,13 @@ def _by_tags(cx: Context, test: Callable[[Context, Value, Value], Value], left: 
         pairs = [(a, b, test(cx, x, y)) for a, x in left.variants.items() for b, y in right.variants.items()]
         if all(isinstance(same, Known) and same.value == (a == b) for a, b, same in pairs):
             return Num(bool, cx.op("icmp eq", left.tag, right.tag))
-    return _by_tag(cx, left, lambda variant: test(cx, variant, right))
+    is_safe = all(_is_int(each) or (isinstance(each, Known) and _is_small(each.value)) for each in variants_in(right))
+    return _by_tag(cx, left, lambda variant: test(cx, variant, right), is_safe and (test is equal or _is_none(right)))
 
 
-def _by_tag(cx: Context, value: Either, test: Callable[[Value], Value]) -> Value:
-    """A test of each variant. Among known atoms it needs no branch."""
-    if not all(_is_atom(variant) for variant in value.variants.values()):
+def _by_tag(cx: Context, value: Either, test: Callable[[Value], Value], with_ints: bool) -> Value:
+    """A test of each variant. Among known atoms, and computed ints if `with_ints`, it needs no branch."""
+    if not all(_is_atom(each) or (with_ints and _is_int(each)) for each in value.variants.values()):
         return split(cx, value, test)
     result: Value = FALSE
     for tag, variant in value.variants.items():
@@ -345,6 +351,19 @@ def _by_tag(cx: Context, value: Either, test: Callable[[Value], Value]) -> Value
         if not isinstance(passes, Known) or passes.value:
             result = either(cx, result, both(cx, Num(bool, cx.op("icmp eq", value.tag, tag)), passes))
     return result
+
+
+def _is_int(value: Value) -> bool:
+    return isinstance(value, Num) and value.type is int
+
+
+def _is_small(constant: object) -> bool:
+    """Whether comparing any int with it is sure to need no trap."""
+    return constant is None or type(constant) in (int, str)
+
+
+def _is_none(value: Value) -> bool:
+    return isinstance(value, Known) and value.value is None
 
 
 def _is_atom(value: Value) -> bool:

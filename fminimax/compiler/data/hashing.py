@@ -54,7 +54,7 @@ def hashed(cx: Context, value: Value, or_set: bool = False) -> Value:
 
 def is_immutable(value: Value) -> bool:
     """Whether there is surely no list, set, dict, closure or generator anywhere in a value."""
-    return _is_hashable(value.value) if isinstance(value, Known) else not _may_change(shape_of(value))
+    return _is_hashable(value.value) if isinstance(value, Known) else not may_change(shape_of(value))
 
 
 def without_objects(cx: Context, argument: Value) -> Value:
@@ -86,18 +86,18 @@ def without_twins(cx: Context, *containers: Value) -> None:
     items = join(concat(parts))
     if has_twins(items):
         cx.refuse(TWINS)
-    if _has_floats(items):
+    if has_floats(items):
         for container in containers:
             _without_negative_zero(cx, container)
 
 
-def _has_floats(shape: Shape) -> bool:
+def has_floats(shape: Shape) -> bool:
     return any(family(each) is float for variants in places_in(shape) for each in variants)
 
 
 @splitting
 def _without_negative_zero(cx: Context, value: Value) -> None:
-    if not _has_floats(shape_of(value)):
+    if not has_floats(shape_of(value)):
         return
     value = opened(value)
     if isinstance(value, Row):
@@ -134,15 +134,16 @@ def _check_object(cx: Context, value: Row) -> None:
             )
 
 
-def _may_change(shape: Shape) -> bool:
+def may_change(shape: Shape) -> bool:
+    """Whether a value of this shape may hold something that is not immutable."""
     match shape:
         case One():
             return not (isinstance(shape.value, Known) and _is_hashable(shape.value.value))
         case Union():
-            return any(map(_may_change, shape.variants))
+            return any(map(may_change, shape.variants))
         case Record() | Many():
             parts = shape.parts if isinstance(shape, Record) else [shape.item]
-            return not issubclass(shape.kind.cls, Hashable) or any(map(_may_change, parts))
+            return not issubclass(shape.kind.cls, Hashable) or any(map(may_change, parts))
     return isinstance(shape, Shared)
 
 

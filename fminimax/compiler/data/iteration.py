@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from math import inf
 from types import MappingProxyType
 
 from pyrsistent import PMap
 
 from fminimax.compiler import prelude
-from fminimax.compiler.data import boxes, protocols
+from fminimax.compiler.data import boards, boxes, protocols
 from fminimax.compiler.data.numbers import arithmetic, compare, flag
 from fminimax.compiler.ir import hazards
 from fminimax.compiler.ir.context import Cause, Context
-from fminimax.compiler.ir.flow import branch, escape, loop, split
-from fminimax.compiler.ir.slots import copy_words, get, to_span
+from fminimax.compiler.ir.flow import Label, branch, escape, loop, split
+from fminimax.compiler.ir.slots import copy_words, get, lowest_member, to_span
 from fminimax.compiler.ir.values import (
     BAG,
     DEQUE,
@@ -20,6 +21,7 @@ from fminimax.compiler.ir.values import (
     ITEMS,
     ITERATOR,
     KEYS,
+    ONE,
     OVER_LISTS,
     PMAP_ITEMS,
     PMAP_VALUES,
@@ -31,6 +33,7 @@ from fminimax.compiler.ir.values import (
     Box,
     Either,
     Known,
+    Mask,
     Num,
     Row,
     Site,
@@ -44,6 +47,7 @@ from fminimax.compiler.ir.values import (
     type_in,
     variants_in,
 )
+from fminimax.compiler.ir.words import rounded
 from fminimax.core.provenance import behaves_otherwise
 from fminimax.packing.kinds import LIST, SET, TUPLE, VECTOR, Kind
 
@@ -78,6 +82,8 @@ def iterate(cx: Context, value: Value, body: Body, any_order: bool = False) -> N
         cx.refuse(f"a loop over a {type_in(value).__name__} does not compile. Give it an `__iter__`")
     elif isinstance(value, Known):
         _over_known(cx, value, body)
+    elif mask := boxes.mask_in(cx, value):
+        _over_mask(cx, mask, body)
     elif isinstance(value, Row) and value.kind == RANGE:
         _over_range(cx, value.items, body)
     elif isinstance(value, Row) and value.kind in _WALKS:
@@ -102,6 +108,14 @@ def iterate(cx: Context, value: Value, body: Body, any_order: bool = False) -> N
         _over_items(cx, value, value.items, body)
     elif isinstance(value, Box) and isinstance(view := boxes.contents(cx, value), Row):
         _over_items(cx, view, view.items, partial(_watching, cx, value, view, body))
+    elif isinstance(value, Mask):
+        _over_mask(cx, value, body)
+    elif isinstance(size := to_span(cx, boxes.contents(cx, value)).length, Known):
+        _over_known(
+            cx,
+            Known(range(size.value)),
+            lambda at: body(get(cx, to_span(cx, boxes.contents(cx, value)), cx.integer(at))),
+        )
     else:
         _over_memory(cx, value, body)
 
@@ -198,8 +212,29 @@ def collect(cx: Context, value: Value) -> Box:
         if len(items) <= _MOST_UNROLLED_ITEMS:
             return boxes.new_box(cx, LIST, items, "collected")
     box = boxes.new_box(cx, LIST, (), "collected")
-    iterate(cx, value, lambda item: boxes.append(cx, box, item), any_order=True)
+    if isinstance(value, Mask) and value.kind == TUPLE and box.header is None:
+        cx.variables[box, ""] = value
+        return box
+    outer, cx.oldest_effect = cx.oldest_effect, inf
+    if cx.hints.holds("tested", box.site) and not cx.hints.holds("needed", box.site):
+        boxes.set_length(cx, box, cx.inline(prelude.folds.has_any, value))
+    else:
+        iterate(cx, value, lambda item: boxes.append(cx, box, item), any_order=True)
+    view = boxes.contents(cx, box, hazards.TEST)
+    if cx.oldest_effect < box.number:
+        cx.hints.note("needed", box.site, relied_on="tested")
+    cx.oldest_effect = min(outer, cx.oldest_effect)
+    if isinstance(view, Row):  # unlike the list that grew, a copy keeps its known length if it goes to memory
+        return boxes.new_box(cx, LIST, view.items, "finished")
+    cx.filled.add(box.site)
     return box
+
+
+def review_lists(cx: Context) -> None:
+    """After a pass, learn which lists are only tested for being empty. The next pass stops at their first item."""
+    for site in cx.filled:
+        if not cx.hints.holds("needed", site):
+            cx.hints.learn("tested", site)
 
 
 def _over_known(cx: Context, value: Known, body: Body) -> None:
@@ -233,6 +268,8 @@ def _over_items(cx: Context, whole: Value, items: Sequence[Value], body: Body) -
             return
     if kind_in(whole) == RANGE:
         _over_range(cx, items_in(whole), body)
+    elif isinstance(whole, Row) and (item_at := boards.indexer(cx, whole)):
+        _over_range(cx, [ZERO, Known(len(items)), ONE], lambda at: body(item_at(cx.integer(at))))
     else:
         _over_memory(cx, to_span(cx, whole if isinstance(whole, Known) else Row(TUPLE, tuple(items))), body)
 
@@ -269,12 +306,26 @@ def _over_memory(cx: Context, value: Span | Box, body: Body, shuffle: hazards.Sh
     )
 
 
+def _over_mask(cx: Context, mask: Mask, body: Body, shuffle: hazards.Shuffle | None = None) -> None:
+    word = f"i{rounded(mask.universe.bits)}"
+    cx.emit(f"store {word} {mask.bits}, ptr {(rest := cx.cell(word))}")
+
+    def round_(done: Label) -> None:
+        branch(cx, Num(bool, cx.let(f"icmp eq {word} {cx.let(f'load {word}, ptr {rest}')}, 0")), done.jump)
+        body(lowest_member(cx, mask, rest))
+
+    escape(cx, lambda done: loop(cx, cx.site, lambda: round_(done), shuffle))
+
+
 def _over_set(cx: Context, value: Row | Span | Box, body: Body, any_order: bool) -> None:
     if not any_order:
         cx.refuse(UNORDERED)
     cx.shuffles.append(hazards.Shuffle(next(cx.numbers)))
     try:
-        _over_memory(cx, value if isinstance(value, Box) else to_span(cx, value), body, cx.shuffles[-1])
+        if isinstance(value, Mask):
+            _over_mask(cx, value, body, cx.shuffles[-1])
+        else:
+            _over_memory(cx, value if isinstance(value, Box) else to_span(cx, value), body, cx.shuffles[-1])
     finally:
         cx.shuffles.pop()
 

@@ -7,7 +7,7 @@ from collections import deque
 from pyrsistent import PMap
 
 from fminimax.compiler import prelude
-from fminimax.compiler.data import boxes
+from fminimax.compiler.data import boards, boxes
 from fminimax.compiler.data.comparisons import identical
 from fminimax.compiler.data.numbers import arithmetic, is_float, is_number
 from fminimax.compiler.data.sequences import fresh, rekinded
@@ -72,7 +72,7 @@ def binary(cx: Context, name: str, left: Value, right: Value) -> Value:
     if is_number(left) and is_number(right):
         if name == "pow" and not (is_float(left) or is_float(right)):
             return cx.inline(prelude.numbers.power, left, right)
-        return arithmetic(cx, name, left, right)
+        return _traced(arithmetic(cx, name, left, right), name, left, right)
     if name == "or_" and type_in(left) is type_in(right) is dict:
         return cx.inline(prelude.dicts.merged, left, right)
     if name in ("add", "or_") and type_in(left) is PMap:
@@ -126,12 +126,24 @@ def unary(cx: Context, name: str, operand: Value) -> Value:
         return operand if name == "pos" else Num(float, cx.let(f"fneg double {operand.code}"))
     if name == "invert":
         return arithmetic(cx, "xor", operand, Known(-1))
-    return arithmetic(cx, "sub" if name == "neg" else "add", ZERO, operand)
+    name = "sub" if name == "neg" else "add"
+    return _traced(arithmetic(cx, name, ZERO, operand), name, ZERO, operand)
 
 
 def like(cx: Context, kind: Kind, made: Value) -> Value:
     """A box that has just been filled, as the kind of container that an operation on `kind` gives."""
     return made if kind in (LIST, SET) else rekinded(boxes.contents(cx, made), _result_kind(kind))
+
+
+def _traced(result: Value, name: str, left: Value, right: Value) -> Value:
+    """The result of arithmetic. If it came from one cell of a board and a constant, it is such a cell too."""
+    function = getattr(operator, name)
+    if name in ("add", "sub", "mul", "xor") and type_in(left) is type_in(right) is int:
+        if isinstance(left, Known):
+            return boards.traced(result, right, lambda cell: function(left.value, cell))
+        if isinstance(right, Known):
+            return boards.traced(result, left, lambda cell: function(cell, right.value))
+    return result
 
 
 def _by_method(cx: Context, name: str, receiver: Value, *others: Value) -> Value:

@@ -10,7 +10,7 @@ from typing import NoReturn
 from pyrsistent import PMap
 
 from fminimax.compiler import prelude
-from fminimax.compiler.data import boxes, codec, protocols
+from fminimax.compiler.data import boards, boxes, masks, protocols
 from fminimax.compiler.data.comparisons import equal, length_if_any, position_among, truth
 from fminimax.compiler.data.hashing import hashed
 from fminimax.compiler.data.iteration import collect
@@ -36,10 +36,12 @@ from fminimax.compiler.ir.values import (
     Box,
     Either,
     Known,
+    Mask,
     Num,
     Row,
     Span,
     Value,
+    is_character,
     is_object,
     is_sequence,
     items_in,
@@ -82,7 +84,9 @@ def converted(cx: Context, kind: Kind, value: Value) -> Value:
 def rekinded(items: Value, kind: Kind) -> Value:
     """The same items in another kind of container. A bag stays one, unless it becomes a set."""
     if isinstance(items, Row):
-        return Row(kind, items.items, items.packed) if items.packed else row(kind, items.items)
+        return row(kind, items.items)
+    if isinstance(items, Mask):
+        return masks.rekinded(items, kind)
     assert isinstance(items, Span)
     return Span(BAG if items.kind == BAG and not kind.is_set else kind, items.item, items.start, items.length)
 
@@ -112,16 +116,13 @@ def item_at(cx: Context, value: Value, index: Value) -> Value:
     if kind in _ITEM_OF:
         return cx.inline(_ITEM_OF[kind], value, index)
     _must_be_sequence(cx, value)
+    if isinstance(value, Known) and (cell := boards.looked_up(cx, index, value.value.__getitem__)):
+        return cell
     at = position(cx, length(cx, value), index)
     if isinstance(value, Row) and isinstance(at, int):
         return value.items[at]
-    if isinstance(value, Row) and (packed := value.packed):
-        cells = len(value.items)
-        unpacked = Row(value.kind, value.items)
-        return branch(
-            cx, packed.valid, lambda: codec.cell_at(cx, packed, cells, str(at)), lambda: _spilled(cx, unpacked, str(at))
-        )
-    return _spilled(cx, value, str(at))
+    indexer = boards.indexer(cx, value) if isinstance(value, Row) else None
+    return indexer(str(at)) if indexer else _spilled(cx, value, str(at))
 
 
 def position(cx: Context, size: Value, index: Value) -> int | str:
@@ -150,6 +151,10 @@ def looked_up(cx: Context, table: Known, key: Value, default: Value) -> Value:
     if isinstance(key, Known):
         return Known(table.value[key.value]) if folded(cx, operator.contains, table, key).value else missing()
     hashed(cx, key)
+    if type(table.value) is dict and isinstance(default, Known):
+        look_up = table.value.__getitem__ if default is ABSENT else lambda atom: table.value.get(atom, default.value)
+        if cell := boards.looked_up(cx, key, look_up):
+            return cell
     at = position_among(cx, [(each, at) for at, each in enumerate(table.value)], key)
     values = cx.tables.setdefault(("values", id(table.value)), (table, Known(tuple(table.value.values()))))[1]
     found = Known(at.value >= 0) if isinstance(at, Known) else compare(cx, "le", ZERO, at)
@@ -196,11 +201,12 @@ def with_item(cx: Context, value: Value, index: Value, item: Value) -> Value:
     if isinstance(index, Known) and index.value == len(value.items):
         return Row(value.kind, (*value.items, item))
     at = position(cx, Known(len(value.items)), index)
-    packed = codec.with_cell(cx, value.packed, len(value.items), str(at), item) if value.packed else None
     if isinstance(at, int):
-        return Row(value.kind, (*value.items[:at], item, *value.items[at + 1 :]), packed)
+        return Row(value.kind, (*value.items[:at], item, *value.items[at + 1 :]))
+    if board := boards.spliced(cx, value, at, 1, [item], value):
+        return board
     items = (select(cx, Num(bool, cx.op("icmp eq", at, cell)), item, old) for cell, old in enumerate(value.items))
-    return Row(value.kind, tuple(items), packed)
+    return Row(value.kind, tuple(items))
 
 
 def unpacked(cx: Context, value: Value, count: int) -> Sequence[Value]:
@@ -224,7 +230,7 @@ def _contains(cx: Context, container: Value, item: Value) -> Value:
         return folded(cx, operator.contains, container, item)
     if protocols.has(container, "__contains__"):
         return truth(cx, protocols.call(cx, "__contains__", container, item))
-    if kind == STRING:
+    if kind == STRING and not is_character(item):
         return compare(cx, "le", ZERO, cx.inline(prelude.text.find, container, item))
     if kind in (*DICTS, KEYS):
         return compare(cx, "le", ZERO, cx.inline(prelude.dicts.place_of, container, item))
@@ -241,6 +247,10 @@ def _contains(cx: Context, container: Value, item: Value) -> Value:
         return cx.inline(prelude.pmaps.has_key, container, item)
     if type_in(container) is PMAP_ITEMS.cls:
         return cx.inline(prelude.pmaps.has_item, container, item)
+    if isinstance(container, Mask):
+        return masks.has_member(cx, container, item)
+    if count := boards.counted(cx, container, lambda atom: equal(cx, atom, item)):
+        return compare(cx, "lt", ZERO, count)
     items = opened(container)
     if isinstance(items, Row) and (is_sequence(kind) or items.kind.is_set) and len(items.items) <= _MOST_COMPARED:
         found: Value = FALSE

@@ -1,10 +1,11 @@
 """The function being written, and what has been learnt about the rules so far."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum
 from itertools import count
+from math import inf
 from typing import Any, NamedTuple, NoReturn
 
 from fminimax.compiler.abi import ARENA_WORDS, FIRST_TRAP
@@ -33,6 +34,7 @@ class Cause(Enum):
     MISSING = "looking up a new key changes a defaultdict that lives outside the rule. Use .get"
     CLASH = "two items of a set or a pmap give one key, and only Python knows which is kept. Use sorted(...) on them"
     NEW_KEY = "a pmap is given a key that none has in the states. Use a dict for it"
+    GUESS = "the compiler guessed wrongly what a board or a set can hold"
     REUSED = "a generator is used a second time. Make it a list first"
 
 
@@ -42,6 +44,13 @@ class Place(NamedTuple):
     rule: str
     file: str
     line: int
+
+
+class SharedCall(NamedTuple):
+    """A function with arguments that are the same all through an entry point. See `sharing`."""
+
+    function: object
+    arguments: tuple[object, ...]
 
 
 class Dead(Exception):
@@ -65,6 +74,7 @@ class Hints:
 
     facts: set[tuple[str, object]] = field(default_factory=set)
     shapes: dict[object, Any] = field(default_factory=dict)
+    lengths: dict[Site, int] = field(default_factory=dict)  # with which the lists of each site begin
     tags: dict[object, int] = field(default_factory=dict)
     constants: list[int] = field(default_factory=list)  # kept from pass to pass, as large tables are slow to lay out
     tables: dict[object, tuple[Any, Any]] = field(default_factory=dict)  # by id, each with the object that has that id
@@ -75,6 +85,12 @@ class Hints:
 
     def learn(self, fact: str, site: object) -> None:
         self.changed |= not self.holds(fact, site)
+        self.facts.add((fact, site))
+
+    def note(self, fact: str, site: object, relied_on: str) -> None:
+        """The same, but the pass is void only if the fact `relied_on` holds at that site."""
+        if self.holds(relied_on, site):
+            self.learn(fact, site)
         self.facts.add((fact, site))
 
 
@@ -92,8 +108,8 @@ class Context:
     Memory is an arena, from which each call allocates afresh, followed by `constants`.
     """
 
-    def __init__(self, width: int, hints: Hints) -> None:
-        self.width, self.word, self.hints = width, f"i{width}", hints
+    def __init__(self, width: int, hints: Hints, doubted: Container[Place] = ()) -> None:
+        self.width, self.word, self.hints, self._doubted = width, f"i{width}", hints, doubted
         self.numbers = count()
         self.blocks: list[Block] = []
         self.entry = self.new_block()
@@ -116,7 +132,10 @@ class Context:
         self.building: list[Row] = []  # the objects whose `__init__` is running
         self.layout: Any = None  # of the states that are written
         self.recursions = 0
-        self.size = self.effects = 0
+        self.size = self.effects = self.loops = 0
+        self.oldest_effect = inf  # the number of the oldest frame or box changed, and -1 after a possible exception
+        self.filled: set[Site] = set()  # the lists that were filled with no other effect. See `iteration.collect`.
+        self.share: Callable[..., Value] = lambda function, arguments, run: run()  # see `sharing`
         self.constants, self.tables = hints.constants, hints.tables
         self.traps: dict[tuple[Cause, Place], int] = {}
         self.declarations: set[str] = set()
@@ -159,8 +178,15 @@ class Context:
         self.entry.lines.append(f"{name} = alloca {of or self.word}")
         return name
 
-    def load(self, pointer: str) -> str:
-        return self.let(f"load {self.word}, ptr {pointer}, align 8")
+    def load(self, pointer: str, is_constant: bool = False) -> str:
+        return self.let(f"load {self.word}, ptr {pointer}, align 8{', !invariant.load !{}' if is_constant else ''}")
+
+    def constant_at(self, numbers: tuple[int, ...], index: str) -> str:
+        """One of some numbers, which are laid out among the constants."""
+        if numbers not in self.tables:
+            self.tables[numbers] = None, ARENA_WORDS + len(self.constants)
+            self.constants += numbers
+        return self.load(self.address(index, self.address(self.tables[numbers][1])), is_constant=True)
 
     def store(self, word: object, pointer: str) -> None:
         self.emit(f"store {self.word} {word}, ptr {pointer}, align 8")
@@ -212,6 +238,11 @@ class Context:
         return self.apply(Known(function), arguments, {})
 
     @property
+    def may_guess(self) -> bool:
+        """Whether code for this line may rest on a guess. One that fails traps, and the line is then doubted."""
+        return self.place not in self._doubted
+
+    @property
     def in_prelude(self) -> bool:
         """Whether the function being inlined is the compiler's own."""
         return self.frame.is_prelude
@@ -239,6 +270,8 @@ class Context:
 
     def _give_back(self, cause: Cause) -> None:
         self.effects += 1
+        if cause not in (Cause.OVERFLOW, Cause.MEMORY, Cause.GUESS, Cause.REUSED):  # Python goes on after these
+            self.oldest_effect = -1
         self.block.end = f"ret i64 {FIRST_TRAP - self.traps.setdefault((cause, self.place), len(self.traps))}"
 
 

@@ -10,9 +10,11 @@ from dataclasses import dataclass, field
 from functools import partial, wraps
 from typing import Any, NoReturn, TypeVar, cast
 
+from toolz import concat
+
 from fminimax.compiler.ir import hazards
 from fminimax.compiler.ir.context import Block, Context, Dead
-from fminimax.compiler.ir.shapes import INT, Scalar, Shape, join, shape_of
+from fminimax.compiler.ir.shapes import INT, InWord, Record, Shape, compact_join, shape_of
 from fminimax.compiler.ir.slots import from_words, to_words, widened
 from fminimax.compiler.ir.values import (
     ABSENT,
@@ -28,9 +30,12 @@ from fminimax.compiler.ir.values import (
     Stream,
     Value,
     iterator,
+    kind_in,
     type_in,
     variants_in,
 )
+from fminimax.compiler.ir.words import is_scalar
+from fminimax.packing.kinds import LIST
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -57,7 +62,7 @@ class Merged:
     def force(self, cx: Context) -> Value:
         if self.value is None:
             values = [self._storable(cx, path, source) for path, source in zip(self.paths, self.sources, strict=True)]
-            shape = join(map(shape_of, values))
+            shape = compact_join(values)
             cells, self.value = _slot(cx, self.head, shape)
             for path, value in zip(self.paths, values, strict=True):
                 _send(cx, path, value, shape, cells)
@@ -134,7 +139,7 @@ class Label:
         for key in {key: None for path in paths[1:] for key, _ in paths[0].variables.items() - path.variables.items()}:
             if not all(key in path.variables for path in paths):
                 del cx.variables[key]
-            elif isinstance(key[0], Box):
+            elif isinstance(key[0], Box) and not _are_one_board([path.variables[key] for path in paths]):
                 cx.hints.learn("in memory", key[0].site)
             else:
                 cx.variables[key] = Merged(head, paths, [path.variables[key] for path in paths])
@@ -221,13 +226,13 @@ def select(cx: Context, test: Value, yes: Value, no: Value) -> Value:
     if isinstance(test, Known):
         return yes if test.value else no
     assert isinstance(test, Num)
-    if isinstance(yes, Row) and isinstance(no, Row) and (yes.kind, len(yes.items)) == (no.kind, len(no.items)):
+    shape = compact_join([yes, no], ordered=True)  # the form in which `min` has just compared two boards
+    if isinstance(shape, Record) and isinstance(yes, Row) and isinstance(no, Row):
         return Row(yes.kind, tuple(select(cx, test, *pair) for pair in zip(yes.items, no.items, strict=True)))
-    shape = join([shape_of(yes), shape_of(no)])
-    if not isinstance(shape, Scalar) and shape.words != 1:
+    if shape.words != 1 and not isinstance(shape, InWord) and not all(map(_is_cell, (yes, no))):
         return branch(cx, test, lambda: yes, lambda: no)
-    (one,), (other,) = to_words(cx, yes, shape), to_words(cx, no, shape)
-    return from_words(cx, [cx.let(f"select i1 {test.code}, {cx.word} {one}, {cx.word} {other}")], shape)
+    pairs = zip(to_words(cx, yes, shape), to_words(cx, no, shape), strict=True)
+    return from_words(cx, [cx.let(f"select i1 {test.code}, {cx.word} {a}, {cx.word} {b}") for a, b in pairs], shape)
 
 
 def loop(cx: Context, site: Site, body: Callable[[], object], shuffle: hazards.Shuffle | None = None) -> NoReturn:
@@ -244,7 +249,11 @@ def loop(cx: Context, site: Site, body: Callable[[], object], shuffle: hazards.S
     before = first.variables | carried
     cx.variables = dict(before)
     with suppress(Dead):
-        body()
+        cx.loops += 1
+        try:
+            body()
+        finally:
+            cx.loops -= 1
         last = Path(cx.block, cx.variables)
         last.block.end = f"{label}, !llvm.loop !1"
         for key, old in before.items():
@@ -261,6 +270,18 @@ def loop(cx: Context, site: Site, body: Callable[[], object], shuffle: hazards.S
 def forced(cx: Context, variable: Any) -> Value:
     """The value of an entry of `cx.variables`."""
     return variable.force(cx) if isinstance(variable, Merged | Carried) else cast(Value, variable)
+
+
+def _are_one_board(views: Sequence[Any]) -> bool:
+    """Whether a list has the same length at the end of each path, and is in a word there."""
+    rows = list(concat(map(_sources, views)))
+    return kind_in(rows[0]) == LIST and isinstance(compact_join(rows), InWord)
+
+
+def _sources(variable: Any) -> list[Any]:
+    if not isinstance(variable, Merged):
+        return [variable]
+    return [variable.value] if variable.value else list(dict.fromkeys(concat(map(_sources, variable.sources))))
 
 
 def _arms(cx: Context, blocks: Sequence[Block], arms: Sequence[Callable[[], Any]]) -> Value:
@@ -307,6 +328,10 @@ def _send(cx: Context, path: Path, value: Value, shape: Shape, cells: Sequence[s
     with _extending(cx, path):
         for word, cell in zip(to_words(cx, value, shape), cells, strict=True):
             cx.store(word, cell)
+
+
+def _is_cell(value: Value) -> bool:
+    return all(map(is_scalar, variants_in(value)))
 
 
 def _carriable(cx: Context, source: Any) -> Value:

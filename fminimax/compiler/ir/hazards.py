@@ -10,13 +10,13 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from math import inf
 
-from fminimax.compiler.ir.context import Context
+from fminimax.compiler.ir.context import Context, SharedCall
 from fminimax.compiler.ir.shapes import Many, One, Record, Scalar, Shape, Shared, variants_of
 from fminimax.compiler.ir.ties import has_odd_order, has_twins, places_in
 from fminimax.compiler.ir.values import BAG, OVER_LISTS, UNORDERED, Absent, Box, Either, Frame, Known, Num, Site, Value
 from fminimax.packing.kinds import computes_as_int, is_symbol
 
-READ, WRITE = "read", "write"
+READ, TEST, WRITE = "read", "test", "write"  # TEST reads only whether a list is empty
 TOTALS = {"add": "+", "sub": "+", "or_": "|", "and_": "&", "xor": "^"}  # updates with one sign commute
 
 _PICKED = "best"  # the variable in which the prelude keeps the item that `min` or `max` has picked so far
@@ -58,6 +58,11 @@ def use_variable(cx: Context, owner: Frame, name: str, use: str) -> None:
 
 def use_box(cx: Context, box: Box, use: str) -> bool:
     """Note a READ or a change, and say whether it is within a loop over a set that is younger than the box."""
+    if box.site in cx.filled and use != TEST:
+        cx.hints.note("needed", box.site, relied_on="tested")
+    use = READ if use == TEST else use
+    if use != READ and isinstance(box.site[0], SharedCall) and cx.site[0] != box.site[0]:
+        cx.hints.learn("unshared", box.site[0])
     if box.site in cx.sorting:
         cx.refuse(_SORTING)
     if use != READ and not _is_in_same_cached_call(cx, box.site):
@@ -149,6 +154,7 @@ def _use(cx: Context, key: object, born: int, use: str) -> None:
     if use != READ:
         if early or key in cx.pinned:
             cx.refuse(_LATE)
+        cx.oldest_effect = min(cx.oldest_effect, born)
         cx.written[key] = next(cx.numbers)
     elif early:
         if key in cx.written and cx.written[key] > min(early):

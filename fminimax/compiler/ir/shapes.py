@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeAlias, cast
 
 from toolz import concat, groupby
 
-from fminimax.compiler.ir.values import RANGE, Box, Either, Known, Num, Row, Site, Span, Value, kind_in, opened
+from fminimax.compiler.ir.alphabets import Alphabet
+from fminimax.compiler.ir.values import RANGE, Box, Either, Known, Mask, Num, Row, Site, Span, Value, kind_in, opened
+from fminimax.compiler.ir.words import cells_of, common_alphabet, form_of
 from fminimax.packing.kinds import STRING, Kind, is_symbol
 
 _LONGEST_RECORD = 8  # a longer constant stays in its table
@@ -73,7 +75,32 @@ class Union:
         return 1 + max(variant.words for variant in self.variants) if self.variants else 0
 
 
-Shape: TypeAlias = One | Scalar | Record | Many | Shared | Union
+@dataclass(frozen=True)
+class InWord:
+    """A board like `sample`, with the codes of its cells side by side. `ordered` puts the first cell highest."""
+
+    sample: Value
+    cells: int
+    alphabet: Alphabet
+    ordered: bool
+
+    @property
+    def words(self) -> int:
+        return -(-self.cells * self.alphabet.bits // 64)
+
+
+@dataclass(frozen=True)
+class InMask:
+    """The bits of a Mask like `sample`."""
+
+    sample: Mask
+
+    @property
+    def words(self) -> int:
+        return max(1, -(-self.sample.universe.bits // 64))
+
+
+Shape: TypeAlias = One | Scalar | Record | Many | Shared | Union | InWord | InMask
 
 NOTHING, INT = Union(()), Scalar(int)
 
@@ -105,6 +132,25 @@ def join(shapes: Iterable[Shape]) -> Shape:
     distinct = list(dict.fromkeys(concat(map(variants_of, shapes))))
     joined = tuple(_join_family(members) for members in groupby(family, distinct).values())
     return joined[0] if len(joined) == 1 else Union(joined)
+
+
+def compact_join(values: Sequence[Value], ordered: bool = False) -> Shape:
+    """The same as `join` for some values, except that a board or a mask that they all have in a word stays there."""
+    shape, first = join(map(shape_of, values)), values[0]
+    if isinstance(first, Mask) and all(isinstance(each, Mask) and each.universe == first.universe for each in values):
+        return InMask(first) if isinstance(shape, Many) else shape
+    rows = [each for each in map(opened, values) if isinstance(each, Row)]
+    if not isinstance(shape, Record) or len(rows) < len(values):
+        return shape
+    boards = (
+        [cells for each in rows if (cells := cells_of(each)) and form_of(each) == form_of(first)]
+        if cells_of(first)
+        else []
+    )
+    if len(boards) == len(rows) and (alphabet := common_alphabet(list(concat(boards)))):
+        return InWord(first, len(boards[0]), (ordered and alphabet.ordered) or alphabet, ordered)
+    columns = zip(*(each.items for each in rows), strict=True)
+    return Record(shape.kind, tuple(compact_join(column, ordered) for column in columns))
 
 
 def variants_of(shape: Shape) -> tuple[Shape, ...]:

@@ -1,17 +1,21 @@
 """Values to words and back, in registers and in memory."""
 
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from math import isnan
 from typing import Any, cast
 
 from toolz import concat
 
 from fminimax.compiler.abi import ARENA_WORDS
+from fminimax.compiler.ir.alphabets import Alphabet, Origin
 from fminimax.compiler.ir.context import Context, Dead
 from fminimax.compiler.ir.shapes import (
     NOTHING,
+    InMask,
+    InWord,
     Many,
     One,
     Record,
@@ -24,7 +28,9 @@ from fminimax.compiler.ir.shapes import (
     join,
     shape_of,
 )
-from fminimax.compiler.ir.values import NAN, Box, Either, Known, Num, Row, Span, Value, items_in, opened
+from fminimax.compiler.ir.values import ABSENT, NAN, Box, Either, Known, Mask, Num, Row, Span, Value, items_in, opened
+from fminimax.compiler.ir.words import cells_of, combined, field, is_scalar, packed, refilled, rounded, tabulated
+from fminimax.packing.layouts import Subset
 
 
 def tag_of(cx: Context, of_family: object) -> int:
@@ -66,6 +72,13 @@ def to_words(cx: Context, value: Value, shape: Shape) -> list[str]:
         case Many():
             span = to_span(cx, value, shape.item)
             return [cx.integer(span.start), cx.integer(span.length)]
+        case InWord():
+            cells = cells_of(value) or []
+            bits = packed(cx, cells[::-1] if shape.ordered else cells, shape.alphabet, 64 * shape.words)
+            return _split_bits(cx, bits, shape.words)
+        case InMask():
+            assert isinstance(value, Mask)
+            return _split_bits(cx, value.bits, shape.words)
         case Shared():
             assert isinstance(value, Box)
             cx.hints.learn("in memory", value.site)
@@ -91,6 +104,11 @@ def from_words(cx: Context, words: Sequence[str], shape: Shape) -> Value:
             return Row(shape.kind, tuple(items))
         case Many():
             return Span(shape.kind, shape.item, Num(int, words[0]), Num(int, words[1]))
+        case InWord():
+            cells = list(cells_from(cx, _joined_bits(cx, words), 64 * shape.words, shape.alphabet, shape.cells))
+            return refilled(shape.sample, reversed(cells) if shape.ordered else iter(cells))
+        case InMask():
+            return mask_of(cx, shape.sample.universe, _joined_bits(cx, words))
         case Shared():
             header = cx.let(f"getelementptr {cx.word}, ptr %memory, {cx.word} {words[0]}")
             return Box(shape.kind, shape.site, -1, header, words[0])
@@ -98,8 +116,48 @@ def from_words(cx: Context, words: Sequence[str], shape: Shape) -> Value:
     return Either(words[0] if words else "0", variants)
 
 
+def cell_from(cx: Context, origin: Origin) -> Value:
+    """The cell that lies at `origin`."""
+    alphabet = origin.alphabet
+    if alphabet not in cx.tables:
+        shape = join(shape_of(Known(atom)) for atom in alphabet.atoms.values())
+        rows = [map(int, to_words(cx, Known(atom), shape)) for atom in alphabet.atoms.values()]
+        cx.tables[alphabet] = shape, [dict(zip(alphabet.atoms, each, strict=True)) for each in zip(*rows, strict=True)]
+    shape, columns = cx.tables[alphabet]
+    code = field(cx, origin.word, origin.size, origin.shift, alphabet.bits)
+    value = from_words(cx, [tabulated(cx, code, column) for column in columns], shape)
+    return replace(value, origin=origin) if isinstance(value, Num | Either) else value
+
+
+def cells_from(cx: Context, word: str, size: int, alphabet: Alphabet, count: int) -> Iterator[Value]:
+    """The cells that lie side by side in an int of `size` bits, from the lowest."""
+    return iter([cell_from(cx, Origin(word, size, at * alphabet.bits, alphabet)) for at in range(count)])
+
+
+def mask_of(cx: Context, universe: Subset, bits: str) -> Mask:
+    """The set that has these bits."""
+    size, item = rounded(universe.bits), _members(cx, universe).item
+    count = cx.resize(cx.call(f"i{size}", f"llvm.ctpop.i{size}", f"i{size} {bits}"), size, cx.width, "zext")
+    return Mask(universe.kind, item, ABSENT, Num(int, count), universe, bits)
+
+
+def lowest_member(cx: Context, mask: Mask, rest: str) -> Value:
+    """Take the first member out of the variable `rest`, which holds some of the mask's bits and is not 0."""
+    size = rounded(mask.universe.bits)
+    left = cx.let(f"load i{size}, ptr {rest}")
+    cx.emit(f"store i{size} {cx.let(f'and i{size} {left}, ' + cx.let(f'sub i{size} {left}, 1'))}, ptr {rest}")
+    lowest = cx.call(f"i{size}", f"llvm.cttz.i{size}", f"i{size} {left}", "i1 true")
+    return get(cx, _members(cx, mask.universe), cx.resize(lowest, size, cx.width, "zext"))
+
+
 def to_span(cx: Context, value: Value, item: Shape | None = None) -> Span:
     """A container in memory, with items of the given shape, or of the narrowest."""
+    if isinstance(value, Mask):
+        mask, word = value, f"i{rounded(value.universe.bits)}"
+        span = Span(mask.kind, mask.item, Num(int, cx.allocate(mask.universe.bits * mask.item.words)), mask.length)
+        cx.emit(f"store {word} {mask.bits}, ptr {(rest := cx.cell(word))}")
+        counting(cx, cx.integer(mask.length), lambda index: put(cx, span, index, lowest_member(cx, mask, rest)))
+        value = span
     if isinstance(value, Span):
         if item is None or item == value.item:
             return value
@@ -129,8 +187,11 @@ def get(cx: Context, span: Span, index: str) -> Value:
     """An item, at an index that is known to be in range."""
     if span.item == NOTHING:
         cx.trap()
-    pointer = _pointer(cx, span, index)
-    return from_words(cx, [cx.load(cx.address(word, pointer)) for word in range(span.item.words)], span.item)
+    pointer, is_constant = (
+        _pointer(cx, to_span(cx, span), index),
+        isinstance(span.start, Known) and not isinstance(span, Mask),
+    )
+    return from_words(cx, [cx.load(cx.address(at, pointer), is_constant) for at in range(span.item.words)], span.item)
 
 
 def put(cx: Context, span: Span, index: str, value: Value) -> None:
@@ -163,6 +224,21 @@ def counting(cx: Context, count: str, body: Callable[[str], object]) -> None:
     cx.block = done
 
 
+def _members(cx: Context, universe: Subset) -> Span:
+    return to_span(cx, Known(universe.members))
+
+
+def _split_bits(cx: Context, bits: str, count: int) -> list[str]:
+    parts = (cx.resize(cx.let(f"lshr i{64 * count} {bits}, {64 * at}"), 64 * count, 64) for at in range(count))
+    return [cx.resize(part, 64, cx.width, "zext") for part in parts]
+
+
+def _joined_bits(cx: Context, words: Sequence[str]) -> str:
+    size = 64 * len(words)
+    parts = (cx.resize(cx.resize(word, cx.width, 64), 64, size, "zext") for word in words)
+    return combined(cx, size, [cx.let(f"shl i{size} {part}, {64 * at}") for at, part in enumerate(parts)])
+
+
 def _pointer(cx: Context, span: Span, index: str) -> str:
     return cx.address(cx.op("add nsw", cx.integer(span.start), cx.op("mul nsw", index, span.item.words)))
 
@@ -175,6 +251,14 @@ def _store(cx: Context, words: Sequence[str], pointer: str) -> None:
 def _either_words(cx: Context, value: Either, shape: Any) -> list[str]:
     if isinstance(shape, Union) and shape.words == 1:
         return [value.tag]
+    if isinstance(shape, Union) and all(map(is_scalar, value.variants.values())):
+        (_, words), *others = ((tag, to_words(cx, each, shape)[1:]) for tag, each in value.variants.items())
+        for tag, own in others:
+            is_this = cx.op("icmp eq", value.tag, tag)
+            words = [
+                cx.let(f"select i1 {is_this}, {cx.word} {a}, {cx.word} {b}") for a, b in zip(own, words, strict=True)
+            ]
+        return [value.tag, *words]
     cells = [cx.cell() for _ in range(shape.words)]
     start, done, arms = cx.block, cx.new_block(), []
     for tag, variant in value.variants.items():

@@ -14,9 +14,10 @@ from typing import Any, TypeAlias, TypeGuard
 from pyrsistent import pmap
 
 from fminimax import compiler
+from fminimax.compiler.ir.alphabets import Origin
 from fminimax.core.provenance import is_plain_class, lives_in
 from fminimax.packing.kinds import STRING, TUPLE, Kind, kind_of
-from fminimax.packing.layouts import Layout
+from fminimax.packing.layouts import Subset
 
 Site: TypeAlias = tuple[object, ...]  # a place in the source, with the calls that led there
 
@@ -66,15 +67,7 @@ class Num:
 
     type: type
     code: str
-
-
-@dataclass(frozen=True, eq=False)
-class Packed:
-    """The bits of a board whose cells all have the layout `cell`. They hold only if `valid` is true."""
-
-    cell: Layout
-    bits: str
-    valid: Value
+    origin: Origin | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +76,6 @@ class Row:
 
     kind: Kind
     items: tuple[Value, ...]
-    packed: Packed | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,11 +89,20 @@ class Span:
 
 
 @dataclass(frozen=True, eq=False)
+class Mask(Span):
+    """An immutable set, as one bit of `bits` for each member of `universe`. It has no start until it goes to memory."""
+
+    universe: Subset
+    bits: str
+
+
+@dataclass(frozen=True, eq=False)
 class Either:
     """One of several values, chosen by `tag` when the code runs."""
 
     tag: str
     variants: Mapping[int, Value]
+    origin: Origin | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -264,6 +265,13 @@ def is_sequence(kind: Kind | None) -> bool:
     """Whether containers of this kind are indexed by position."""
     return kind is not None and (
         issubclass(kind.cls, tuple) or (kind.names is None and not kind.is_set and kind not in (BAG, ITERATOR))
+    )
+
+
+def is_character(value: Value) -> bool:
+    """Whether a value is sure to be one of some constant strings of length 1."""
+    return all(
+        isinstance(each, Known) and type(each.value) is str and len(each.value) == 1 for each in variants_in(value)
     )
 
 

@@ -3,15 +3,15 @@
 from typing import Any
 
 from fminimax.compiler import prelude
-from fminimax.compiler.data import boxes, protocols
-from fminimax.compiler.data.comparisons import truth
-from fminimax.compiler.data.hashing import hashed, without_twins
+from fminimax.compiler.data import boards, boxes, masks, protocols
+from fminimax.compiler.data.comparisons import equal, truth
+from fminimax.compiler.data.hashing import hashed, may_change, without_twins
 from fminimax.compiler.data.iteration import ahead, started
 from fminimax.compiler.data.sequences import converted, rekinded
 from fminimax.compiler.ir import hazards
 from fminimax.compiler.ir.context import Cause, Context, Refusal
 from fminimax.compiler.ir.flow import present, select, split, splitting
-from fminimax.compiler.ir.shapes import Record, join, shape_of, variants_of
+from fminimax.compiler.ir.shapes import Many, One, Record, join, shape_of, variants_of
 from fminimax.compiler.ir.slots import to_span
 from fminimax.compiler.ir.ties import has_odd_order
 from fminimax.compiler.ir.values import (
@@ -27,6 +27,7 @@ from fminimax.compiler.ir.values import (
     Span,
     Stream,
     Value,
+    is_character,
     items_in,
     kind_in,
     opened,
@@ -134,6 +135,21 @@ def _endless(cx: Context, items: Stream) -> Value:
     return Endless(items.run, lambda since: cx.refuse(problem))
 
 
+def _are_characters(cx: Context, items: Value) -> Value:
+    shape = shape_of(opened(items))
+    parts = shape.parts if isinstance(shape, Record) else [shape.item] if isinstance(shape, Many) else [shape]
+    return Known(all(isinstance(each, One) and is_character(each.value) for each in variants_of(join(parts))))
+
+
+def _is_plain_list(cx: Context, value: Value) -> Value:
+    view = boxes.contents(cx, value)
+    return Known(isinstance(view, Span) and view.kind == LIST and not may_change(view.item))
+
+
+def _counted(cx: Context, items: Value, wanted: Value) -> Value | None:
+    return boards.counted(cx, boxes.contents(cx, items), lambda atom: equal(cx, atom, wanted))
+
+
 def _choose(cx: Context, condition: Value, yes: Value, no: Value) -> Value:
     return select(cx, truth(cx, condition), yes, no)
 
@@ -142,6 +158,7 @@ PRIMITIVES: list[tuple[Any, Native]] = [
     (prelude.primitives.ahead, Native(ahead)),
     (prelude.primitives.any_order, Native(lambda cx, items: items)),
     (prelude.primitives.arbitrary, Native(lambda cx: cx.trap(Cause.ARBITRARY))),
+    (prelude.primitives.are_characters, Native(_are_characters)),
     (prelude.primitives.before_adding, Native(_before_adding)),
     (prelude.primitives.choose, Native(_choose)),
     (prelude.primitives.clash, Native(lambda cx: cx.trap(Cause.CLASH))),
@@ -154,6 +171,7 @@ PRIMITIVES: list[tuple[Any, Native]] = [
     ),
     (prelude.primitives.shuffle_keys, Native(_shuffle_keys)),
     (prelude.primitives.shuffled, Native(_shuffled)),
+    (prelude.primitives.counted, Native(_counted)),
     (prelude.primitives.empty, Native(_empty)),
     (prelude.primitives.empty_set, Native(lambda cx: boxes.new_box(cx, SET))),
     (
@@ -163,8 +181,15 @@ PRIMITIVES: list[tuple[Any, Native]] = [
     (prelude.primitives.hashed, Native(hashed)),
     (prelude.primitives.hiding, Native(_hiding)),
     (prelude.primitives.in_some_order, Native(_ordered)),
+    (prelude.primitives.in_sorted_order, Native(lambda cx, items: masks.in_sorted_order(items))),
     (prelude.primitives.is_exactly, Native(_is_exactly)),
+    (prelude.primitives.is_plain_list, Native(_is_plain_list)),
     (prelude.primitives.is_surely, Native(protocols.surely_identical)),
+    (prelude.primitives.is_within, Native(masks.is_within)),
+    (
+        prelude.primitives.masked,
+        Native(lambda cx, name, members, other: masks.combined(cx, name.value, members, other)),
+    ),
     (prelude.primitives.pop_last, Native(lambda cx, box: splitting(boxes.pop_last)(cx, box))),
     (prelude.primitives.present, Native(present)),
     (

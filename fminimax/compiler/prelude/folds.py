@@ -9,6 +9,7 @@ from fminimax.compiler.prelude.primitives import (
     any_order,
     choose,
     has_order,
+    in_sorted_order,
     is_exactly,
     present,
     refuse,
@@ -24,6 +25,12 @@ def any_of(items: Any) -> bool:
     for item in any_order(items):  # noqa: SIM110
         if item:
             return True
+    return False
+
+
+def has_any(items: Any) -> bool:
+    for _ in any_order(items):
+        return True
     return False
 
 
@@ -112,6 +119,8 @@ def next_(items: Any, default: Any = Absent) -> Any:
 
 def sorted_(source: Any, *, key: Any = None, reverse: Any = False) -> Any:
     """An insertion sort: stable, and the quickest for a handful of items."""
+    if key is None and is_exactly(reverse, bool) and not reverse and (members := in_sorted_order(source)) is not None:
+        return list(members)
     items = tuple(source)
     operator.index(reverse)
     pairs = list(sortable([(item, None) if key is None else (key(item), item) for item in items]))

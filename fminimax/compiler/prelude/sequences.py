@@ -6,6 +6,7 @@ from typing import Any
 
 from fminimax.compiler.ir.values import Absent
 from fminimax.compiler.prelude.folds import all_of, any_of
+from fminimax.compiler.prelude.primitives import counted
 from fminimax.compiler.prelude.ranges import slice_range
 
 
@@ -29,7 +30,8 @@ def has_item(items: Any, wanted: Any) -> Any:
 
 
 def count(items: Any, wanted: Any) -> Any:
-    return sum(item == wanted for item in items)
+    found = counted(items, wanted)
+    return sum(item == wanted for item in items) if found is None else found
 
 
 def index(items: Any, wanted: Any, start: Any = Absent, stop: Any = Absent) -> Any:

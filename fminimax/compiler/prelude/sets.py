@@ -12,6 +12,8 @@ from fminimax.compiler.prelude.primitives import (
     empty_set,
     hashed,
     in_some_order,
+    is_within,
+    masked,
     pop_last,
     push,
     put_at,
@@ -94,33 +96,43 @@ def _members_of(other: Any) -> Any:
 
 
 def union(members: Any, *others: Any) -> Any:
+    if len(others) == 1 and (mask := masked("or_", members, others[0])) is not None:
+        return mask
     result = _keeping(members, lambda item: True)
     update(result, *others)
     return result
 
 
 def intersection(members: Any, other: Any) -> Any:
+    if (mask := masked("and_", members, other)) is not None:
+        return mask
     theirs = _members_of(other)
     without_twins(members, theirs)  # Python takes each common member from whichever set is smaller
     return _keeping(members, lambda item: item in theirs)
 
 
 def difference(members: Any, other: Any) -> Any:
+    if (mask := masked("sub", members, other)) is not None:
+        return mask
     theirs = _members_of(other)
     return _keeping(members, lambda item: item not in theirs)
 
 
 def either_not_both(members: Any, other: Any) -> Any:
+    if (mask := masked("xor", members, other)) is not None:
+        return mask
     theirs = _members_of(other)
     return union(difference(members, theirs), difference(theirs, members))
 
 
 def isdisjoint(members: Any, other: Any) -> Any:
-    return all_of(item not in members for item in other)
+    common = masked("and_", members, other)
+    return all_of(item not in members for item in other) if common is None else not common
 
 
 def issuperset(members: Any, other: Any) -> Any:
-    return all_of(item in members for item in other)
+    holds = is_within(other, members)
+    return all_of(item in members for item in other) if holds is None else holds
 
 
 def issubset(members: Any, other: Any) -> Any:

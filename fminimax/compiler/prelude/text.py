@@ -4,7 +4,8 @@ import operator
 from typing import Any
 
 from fminimax.compiler.prelude import sequences
-from fminimax.compiler.prelude.primitives import text_of
+from fminimax.compiler.prelude.folds import in_order
+from fminimax.compiler.prelude.primitives import are_characters, text_of
 from fminimax.compiler.prelude.ranges import slice_range
 
 
@@ -76,7 +77,10 @@ def replace(text: Any, old: Any, new: Any, most: Any = -1) -> Any:
     return text_of(characters)
 
 
-def join(separator: Any, parts: Any) -> Any:
+def join(separator: Any, source: Any) -> Any:
+    parts = in_order(source)
+    if are_characters(parts) and not separator:
+        return text_of(parts)
     characters: list[str] = []
     for at, part in enumerate(parts):
         characters += separator + part if separator and at else "" + part

@@ -177,7 +177,8 @@ def _apply_known(cx: Context, function: Any, arguments: Sequence[Value], named: 
     defaults |= function.__kwdefaults__ or {}
     known, place = {name: Known(value) for name, value in defaults.items()}, cx.place
     try:
-        return _inline(cx, node, None, function, known, arguments, named)
+        run = partial(_inline, cx, node, None, function, known, arguments, named)
+        return run() if named or is_prelude(function) else cx.share(function, arguments, run)
     except Refusal as refusal:  # a line inside a library is of no use to the user
         if _is_library(cx, function) and refusal.place.file == function.__code__.co_filename:
             cx.place = place

@@ -11,11 +11,14 @@ from fminimax.compiler.ir.context import Context, folded
 from fminimax.compiler.ir.flow import splitting
 from fminimax.compiler.ir.values import Known, Row, Value, is_sequence, kind_in, opened, row
 from fminimax.compiler.syntax.expressions import evaluate, evaluator
+from fminimax.compiler.syntax.splices import splice
 from fminimax.packing.kinds import LIST, STRING, TUPLE
 
 
 @evaluator.register
 def _display(node: ast.Tuple | ast.List | ast.Set, cx: Context) -> Value:
+    if board := splice(cx, node, evaluate):
+        return Row(TUPLE, board.items)
     items = spread(cx, node.elts)
     if isinstance(node, ast.Set):
         return cx.inline(prelude.sets.set_of, row(TUPLE, items) if isinstance(items, list) else items)

@@ -14,6 +14,7 @@ from fminimax.compiler.ir.flow import branch
 from fminimax.compiler.ir.values import NONE, Closure, Known, Value
 from fminimax.compiler.ir.variables import bind, variable
 from fminimax.compiler.library.attributes import attribute
+from fminimax.compiler.syntax.splices import splice
 
 OPERATORS: dict[type, str] = {
     ast.Add: "add",
@@ -96,6 +97,8 @@ def _named(node: ast.NamedExpr, cx: Context) -> Value:
 
 @evaluator.register
 def _binary(node: ast.BinOp, cx: Context) -> Value:
+    if board := splice(cx, node, evaluate):
+        return board
     return binary(cx, OPERATORS[type(node.op)], evaluate(cx, node.left), evaluate(cx, node.right))
 
 
