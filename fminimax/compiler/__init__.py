@@ -27,6 +27,7 @@ From the top down. A module imports only from those listed after it, and `pyproj
         classes         `isinstance` and `type`
     data/
         operators       `+`, `-` and the rest, for each kind of operand
+        digits          ints as text
         sequences       length, indexing, slicing, `in`
         codec           states to and from keys
         hashing         which values can be keys, and which can stand in for each other
@@ -34,6 +35,7 @@ From the top down. A module imports only from those listed after it, and `pyproj
         comparisons     truth, identity, equality, order
         protocols       special methods, such as `__len__` and `__eq__`
         cells           the attributes of an object that a rule makes
+        hash_tables     looking for a value among many known keys
         boxes           lists and sets that a rule makes
         numbers         arithmetic
     prelude/            the parts of Python's library that are easiest written in Python, to be inlined
@@ -43,6 +45,7 @@ From the top down. A module imports only from those listed after it, and `pyproj
         hazards         where the order of a set, or of a generator's steps, could show
         ties            equal values that can be told apart
         slots, shapes   how a value is laid out in words
+        columns         the same for a long table of constants, in bulk
         context         the code being written, its traps, and what earlier passes learnt
         values          what an expression can be
     abi                 what the compiled rules and the kernels agree on

@@ -8,6 +8,7 @@ from typing import Any
 from fminimax.compiler.abi import MOST_UNITS, NO_ROOM
 from fminimax.compiler.data import codec
 from fminimax.compiler.data.comparisons import equal, less
+from fminimax.compiler.data.digits import note_bools
 from fminimax.compiler.data.numbers import double, either, is_float
 from fminimax.compiler.ir.context import Cause, Context, Dead
 from fminimax.compiler.ir.flow import branch, select, splitting
@@ -76,6 +77,7 @@ def output(entries: Entries, scale: int, has_plies: bool, infinity: int) -> Simp
 
     def key(cx: Context, at: Value, state: Value, extra: Known) -> Value:
         """Write a state's key, and say where the words after it begin."""
+        note_bools(cx, state)
         end = cx.op("add", cx.integer(at), entries.words)
 
         def no_room() -> None:

@@ -20,11 +20,12 @@ _LIBRARIES = ("chess", "cytoolz", "easyAI", "numba", "numpy", "pyrsistent", "too
 _IMMUTABLE = 1 << 8  # the flag of a class that is written in C
 _STANDARD_FOLDER = os.path.dirname(os.__file__)
 _DATA: list[type] = [int, float, str, bytes, tuple, list, set, frozenset, dict, collections.deque, pyrsistent.PMap]
+_PMAP_VIEWS: list[type] = [type(pyrsistent.pmap().values()), type(pyrsistent.pmap().items())]
 _KNOWN = {
     base
     for cls in (
         *(*_DATA, bool, NoneType, range, MappingProxyType, type({}.keys()), type({}.values()), type({}.items())),
-        *(type(pyrsistent.pmap().values()), type(pyrsistent.pmap().items())),
+        *_PMAP_VIEWS,
         *(collections.Counter, collections.defaultdict, collections.OrderedDict),
         *(enum.IntEnum, enum.StrEnum, enum.IntFlag, enum.EnumType, ABCMeta),
         *(pyrsistent.PClass, pyrsistent.PRecord, pyrsistent.PSet, pyrsistent.PVector, type(pyrsistent.pvector())),
@@ -107,7 +108,7 @@ def is_plain_class(cls: type) -> bool:
     return (
         not cls.__flags__ & _IMMUTABLE
         and all(maker is None or isinstance(maker, staticmethod) for maker in makers)
-        and not {enum.Enum, *_PERSISTENT}.intersection(cls.__mro__)
+        and not {enum.Enum, *_PERSISTENT, *_PMAP_VIEWS}.intersection(cls.__mro__)
     )
 
 

@@ -9,6 +9,8 @@ from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any
 
+from fminimax.introspection.magics import is_under_magic, magic_texts
+
 
 class NoSource(Exception):
     """The function's source cannot be found, or no longer says what the function does."""
@@ -18,7 +20,7 @@ def definition(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
     """The `def` or `lambda` that made `function`. The tree is shared, so it must not be changed."""
     code = function.__code__
     for _ in range(2):
-        text = "".join(linecache.getlines(code.co_filename, function.__globals__))
+        text = "".join(linecache.getlines(file_of(function), function.__globals__))
         if node := _definition(text, code):
             return node
         linecache.checkcache(code.co_filename)
@@ -27,10 +29,26 @@ def definition(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
     raise NoSource(f"`{code.co_name}` has no source file. Put the rules in a file or a notebook cell")
 
 
+def file_of(function: FunctionType) -> str:
+    """The name under which `linecache` has a function's source."""
+    return _timed_cell(function) if is_under_magic(function) else function.__code__.co_filename
+
+
+@lru_cache(maxsize=256)
+def _timed_cell(function: FunctionType) -> str:
+    """IPython gives all timed code one file name, and keeps its text only in the history."""
+    for number, text in magic_texts(function):
+        if _definition(text, function.__code__):
+            name = f"<timed code {hash(text) & 0xFFFFFFFF:08x} of cell {number}>"
+            linecache.cache[name] = len(text), None, text.splitlines(keepends=True), name
+            return name
+    return function.__code__.co_filename
+
+
 def enclosing_class(function: FunctionType, node: ast.FunctionDef | ast.Lambda) -> str:
     """The name of the innermost class whose body holds a function's definition, or "" if none does."""
     start = node.lineno, node.col_offset
-    classes = _classes("".join(linecache.getlines(function.__code__.co_filename, function.__globals__)))
+    classes = _classes("".join(linecache.getlines(file_of(function), function.__globals__)))
     return next((name for first, last, name in reversed(classes) if first <= start < last), "")
 
 

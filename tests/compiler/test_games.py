@@ -141,7 +141,7 @@ def test_lambdas_on_one_line_are_told_apart(tmp_path):
         ("class Local: pass", "Move it out of the rule"),
         ("import copy; copy.deepcopy(iter([heap]))", "Use lists, dicts"),
         ("EXTRA.sort()", "Copy it first"),
-        ("take += 0 * len(str(heap))", "constant table"),
+        ("take += 0 * len(str(heap / 2))", "constant table"),
         ("take += 0 * list({heap, take})[0]", "Use sorted"),
         ("take += heap is take and 0", "Use =="),
         ("take += 0 * id(heap)", "loops and arithmetic"),

@@ -1,7 +1,10 @@
-"""toolz and pmaps inside rules, compiled and run beside Python as in `test_functions`."""
+"""toolz, pmaps, large constants, digits and tagged tuples inside rules, compiled and run beside Python."""
 
 import pytest
 from support.compiled_functions import blocks, compare, function_of, verdict
+from support.marks import one_quick_in
+
+from fminimax.compiler.ir.context import Refusal
 
 # These compile, and trap exactly where Python raises.
 EXACT = blocks(r"""
@@ -56,14 +59,53 @@ EXACT = blocks(r"""
     list(zip(v, itertools.cycle(t[:b]))), list(itertools.islice(itertools.cycle(v), 7))
     steps = []
     | return list(zip(v, toolz.iterate(lambda x: pushed(steps, x), 0), t)), steps
+    m = [("drop", a), ("move", (a, b)), ("pass",)][b % 3]
+    | if m[0] == "drop": return m[1] + 1
+    | if m[0] == "move": return m[1][0] - m[1][1]
+    | return 0
+    m = [("drop", a), ("move", (a, b)), ("pass",)][b % 3]
+    | match m:
+    |     case ("drop", x): return t[x % 4] * x
+    |     case ("move", (x, y)): return x - y
+    |     case ("pass",): return 0
+    kind, *rest = [("drop", a), ("move", a, b), ("pass",)][b % 3]
+    | return rest[0] - rest[1] if kind == "move" else divmod(rest[0], 3) if kind == "drop" else 0
+    kind, x = [("drop", a), ("move", (a, b)), ("pass", None)][b % 3]
+    | return (1 << x % 4, x < 3, int(x), abs(x), t[:x], x in range(3), max(x, 1), -x) if kind == "drop" else 0
+    kind, x = [("drop", a), ("move", (a, b)), ("pass", None)][b % 3]
+    | return (sum(x), min(x), x + (1,), x[::-1], len(x), sorted(x), pair(*x)) if kind == "move" else 0
+    m = [("drop", a), ("move", (a, b)), "pass"][b % 3]
+    | return 0 if m == "pass" else round(m[1] / 2) + math.floor(m[1]) if m[0] == "drop" else m[1][0] + 1
+    m = [("drop", a), ("take", frozenset(v)), ("pass",), ("say", s)][b % 4]
+    | return m[1] & 3 if m[0] == "drop" else f - m[1] if m[0] == "take" else m[-1].upper()
+    m = [("drop", a), ("move", (a, b)), ("pass",)][b % 3]
+    | return {"drop": lambda x: x + 1, "move": lambda x: x[0], "pass": lambda: 0}[m[0]](*m[1:])
+    sorted([("drop", x) for x in v] + [("move", (x, a)) for x in t] + [("pass",)])
+    m = [("drop", a), ("move", Vec(a, b)), ("pass",)][b % 3]
+    | return m[1].x if m[0] == "move" else m[1] + 2 if m[0] == "drop" else 0
+    s in LEXICON, s in WORDS, s + "a" in MIRRORS, MIRRORS.get(s), s[:2] in ("ab", "ba", "", "B")
+    SPARSE.get(a), SPARSE.get(a**3), big in SPARSE, SPARSE[a > 0], SPARSE.get(a / 1), SPARSE.get(c[0])
+    BOOK.get(t), BOOK.get(v), BOOK.get(Vec(a, b)), BOOK.get((s[:1], c[0])), BOOK.get(((c[0], b), v))
+    BOOK.get(Side.LEFT if a else b), BOOK.get(Level.HIGH if a else b > 0), BOOK.get(f), BOOK.get(a or s)
+    [word for word in WORDS if word.startswith(s)], WORDS[a], max(s, WORDS[b], "b")
+    str(a), repr(big), str(a > 0), f"{a}-{b > 0}", str(s), str(c[0]), "".join(map(str, v)), int(str(big))
+    str(a) in "10", str(b) == "-1", len(str(big)), [int(digit) for digit in str(abs(big))]
+    s * 9 in LEXICON, LEDGER[a * 9], [row[1] for row in LEDGER if row[0] % 99 == b], int(f"{a}0")
+    x = list(t)
+    | del x[CUTS[b % 3]]
+    | return x
 """)
 
 TRAPPED = blocks(r"""
+    str(mixed)
+    int(f"{a}" + s.strip("abB"))
+    str(a if b else t)
     board.set(a * 9, "x")
     sorted({x % 8: x for x in f}.items())
 """)
 
 REFUSED = blocks(r"""
+    str(a / 2)
     SEEDED(a)
     LOSSY(a)
     memo_gap(a, y=b)
@@ -89,7 +131,7 @@ REFUSED = blocks(r"""
 """)
 
 
-@pytest.mark.parametrize("case", EXACT, ids=lambda case: case[:40])
+@pytest.mark.parametrize("case", one_quick_in(8, EXACT), ids=lambda case: case[:40])
 def test_same_result_as_python(case, tmp_path):
     causes, answered = compare(function_of(case, tmp_path))
     assert not causes
@@ -104,3 +146,21 @@ def test_pythons_result_or_a_trap(case, tmp_path):
 @pytest.mark.parametrize("case", REFUSED, ids=lambda case: case[:40])
 def test_refused(case, tmp_path):
     assert verdict(function_of(case, tmp_path)) == "refused"
+
+
+@pytest.mark.parametrize(
+    ("case", "advice"),
+    [
+        ("np.array(t).sum()", "NumPy's `array` does not compile.*lists"),
+        ("np.add(a, b)", "NumPy's `add`"),
+        ("np.count_nonzero(t)", "NumPy's `count_nonzero`"),
+        ("re.search('a', s)", "`search` .* regular expression. Use `in`"),
+        ("PATTERN.search(s)", "`search` .* regular expression"),
+        ("list(itertools.groupby(v))", r"\(key, list\(run\)\)"),
+    ],
+)
+def test_a_refusal_has_the_users_line_and_a_way_out(case, advice, tmp_path):
+    function = function_of(case, tmp_path)
+    with pytest.raises(Refusal, match=advice) as raised:
+        compare(function)
+    assert raised.value.place[1:] == (function.__code__.co_filename, 2)

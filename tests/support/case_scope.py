@@ -6,6 +6,7 @@ import functools
 import itertools
 import math
 import operator
+import re
 from collections import ChainMap, Counter, defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -401,3 +402,20 @@ LOSSY = toolz.memoize(lambda x: x, key=lambda arguments, named: arguments[0] % 2
 NEGATED_SUM = toolz.compose(operator.neg, sum)
 EXTREMES = toolz.juxt(min, max)
 CORNERS = pmap({0: "x", 4: "o"})
+WORDS = ["".join(letters) for size in range(5) for letters in itertools.product("abB ", repeat=size)][::2]
+LEXICON = frozenset(WORDS)
+MIRRORS = {word: (word[::-1] + "!", len(word)) for word in WORDS}
+SPARSE = {n**3: n for n in range(-90, 90)}
+BOOK = {
+    **{key: sum(key) for size in range(5) for key in itertools.product(range(4), repeat=size) if sum(key) % 3},
+    **{(word, None): word for word in WORDS[:9]},
+    None: 1,
+    True: 2,
+    Side.LEFT: 3,
+    Level.HIGH: 4,
+    Vec(0, -1): 5,
+    "a": 6,
+    (("x", 1), ()): 7,
+}
+LEDGER = [(n, (str(n), n % 2), tuple((n, -at) for at in range(n % 3))) for n in range(300)]
+PATTERN = re.compile("a+")

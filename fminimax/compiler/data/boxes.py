@@ -49,7 +49,7 @@ def new_box(cx: Context, kind: Kind, items: Sequence[Value] = (), role: str = ""
         return box
     place = cx.allocate(3) if cx.hints.holds("shared", site) else None
     box = Box(kind, site, next(cx.numbers), cx.address(place) if place else cx.cell(f"[3 x {cx.word}]"), place)
-    items = [_storable(box, item) for item in items]
+    items = [_storable(cx, box, item) for item in items]
     shape = widened(cx, site, *map(shape_of, items))
     capacity = len(items) if _length(cx, box) else max(_FIRST_CAPACITY, len(items))
     start = cx.allocate(capacity * shape.words)
@@ -106,7 +106,7 @@ def append(cx: Context, box: Box, item: Value) -> None:
     if box.header is None:
         cx.variables[box, ""] = Row(box.kind, (*items_in(_view(cx, box)), item))
         return
-    item = _storable(box, item)
+    item = _storable(cx, box, item)
     shape = widened(cx, box.site, shape_of(item))
     with hoisted(cx) if _is_numbers(item) else nullcontext():  # what lies past the end of a list is never read
         length = cx.load(_header(cx, box, _LENGTH))
@@ -135,7 +135,7 @@ def replace_at(cx: Context, box: Box, index: int | str, item: Value) -> None:
         else:
             cx.hints.learn("in memory", box.site)
         return
-    item = _storable(box, item)
+    item = _storable(cx, box, item)
     widened(cx, box.site, shape_of(item))
     put(cx, _span(cx, box), str(index), item)
 
@@ -199,7 +199,11 @@ def _is_numbers(item: Value) -> bool:
     return len(parts) <= 4 and all(isinstance(part, Num | Known) and type_in(part) is int for part in parts)
 
 
-def _storable(box: Box, item: Value) -> Value:
+def _storable(cx: Context, box: Box, item: Value) -> Value:
+    if isinstance(item, Row) and any(isinstance(part, Stream) for part in item.items):
+        cx.refuse(
+            "a generator is kept inside a list. List it first, as in [(key, list(run)) for key, run in groupby(x)]"
+        )
     return item.listed(box.number) if isinstance(item, Stream) else item
 
 

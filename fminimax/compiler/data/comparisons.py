@@ -14,6 +14,7 @@ from toolz import groupby
 from fminimax.compiler import prelude
 from fminimax.compiler.data import boards, boxes, protocols
 from fminimax.compiler.data.dense_keys import dense_position
+from fminimax.compiler.data.hash_tables import position_in_table
 from fminimax.compiler.data.numbers import (
     both,
     compare,
@@ -267,7 +268,8 @@ def position_among(cx: Context, keys: list[tuple[Any, int]], value: Value) -> Va
 
         return escape(cx, in_turn)
 
-    return dense_position(cx, keys, value) or among([((key,), at) for key, at in keys], (value,))
+    found = dense_position(cx, keys, value) or position_in_table(cx, keys, value)
+    return found or among([((key,), at) for key, at in keys], (value,))
 
 
 def _first(entry: tuple[tuple[Any, ...], int]) -> Any:

@@ -46,6 +46,7 @@ _IN_PLACE_ON_SETS = {
     "sub": prelude.sets.discard_all,
     "xor": prelude.sets.toggle_all,
 }
+_BUILT_IN = int, bool, float, str, type(None), tuple, list, set, frozenset  # all that these can do is handled here
 _LONGEST_ROW = 512
 
 
@@ -86,6 +87,8 @@ def binary(cx: Context, name: str, left: Value, right: Value) -> Value:
         return _repeated(cx, other, right, left)
     if name == "mul" and one and is_sequence(one) and is_number(right):
         return _repeated(cx, one, left, right)
+    if name != "mod" and all(type_in(operand) in _BUILT_IN for operand in (left, right)):
+        cx.trap()
     for operand in left, right:
         if not (isinstance(operand, Num) or (isinstance(operand, Known) and is_symbol(operand.value))):
             cx.refuse(f"this operator does not compile for a {type_in(operand).__name__}. Use ints, floats or tuples")

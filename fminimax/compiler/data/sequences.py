@@ -12,7 +12,8 @@ from pyrsistent import PMap
 from fminimax.compiler import prelude
 from fminimax.compiler.data import boards, boxes, masks, protocols
 from fminimax.compiler.data.comparisons import equal, length_if_any, position_among, truth
-from fminimax.compiler.data.hashing import hashed
+from fminimax.compiler.data.hash_tables import position_in_table
+from fminimax.compiler.data.hashing import hashed, is_immutable
 from fminimax.compiler.data.iteration import collect
 from fminimax.compiler.data.numbers import compare, either, flag, is_number
 from fminimax.compiler.ir.context import Cause, Context, folded
@@ -251,6 +252,10 @@ def _contains(cx: Context, container: Value, item: Value) -> Value:
         return masks.has_member(cx, container, item)
     if count := boards.counted(cx, container, lambda atom: equal(cx, atom, item)):
         return compare(cx, "lt", ZERO, count)
+    if isinstance(container, Known) and is_sequence(kind) and is_immutable(keys := Known(tuple(container.value))):
+        at = position_in_table(cx, [(key, 0) for key in keys.value], item)
+        if at:
+            return compare(cx, "le", ZERO, at)
     items = opened(container)
     if isinstance(items, Row) and (is_sequence(kind) or items.kind.is_set) and len(items.items) <= _MOST_COMPARED:
         found: Value = FALSE

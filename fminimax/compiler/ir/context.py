@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from fminimax.compiler.abi import ARENA_WORDS, FIRST_TRAP
 from fminimax.compiler.ir.values import Frame, Known, Num, Row, Site, Value, unlike_built_in
+from fminimax.introspection.source import file_of
 from fminimax.packing.kinds import computes_as_int
 
 _MOST_INSTRUCTIONS = 200_000
@@ -32,6 +33,7 @@ class Cause(Enum):
     ARBITRARY = "`pop` takes one of several members of a set, and only Python knows which. Use min(...) or a list"
     SIGNED_ZERO = "only Python knows whether 0.0 or -0.0 is taken from a set. Add 0.0 to each number"
     MISSING = "looking up a new key changes a defaultdict that lives outside the rule. Use .get"
+    MIXED = "a value has a type for which this line does not compile. Keep the value to one type"
     CLASH = "two items of a set or a pmap give one key, and only Python knows which is kept. Use sorted(...) on them"
     NEW_KEY = "a pmap is given a key that none has in the states. Use a dict for it"
     GUESS = "the compiler guessed wrongly what a board or a set can hold"
@@ -131,6 +133,7 @@ class Context:
         self.literals: dict[int, tuple[object, Site]] = {}  # the dict displays that are taken for constants, by id
         self.building: list[Row] = []  # the objects whose `__init__` is running
         self.layout: Any = None  # of the states that are written
+        self.variants: tuple[int, ...] = ()  # the tags of the mixed values that are being taken one type at a time
         self.recursions = 0
         self.size = self.effects = self.loops = 0
         self.oldest_effect = inf  # the number of the oldest frame or box changed, and -1 after a possible exception
@@ -285,7 +288,7 @@ class _At:
         cx, frame = self._cx, self._cx.frame
         cx.site = (*frame.site, id(self._node))
         if not frame.is_prelude:
-            cx.place = Place(cx.place.rule, frame.function.__code__.co_filename, self._node.lineno)
+            cx.place = Place(cx.place.rule, file_of(frame.function), self._node.lineno)
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         cx = self._cx

@@ -13,7 +13,7 @@ from typing import Any, NoReturn, TypeVar, cast
 from toolz import concat
 
 from fminimax.compiler.ir import hazards
-from fminimax.compiler.ir.context import Block, Context, Dead
+from fminimax.compiler.ir.context import Block, Cause, Context, Dead, Refusal
 from fminimax.compiler.ir.shapes import INT, InWord, Record, Shape, compact_join, shape_of
 from fminimax.compiler.ir.slots import from_words, to_words, widened
 from fminimax.compiler.ir.values import (
@@ -192,7 +192,44 @@ def split(cx: Context, value: Value, body: Callable[[Value], Any]) -> Value:
     """`body` of whichever variant `value` turns out to be."""
     if not isinstance(value, Either):
         return body(value) or NONE
+    if len({_broad_type(variant) for variant in value.variants.values()} - {None}) > 1:
+        return _split_mixed(cx, value, body)
     return switch(cx, value.tag, {tag: partial(body, variant) for tag, variant in value.variants.items()}, None)
+
+
+def _broad_type(value: Value) -> type | None:
+    """That of a plain number or of a container. Other values have none."""
+    return int if type_in(value) in (int, bool, float) else kind.cls if (kind := kind_in(value)) else None
+
+
+def _split_mixed(cx: Context, value: Either, body: Callable[[Value], Any]) -> Value:
+    """A test elsewhere, as of a move's tag, may keep some types from ever coming here.
+
+    So if the code compiles for one type, each type for which it is refused gets a trap instead, from the next pass on.
+    """
+    site, outer, refusals = cx.site, cx.variants, dict[int, Refusal]()
+
+    def arm(tag: int) -> Any:
+        if cx.hints.holds("refused", (site, outer, tag)):
+            cx.trap(Cause.MIXED)
+        cx.variants = *outer, tag
+        try:
+            return body(value.variants[tag])
+        except Refusal as refusal:
+            if cx.hints.changed:
+                raise
+            refusals[tag] = refusal
+            raise Dead from None
+        finally:
+            cx.variants = outer
+
+    try:
+        result = switch(cx, value.tag, {tag: partial(arm, tag) for tag in value.variants}, None)
+    except Dead:
+        raise next(iter(refusals.values()), Dead) from None
+    for tag in refusals:
+        cx.hints.learn("refused", (site, outer, tag))
+    return result
 
 
 def splitting(function: F) -> F:

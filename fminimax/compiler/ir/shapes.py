@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeAlias, cast
 
 from toolz import concat, groupby
@@ -14,14 +14,15 @@ from fminimax.compiler.ir.values import RANGE, Box, Either, Known, Mask, Num, Ro
 from fminimax.compiler.ir.words import cells_of, common_alphabet, form_of
 from fminimax.packing.kinds import STRING, Kind, is_symbol
 
-_LONGEST_RECORD = 8  # a longer constant stays in its table
+MOST_WORDS = 64  # each known string is a variant, and code is written for each variant
+LONGEST_RECORD = 8  # a longer constant stays in its table
 
 
 @dataclass(frozen=True)
 class One:
     """Always the same value, so no words."""
 
-    key: object
+    key: Any
     value: Value = field(compare=False)
     words = 0
 
@@ -121,7 +122,7 @@ def shape_of(value: Value) -> Shape:
         case Known() if type(value.value) is int or is_symbol(value.value):
             return One((type(value.value), value.value.hex() if type(value.value) is float else value.value), value)
         case Known() if isinstance(parts := opened(value), Row):
-            if parts.kind.is_set or (parts.kind.names is None and len(parts.items) > _LONGEST_RECORD):
+            if parts.kind.is_set or (parts.kind.names is None and len(parts.items) > LONGEST_RECORD):
                 return Many(parts.kind, join(map(shape_of, parts.items)))
             return shape_of(parts)
     return One(id(value.value if isinstance(value, Known) else value), value)
@@ -130,6 +131,7 @@ def shape_of(value: Value) -> Shape:
 def join(shapes: Iterable[Shape]) -> Shape:
     """The narrowest shape that holds all that any of `shapes` holds."""
     distinct = list(dict.fromkeys(concat(map(variants_of, shapes))))
+    distinct = _spelt_out(distinct)
     joined = tuple(_join_family(members) for members in groupby(family, distinct).values())
     return joined[0] if len(joined) == 1 else Union(joined)
 
@@ -171,6 +173,29 @@ def family_in(value: Value) -> object:
     if kind and not isinstance(value, Box) and not (kind == STRING and isinstance(value, Known)):
         return kind
     return family(shape_of(value))
+
+
+@lru_cache(maxsize=1024)
+def letter(character: str) -> Shape:
+    """The shape, and so the family, of one known character."""
+    return shape_of(Known(character))
+
+
+def _spelt_out(shapes: list[Shape]) -> list[Shape]:
+    """Known strings become sequences of characters if they are many, or stand beside such a sequence."""
+    texts = {each: each.key[1] for each in shapes if isinstance(each, One) and _is_text(each.key)}
+    has_sequence = any(isinstance(each, Many) and each.kind == STRING for each in shapes)
+    if not texts or not (has_sequence or sum(len(text) > 1 for text in texts.values()) > MOST_WORDS):
+        return shapes
+    letters = tuple(map(letter, sorted(set("".join(texts.values())))))
+    return [
+        *(each for each in shapes if each not in texts),
+        Many(STRING, letters[0] if len(letters) == 1 else Union(letters)),
+    ]
+
+
+def _is_text(key: Any) -> bool:
+    return type(key) is tuple and key[0] is str
 
 
 def _join_family(members: list[Any]) -> Shape:

@@ -4,6 +4,7 @@ import struct
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from math import isnan
 from typing import Any, cast
 
@@ -11,6 +12,7 @@ from toolz import concat
 
 from fminimax.compiler.abi import ARENA_WORDS
 from fminimax.compiler.ir.alphabets import Alphabet, Origin
+from fminimax.compiler.ir.columns import plain_table
 from fminimax.compiler.ir.context import Context, Dead
 from fminimax.compiler.ir.shapes import (
     NOTHING,
@@ -30,6 +32,7 @@ from fminimax.compiler.ir.shapes import (
 )
 from fminimax.compiler.ir.values import ABSENT, NAN, Box, Either, Known, Mask, Num, Row, Span, Value, items_in, opened
 from fminimax.compiler.ir.words import cells_of, combined, field, is_scalar, packed, refilled, rounded, tabulated
+from fminimax.packing.kinds import STRING
 from fminimax.packing.layouts import Subset
 
 
@@ -54,6 +57,8 @@ def to_words(cx: Context, value: Value, shape: Shape) -> list[str]:
     match shape:
         case Union():
             own = family_in(value)
+            if not any(family(variant) == own for variant in shape.variants):  # a known string among sequences
+                own = STRING
             variant = next(variant for variant in shape.variants if family(variant) == own)
             words = [str(tag_of(cx, own)), *to_words(cx, value, variant)]
             return words + ["0"] * (shape.words - len(words))
@@ -169,6 +174,9 @@ def to_span(cx: Context, value: Value, item: Shape | None = None) -> Span:
     key = id(value.value if isinstance(value, Known) else value), item
     if key in cx.tables:
         return cast(Span, cx.tables[key][1])
+    if item is None and isinstance(value, Known) and (table := plain_table(cx, value.value, partial(tag_of, cx))):
+        cx.tables[key] = value, table
+        return table
     parts = opened(value)
     assert isinstance(parts, Row)
     item = join(map(shape_of, parts.items)) if item is None else item

@@ -43,7 +43,9 @@ def is_memoized(function: object) -> bool:
 
 
 def call(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[str, Value]) -> Value | None:
-    """The result of a function that `partial` or toolz made outside the rules, or None for any other."""
+    """The result of `curry` or `juxt`, or of what `partial` or toolz made outside the rules. Otherwise None."""
+    if function is toolz.curry or function is toolz.juxt:
+        return cx.apply(Known(Native(_curry if function is toolz.curry else _juxt)), arguments, named)
     if type(function) in (functools.partial, toolz.curry):
         given = [*map(Known, function.args), *arguments]
         named = {**{name: Known(value) for name, value in function.keywords.items()}, **named}
@@ -207,10 +209,8 @@ _WITH_KEYWORDS, _CURRIED = Known(Native(_with_keywords)), Known(Native(_curried)
 STAND_INS: list[tuple[Any, Any]] = [
     (callable, Native(splitting(lambda cx, value: Known(_is_callable(value))))),
     (functools.partial, Native(partially)),
-    (toolz.curry, Native(_curry)),
     (toolz.compose, Native(lambda cx, *functions: _compose_left(cx, *reversed(functions)))),
     (toolz.compose_left, Native(_compose_left)),
-    (toolz.juxt, Native(_juxt)),
     (toolz.pipe, Native(lambda cx, value, *functions: _composed(cx, Row(TUPLE, functions), value))),
     (toolz.thread_first, _threading(True)),
     (toolz.thread_last, _threading(False)),

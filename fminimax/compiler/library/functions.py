@@ -17,6 +17,7 @@ import pyrsistent
 from fminimax.compiler import prelude
 from fminimax.compiler.data import boxes
 from fminimax.compiler.data.comparisons import truth
+from fminimax.compiler.data.digits import in_digits
 from fminimax.compiler.data.iteration import collect, iterate
 from fminimax.compiler.data.numbers import (
     both,
@@ -57,7 +58,7 @@ from fminimax.compiler.library import combinators, pmaps, records
 from fminimax.compiler.library.classes import is_instance, type_of
 from fminimax.compiler.library.primitives import PRIMITIVES
 from fminimax.core.provenance import is_custom
-from fminimax.packing.kinds import FROZENSET, PSET, TUPLE, VECTOR, Kind, class_kind
+from fminimax.packing.kinds import FROZENSET, PSET, STRING, TUPLE, VECTOR, Kind, class_kind
 
 _EMPTY = Known(())
 _MOST_EAGER = 2500
@@ -161,13 +162,19 @@ def _index(cx: Context, value: Value) -> Value:
 def _int(cx: Context, value: Value) -> Value:
     if isinstance(value, Known):
         return folded(cx, int, value)
+    if kind_in(value) == STRING:
+        return cx.inline(prelude.text.to_int, value)
     if not is_number(value):
-        cx.refuse("reading a number from a string does not compile. Keep numbers as ints")
+        cx.refuse(f"`int` of a {type_in(value).__name__} does not compile. Give it a number or a string")
     return truncated(cx, double(cx, value)) if is_float(value) else _index(cx, value)
 
 
 @splitting
 def _of_constant(cx: Context, function: Any, value: Value) -> Value:
+    if function in (str, repr) and (digits := in_digits(cx, value)):
+        return digits
+    if function is str and kind_in(value) == STRING:
+        return value
     if not isinstance(value, Known):
         cx.refuse(f"`{function.__name__}` of a computed value does not compile. Look it up in a constant table")
     return folded(cx, function, value)

@@ -116,6 +116,8 @@ def delete(whole: Any, key: Any) -> None:
     """`del whole[key]`, for a dict or a list."""
     if isinstance(whole, dict):
         pop(whole, key, None if isinstance(whole, Counter) else Absent)
+    elif isinstance(key, slice):
+        lists.delete_slice(whole, key.start, key.stop, key.step)
     else:
         lists.delete(whole, key)
 

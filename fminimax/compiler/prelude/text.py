@@ -138,6 +138,25 @@ def _recased(text: Any, change: Any) -> Any:
     return text_of(change(character) for character in text)
 
 
+def of_int(number: Any) -> Any:
+    rest = abs(number)
+    characters = ["0123456789"[rest % 10]]
+    while rest := rest // 10:
+        characters.append("0123456789"[rest % 10])
+    if number < 0:
+        characters.append("-")
+    return text_of(reversed(characters))
+
+
+def to_int(text: Any) -> Any:
+    """Spaces, underscores and a plus sign are left to Python."""
+    is_negative = text[0] == "-"
+    number = int(text[is_negative + 0])
+    for character in text[is_negative + 1 :]:
+        number = 10 * number + int(character)
+    return -number if is_negative else number
+
+
 def isalpha(text: Any) -> Any:
     return len(text) > 0 and all(character.isalpha() for character in text)
 

@@ -56,6 +56,10 @@ _STARRED = {  # what stands in for a call whose number of arguments varies
     id(max): prelude.folds.max_all,
 }
 _BY_HAND = "Write what it does with loops and arithmetic, or call it outside the rule"
+_INSTEAD_OF = {
+    "numpy": "NumPy's `{}` does not compile, nor does any array. Use loops and lists: [list(row) for row in board]",
+    "re": "`{}` does not compile, nor does any regular expression. Use `in`, `find`, `startswith`, `count` or a loop",
+}
 _WAYS_OUT = {
     **dict.fromkeys(map(id, (math.dist, math.hypot)), "Use math.sqrt(x * x + y * y)"),
     id(hash): "Compare the values themselves",
@@ -78,7 +82,7 @@ def _call(node: ast.Call, cx: Context) -> Value:
         return cx.apply(Known(_STARRED[id(function.value)]), [arguments], named)
     if _is_union(node, function):
         return cx.apply(function, [cx.inline(prelude.generators.from_iterable, arguments)], named)
-    return cx.apply(function, unpacked(cx, arguments, _arity(cx, function) - len(named)), named)
+    return split(cx, function, lambda one: cx.apply(one, unpacked(cx, arguments, _arity(cx, one) - len(named)), named))
 
 
 def _keywords(cx: Context, node: ast.Call) -> dict[str, Value]:
@@ -147,7 +151,7 @@ def apply(cx: Context, function: Value, arguments: Sequence[Value], named: Mappi
 
 
 def _apply_known(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[str, Value]) -> Value:
-    for module in objects, copying, freezing:
+    for module in combinators, objects, copying, freezing:
         if (made := module.call(cx, function, arguments, named)) is not None:
             return cast(Value, made)
     if (result := functions.call(cx, function, arguments, named)) is not None:
@@ -156,8 +160,6 @@ def _apply_known(cx: Context, function: Any, arguments: Sequence[Value], named: 
         return result
     if isinstance(function, MethodType):
         return _apply_known(cx, function.__func__, [Known(function.__self__), *arguments], named)
-    if (result := combinators.call(cx, function, arguments, named)) is not None:
-        return result
     if isinstance(function, CACHED) and function.cache_parameters()["maxsize"] == 0:
         return _apply_known(cx, function.__wrapped__, arguments, named)
     if isinstance(function, CACHED) or combinators.is_memoized(function):
@@ -193,6 +195,10 @@ def _is_library(cx: Context, function: FunctionType) -> bool:
 
 def _refuse_call(cx: Context, function: object) -> NoReturn:
     name = getattr(function, "__qualname__", type(function).__name__)
+    for owner in function, getattr(function, "__self__", None), type(function):
+        package = str(getattr(owner, "__module__", type(owner).__module__)).partition(".")[0]
+        if package in _INSTEAD_OF:
+            cx.refuse(_INSTEAD_OF[package].format(getattr(function, "__name__", name)))
     cx.refuse(f"`{name}` does not compile. {_WAYS_OUT.get(id(function), _BY_HAND)}")
 
 

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from fminimax.compiler import prelude
 from fminimax.compiler.data import boxes
+from fminimax.compiler.data.digits import in_digits
 from fminimax.compiler.data.operators import binary
 from fminimax.compiler.data.sequences import converted
 from fminimax.compiler.ir.context import Context, folded
 from fminimax.compiler.ir.flow import splitting
-from fminimax.compiler.ir.values import Known, Row, Value, is_sequence, kind_in, opened, row
+from fminimax.compiler.ir.values import Known, Row, Value, is_sequence, kind_in, opened, row, type_in
 from fminimax.compiler.syntax.expressions import evaluate, evaluator
 from fminimax.compiler.syntax.splices import splice
 from fminimax.packing.kinds import LIST, STRING, TUPLE
@@ -75,7 +76,8 @@ def _text(node: ast.JoinedStr, cx: Context) -> Value:
         if kind_in(value) == STRING:
             return value
         if not isinstance(value, Known):
-            cx.refuse("writing a number into a string does not compile. Use the number itself, or a tuple")
+            problem = f"writing a {type_in(value).__name__} into a string does not compile. Use the value itself"
+            return in_digits(cx, value) or cx.refuse(problem)
         return folded(cx, format, value)
 
     if any(
