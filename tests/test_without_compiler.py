@@ -34,7 +34,7 @@ def hidden(tmp_path, monkeypatch):
 def test_auto_stays_in_python_and_says_why(command, cli, tmp_path):
     (tmp_path / "rules.py").write_text(WORTH_COMPILING)
     done = cli(*command.split(), "rules.py")
-    assert "ran in Python" in done.stderr and REASON in done.stderr
+    assert done.stderr.count("in Python") == done.stderr.count(REASON) == 1
     assert "a draw" in done.stdout
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import click
 
 from fminimax import Estimate, Game, Progress, Stats, Verdict
-from fminimax.control.engine_choice import SMALL_JOB
+from fminimax.control.engine_choice import PYTHON_WAS_FIRST
 from fminimax.control.memory import in_bytes
 from fminimax.core import naming, rules
 from fminimax.core.phrases import counted, in_words, json_number, whose_verdict
@@ -63,10 +63,10 @@ def print_stats(stats: Stats, noun: str = "positions") -> None:
     click.echo(f"{stats.positions:,} {noun} in {stats.seconds:.2f} s, {engine}{compiling}.")
 
 
-def note_engine(reason: str | None) -> None:
-    """Say on stderr why a job worth compiling ran in Python."""
-    if reason and reason != SMALL_JOB:
-        click.echo(f"This ran in Python, which is slower. {reason}", err=True)
+def note_engine(stats: Stats, is_timed: bool = False) -> None:
+    """Say on stderr why a large job ran in Python. The library has already warned of a refusal, unless it was timed."""
+    if stats.reason == PYTHON_WAS_FIRST or (is_timed and stats.reason):
+        click.echo(f"This ran in Python. {stats.reason}", err=True)
 
 
 class ProgressLine:

@@ -44,7 +44,7 @@ def command(
                 )
         rows = export(solution, out, progress=progress)
     if stored is None:
-        display.note_engine(solution.stats.reason)
+        display.note_engine(solution.stats)
     symmetry = solution.game.canonical is not None
     if as_json:
         display.print_json({"path": out, "positions": rows, "symmetry": symmetry})

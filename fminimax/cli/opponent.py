@@ -17,7 +17,7 @@ class Opponent:
 
     def __init__(self, game: Game[Any, Any], seconds: float, engine: Engine, **proving: Any) -> None:
         self._seconds, self._engine, self._adviser = seconds, engine, Adviser(game, engine=engine, **proving)
-        self._line, self._refusal_told = display.ProgressLine(), False
+        self._line = display.ProgressLine()
 
     def prepare(self, state: Any) -> None:
         """Compile now what the game will need, unless it is small."""
@@ -29,16 +29,8 @@ class Opponent:
         click.echo("Compiling the rules, which takes longest the first time.", err=True)
         with self._line:
             adviser.prepare(state, self._line)
-        self._tell_refusal()
 
     def choose(self, state: Any) -> Proof[Any] | Estimate[Any]:
         """The move to make in an unfinished position, and what is known of it."""
         with self._line:
-            found = self._adviser.choose(state, self._seconds, self._line)
-        self._tell_refusal()
-        return found
-
-    def _tell_refusal(self) -> None:
-        if self._adviser._refusal and not self._refusal_told:
-            click.echo(f"Carrying on in Python, which looks less far ahead. {self._adviser._refusal}", err=True)
-            self._refusal_told = True
+            return self._adviser.choose(state, self._seconds, self._line)

@@ -35,7 +35,7 @@ def command(
             for found in deepen(game, state, seconds=seconds, **searching):
                 progress.show(f"Searching: depth {found.depth} took {found.stats.positions:,} positions")
     line, stats = naming.line_text(game, state, found.line), found.stats
-    display.note_engine(stats.reason)
+    display.note_engine(stats, is_timed=seconds is not None)
     if as_json:
         answer = {"value": found.value, "move": line[0] if line else None, "line": line}
         pruning = {"cutoffs": stats.cutoffs, "table_hits": stats.table_hits, "deepest": stats.deepest}

@@ -58,7 +58,7 @@ def command(
             solution.save(out)
     verdict, stats = solution.verdict, solution.stats
     best = [naming.move_text(game, state, move) for move in solution.best_moves()]
-    display.note_engine(stats.reason)
+    display.note_engine(stats)
     if as_json:
         display.print_json({**verdict._asdict(), "best": best, **display.work_json(stats)})
         return

@@ -59,7 +59,6 @@ def _answer_one(
     with progress:
         proof = _proof(source, state)
         verdicts = {naming.move_text(game, state, move): verdict for move, verdict in source.options(state).items()}
-    _note_engine(source)
     if as_json:
         position = naming.position_text(game, state) if text is None else text
         moves = {name: verdict._asdict() for name, verdict in verdicts.items()}
@@ -96,17 +95,10 @@ def _answer_file(
             display.print_json({"position": written.text, **proof.verdict._asdict(), "move": move})
         else:
             click.echo(f"{written.text}\t{in_words(proof.verdict).removeprefix('a ')}\t{move or 'game over'}")
-    _note_engine(source)
     if refused:
         raise InputError(f"{file_name(path)}: {counted(refused, 'line')} refused, and {answered:,} answered.")
     if not answered:
         raise InputError(f"There is no position in {file_name(path)}. Write one on each line.")
-
-
-def _note_engine(source: _Source) -> None:
-    """Ask once all the proofs are made, since any of them may be the one that outgrows Python."""
-    if isinstance(source, Prover):
-        display.note_engine(source._refusal)
 
 
 def _proof(source: _Source, state: Any) -> Proof[Any]:

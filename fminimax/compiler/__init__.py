@@ -6,6 +6,7 @@ Python, it gets a trap: it returns a code, and the engine looks at that position
 
 From the top down. A module imports only from those listed after it, and `pyproject.toml` has CI check that.
 
+    advice              keeps what the passes learn, for the next lowering
     module              runs passes over one entry point until one learns nothing new, and gives the IR
     entry_points        what each kernel asks of a game, in the Python that compiles
     output              how an entry point writes its results

@@ -21,7 +21,7 @@ from fminimax.packing.layouts import Layout
 
 _TOO_DEEP = "the rules nest too deeply. Use fewer levels of helpers"
 _BEYOND = "this is beyond the compiler, through no fault of the rules. Write it in a simpler way"
-_MOST_PASSES = 60
+MOST_PASSES = 60
 _MOST_UNROLLED = 8000  # instructions. In longer rules, unrolling takes a third of LLVM's time and gains nothing.
 
 
@@ -47,11 +47,16 @@ class Lowered:
     traps: list[tuple[Cause, Place]]
 
 
-def lower(game: Game[Any, Any], entry: Callable[..., Any], plan: Plan) -> Lowered:
-    """Write the code, again and again until a pass learns nothing new. Raises Refusal or TooNarrow."""
-    hints = Hints()
-    for _ in range(_MOST_PASSES):
-        hints.changed = False
+def lower(
+    game: Game[Any, Any], entry: Callable[..., Any], plan: Plan, hints: Hints | None = None, passes: int = MOST_PASSES
+) -> Lowered:
+    """Write the code, again and again until a pass learns nothing new. Raises Refusal or TooNarrow.
+
+    What the passes learn is added to `hints`.
+    """
+    hints = hints or Hints()
+    for _ in range(passes):
+        hints.changed, hints.passes = False, hints.passes + 1
         cx = Context(plan.width, hints, plan.doubted)
         try:
             _write(cx, game, entry, plan)

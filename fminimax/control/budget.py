@@ -1,14 +1,17 @@
 """The budget of one running job: its limits on memory, positions and time, and its progress reports."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from math import inf
 from time import perf_counter
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypeVar
 
 from fminimax.control.memory import FASTEST_GROWTH, Allowance, added_bytes, in_bytes
+from fminimax.control.tasks import Tasks, checked_by
 from fminimax.errors import LimitError
 from fminimax.results import Progress
+
+T = TypeVar("T")
 
 MOST_PLIES = 4_000_000  # in one line of play
 MOST_MOVES = 4_000_000  # in one position
@@ -32,10 +35,6 @@ _REMEDIES: dict[Remedy, str] = {
 }
 _UNBOUNDED = "If a counter or a history grows without end, take it out of the state."
 _ENDLESS_MOVES = "If `moves` never stops, make it give the legal moves only."
-
-
-class TrialOver(Exception):
-    """A job that began in Python has become worth compiling."""
 
 
 class TimeUp(Exception):
@@ -68,7 +67,11 @@ class Budget:
         self.positions = 0
         self.earlier = 0  # positions that the engine counts, but that belong to earlier jobs
         self.compile_seconds = 0.0
-        self.trial: tuple[int, float] | None = None  # raise TrialOver past these positions or seconds
+        self.tasks = Tasks()
+        self.referee: Callable[[], object] | None = None  # while two engines share the job, `check` ends by calling it
+        self._others = 0  # the positions of the engine whose turn it is not
+        self.alarm = inf  # `tick` calls `check` at once past this many positions
+        self.is_full = False  # whether the job has run out of memory
         self.most_seconds, self._wall_clock = inf if seconds is None else seconds, wall_clock
         self._started, self._compiling_since = perf_counter(), inf
         self._next_report = self._started + _SECONDS_BETWEEN_REPORTS
@@ -94,8 +97,11 @@ class Budget:
             raise LimitError(
                 f"A line of play runs past {MOST_PLIES:,} plies, so the game may be infinite. {_UNBOUNDED}"
             )
-        if self.trial and positions > self.trial[0]:
-            raise TrialOver
+        if positions > self.alarm or perf_counter() >= self.due:
+            self.check()
+
+    def check_if_due(self) -> None:
+        """`check`, if the clock has passed `due`."""
         if perf_counter() >= self.due:
             self.check()
 
@@ -103,8 +109,6 @@ class Budget:
         """Raise if the job is past its time or its memory, and report its progress if that is due."""
         if (left := self.seconds_left) <= 0:
             raise TimeUp
-        if self.trial and self.seconds > self.trial[1]:
-            raise TrialOver
         if self._fan_out > MOST_MOVES:
             raise LimitError(f"One position has over {MOST_MOVES:,} moves. {_ENDLESS_MOVES}")
         self._deepest = max(self._deepest, self._depth)
@@ -114,6 +118,8 @@ class Budget:
             self.report(self.positions)
         safe = max(_LEAST_SECONDS_BETWEEN_CHECKS, room / FASTEST_GROWTH)
         self.due = min(self._next_report, perf_counter() + min(safe, left))
+        if self.referee:
+            self.referee()
 
     def check_move(self, state: object, after: object, played: int = 0) -> None:
         """`check`, just after a move. `played` counts the moves from `state` whose results the caller is holding."""
@@ -133,7 +139,7 @@ class Budget:
         """Tell the `progress` callback now."""
         self._next_report = perf_counter() + _SECONDS_BETWEEN_REPORTS
         if self.progress:
-            self.progress(Progress(self.activity, positions, self.seconds))
+            self.progress(Progress(self.activity, max(positions, self._others), self.seconds))
 
     def room(self) -> int:
         """The bytes that the job may still take."""
@@ -159,10 +165,44 @@ class Budget:
         activity, self.activity, self._compiling_since = self.activity, "compiling", perf_counter()
         try:
             self.report(self.positions)
-            yield
+            with checked_by(self.check_if_due):
+                yield
         finally:
             self.compile_seconds += perf_counter() - self._compiling_since
             self.activity, self._compiling_since, self._position_bytes = activity, inf, 0
+
+    def finish(self, key: Hashable, work: Callable[[], T]) -> T:
+        """Do `work` as a task, within the limits. If a referee stops it, the next call with this `key` carries on."""
+        try:
+            return self.tasks.finish(key, work, self.check)
+        finally:
+            if not self.referee:
+                self.tasks.abandon()
+
+    @contextmanager
+    def refereed(self, referee: Callable[[], object]) -> Iterator[None]:
+        """`check` calls `referee` in this block."""
+        before, self.referee = self.referee, referee
+        try:
+            yield
+        finally:
+            self.referee = before
+
+    def in_one_turn(self) -> AbstractContextManager[None]:
+        """For work that could not be carried on if the other engine were given a turn."""
+        return self.refereed(lambda: None)
+
+    @contextmanager
+    def lent(self, positions: int, earlier: int) -> Iterator[None]:
+        """In this block another engine counts on from these figures. Afterwards the first has its own again."""
+        own = self.positions, self.earlier, self._depth, self._position_bytes, self._fan_out
+        self.positions, self.earlier, self._depth, self._position_bytes, self._fan_out = positions, earlier, 0, 0, 0
+        self._others = own[0]
+        try:
+            yield
+        finally:
+            self._others = self.positions
+            self.positions, self.earlier, self._depth, self._position_bytes, self._fan_out = own
 
     def too_many(self) -> LimitError:
         """The error for a job that has passed its limit of positions."""
@@ -171,6 +211,7 @@ class Budget:
 
     def out_of_memory(self) -> LimitError:
         """The error for a job that does not fit."""
+        self.is_full = True
         most = f"the {in_bytes(self.memory.most)} of memory that it may use" if self.memory.most else "memory"
         return LimitError(f"After {self.positions:,} positions the job does not fit in {most}. {self.advice()}")
 

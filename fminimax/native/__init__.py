@@ -15,9 +15,9 @@ from fminimax.game import Game
 from fminimax.native.program import Program, Widened
 from fminimax.native.prover import CompiledProver as prover
 from fminimax.native.searcher import searcher
-from fminimax.native.solver import solve
+from fminimax.native.solver import CompiledSolver
 
-__all__ = ["prover", "refusal", "searcher", "solve"]
+__all__ = ["CompiledSolver", "prover", "refusal", "searcher"]
 
 
 def refusal(game: Game[Any, Any]) -> str | None:

@@ -18,17 +18,33 @@ _MOST_FILES = 1000
 
 def cached(ingredients: str, make: Callable[[], bytes]) -> bytes:
     """The bytes kept for `ingredients`, or else those of `make()`, which are then kept."""
-    name = hashlib.sha256(ingredients.encode()).hexdigest()
-    folder = _folder()
-    with suppress(OSError):
-        kept = (folder / name).read_bytes() if folder else b""
-        if kept[:32] == _checksum(name, kept[32:]):
-            return kept[32:]
-    made = make()
-    if folder:
+    if (content := recall(ingredients)) is None:
+        keep(ingredients, content := make())
+    return content
+
+
+def recall(ingredients: str) -> bytes | None:
+    """The bytes kept for `ingredients`, if there are any and they are undamaged."""
+    if path := _path(ingredients):
         with suppress(OSError):
-            _keep(folder / name, _checksum(name, made) + made)
-    return made
+            kept = path.read_bytes()
+            if kept[:32] == _checksum(path.name, kept[32:]):
+                with suppress(OSError):
+                    os.utime(path)  # what is in use is the last to go
+                return kept[32:]
+    return None
+
+
+def keep(ingredients: str, content: bytes) -> None:
+    """Keep `content` for `ingredients`, in place of whatever was."""
+    if path := _path(ingredients):
+        with suppress(OSError):
+            _keep(path, _checksum(path.name, content) + content)
+
+
+def _path(ingredients: str) -> Path | None:
+    folder = _folder()
+    return folder and folder / hashlib.sha256(ingredients.encode(errors="backslashreplace")).hexdigest()
 
 
 def _checksum(name: str, content: bytes) -> bytes:

@@ -1,6 +1,5 @@
 """The growing table of a compiled solve."""
 
-from dataclasses import replace
 from functools import partial
 from math import inf
 from typing import Any
@@ -8,17 +7,14 @@ from typing import Any
 import numpy as np
 from toolz import partition_all
 
-from fminimax.compiler import entry_points
-from fminimax.compiler.abi import CHILDREN, EXTRA
-from fminimax.compiler.module import lower
-from fminimax.errors import EngineError
 from fminimax.native.arrays import give_back, zeros
 from fminimax.native.frames import BATCH
 from fminimax.native.program import Program
+from fminimax.native.recoding import recoded
 from fminimax.native.rounds import Rounds
 from fminimax.packing.entries import Ints, ScoreCodec, Words
 from fminimax.packing.layouts import Misfit
-from fminimax.packing.packed_scores import HashedScores, PackedScores
+from fminimax.packing.packed_scores import HashedScores, PackedScores, numbered
 from fminimax.packing.table import Table
 
 _FIRST_CAPACITY = 1 << 13
@@ -32,6 +28,7 @@ class GrowingTable:
 
     def __init__(self, program: Program, rounds: Rounds) -> None:
         self._program, self._rounds, self.entries = program, rounds, program.entries
+        self.form = program.form
         self._insert = program.kernel("solve_table.insert", program.sizes)
         self.capacity, self.count = _FIRST_CAPACITY, 0
         self.words: Ints = zeros(self.capacity * self.entries.words)
@@ -56,10 +53,11 @@ class GrowingTable:
         budget.hold(8 * words * (capacity - self.capacity))
         old, size = self.words, _PIECE * words
         self.words, self.capacity = zeros(capacity * words), capacity
-        for starts in partition_all(self._rounds.threads, range(0, len(old), size)):
-            self._rounds.together([partial(self._put, old[start : start + size]) for start in starts])
-            give_back(old, starts[0], min(len(old), starts[-1] + size))
-            budget.check()
+        with budget.in_one_turn():
+            for starts in partition_all(self._rounds.threads, range(0, len(old), size)):
+                self._rounds.together([partial(self._put, old[start : start + size]) for start in starts])
+                give_back(old, starts[0], min(len(old), starts[-1] + size))
+                budget.check()
 
     def add(self, keys: Words, scores: Ints) -> None:
         """Put in keys with their scores, as numbers. Widens the program if one does not fit."""
@@ -76,8 +74,15 @@ class GrowingTable:
             states, scores = zip(*pairs, strict=True)
             self._program.cover(states)
             self.add(self.entries.keys(states), self._numbers(scores))
+            self._program.budget.check()
         if known.packed:
             self._add_packed(known.packed)
+
+    def units(self, values: Ints, codec: ScoreCodec) -> Ints:
+        """Values in the units of another codec, in this table's. Widens the program if one does not fit."""
+        codes, distinct = numbered(values)
+        scores = [codec.score(value * codec.step) for value in distinct.tolist()]
+        return (self._numbers(scores) // self.codec.step)[codes]
 
     def frozen(self) -> HashedScores:
         slots = self.words.view(np.uint64).reshape(-1, self.entries.words)
@@ -89,17 +94,9 @@ class GrowingTable:
         return self._insert(self.words, self.capacity, entries, len(entries) // self.entries.words, scratch)
 
     def _add_packed(self, known: PackedScores) -> None:
-        program, words, recode = self._program, self.entries.words, None
-        if known.layout != program.layout:
-            lowered = lower(program.game, entry_points.recode, replace(program.plan, source=known.layout))
-            recode = partial(program.kernel("solve_table.recode", lowered), program.memory(lowered))
         for keys, codes, scores in known.chunks():
-            if recode:
-                old, keys = np.ascontiguousarray(keys), np.empty((len(keys), words), np.uint64)
-                if recode(old, old.shape[1], keys, len(keys), np.empty(CHILDREN + words + EXTRA, np.int64)):
-                    raise EngineError("The states of `known` are not of the same shape as this game's.")
-            self.add(keys, self._numbers(scores)[codes])
-            program.budget.tick(self.count)
+            self.add(recoded(self._program, known.layout, keys), self._numbers(scores)[codes])
+            self._program.budget.check()
 
     def _numbers(self, scores: Any) -> Ints:
         try:

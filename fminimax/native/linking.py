@@ -19,10 +19,11 @@ import llvmlite
 import llvmlite.binding as llvm
 import numpy as np
 
+from fminimax.control import tasks
 from fminimax.errors import EngineError
-from fminimax.native.background import in_background
+from fminimax.native import child_processes, llvm_passes
+from fminimax.native.child_processes import STARTING, kernel_json
 from fminimax.native.code_cache import cached
-from fminimax.native.numba_process import STARTING, kernel_json
 
 _LOCK = RLock()
 _texts: dict[str, Future[dict[str, str]]] = {}
@@ -54,39 +55,32 @@ class Kernel:
 
 
 @lru_cache(maxsize=32)
-def link(kernel: str, rules: str) -> Kernel:
-    """The kernel named "module.function" in `kernels`, over the LLVM module `rules`."""
+def link(kernel: str, rules: str, stoppable: bool = False) -> Kernel:
+    """The kernel named "module.function" in `kernels`, over the LLVM module `rules`.
+
+    stoppable: optimise in a child process, which ends if the present task is abandoned.
+    """
+    code = cached(f"{_toolchain()} {kernel}\n{rules}", lambda: _machine_code(kernel, rules, stoppable))
     with _LOCK:
-        code = cached(f"{_toolchain()} {kernel}\n{rules}", lambda: _machine_code(kernel, rules))
         _bind_c_functions(rules)
-        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
+        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), llvm_passes.target_machine())
         engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         engine.finalize_object()
         return Kernel(engine)
 
 
-def _machine_code(kernel: str, rules: str) -> bytes:
+def _machine_code(kernel: str, rules: str, stoppable: bool) -> bytes:
     file, name = kernel.split(".")
-    context = llvm.create_context()
-    with llvm.parse_assembly(_kernel_texts(file).result()[name], context) as module:  # it must not outlive its context
-        return _optimised(module, rules, context)
-
-
-def _optimised(module: Any, rules: str, context: Any) -> bytes:
-    machine = _machine()
-    head = f'target triple = "{module.triple}"\ntarget datalayout = "{module.data_layout}"\n'
-    module.link_in(llvm.parse_assembly(head + rules, context))
-    module.verify()
-    for each in (*module.functions, *module.global_variables):
-        if not each.is_declaration and each.name != "fminimax_kernel":
-            each.linkage = "internal"
-    options = llvm.create_pipeline_tuning_options(speed_level=2)
-    options.loop_vectorization = options.slp_vectorization = False  # the loops here are too short to gain
-    builder = llvm.create_pass_builder(machine, options)
-    builder.getModulePassManager().run(module, builder)
-    if needed := [each.name for each in module.functions if each.name.startswith(("numba_", "NRT_", "Py"))]:
-        raise EngineError(f"This version of Numba made code that needs its runtime ({needed[0]}). Try another version.")
-    return bytes(machine.emit_object(module))
+    with tasks.excused():
+        text = _kernel_texts(file).result()[name]
+    tasks.checkpoint()
+    if stoppable:
+        return child_processes.machine_code(text, rules)
+    try:
+        with _LOCK:
+            return llvm_passes.machine_code(text, rules)
+    except llvm_passes.NeedsRuntime as error:
+        raise EngineError(str(error)) from None
 
 
 def prepare(*files: str) -> None:
@@ -99,7 +93,7 @@ def _kernel_texts(file: str) -> Future[dict[str, str]]:
     texts = _texts.get(file)
     if texts is None or (texts.done() and texts.exception()):
         ingredients = f"{_toolchain()} {file}"
-        texts = _texts[file] = in_background(lambda: json.loads(cached(ingredients, lambda: kernel_json(file))))
+        texts = _texts[file] = tasks.in_background(lambda: json.loads(cached(ingredients, lambda: kernel_json(file))))
     return texts
 
 
@@ -111,28 +105,12 @@ def _bind_c_functions(rules: str) -> None:
                 llvm.add_symbol(name, ctypes.cast(function, ctypes.c_void_p).value)
 
 
-def _machine() -> Any:
-    cpu, features = _host()
-    target = llvm.Target.from_triple(llvm.get_process_triple())
-    relocation = "static" if target.name.startswith("x86") else "default"
-    return target.create_target_machine(cpu, features, opt=2, reloc=relocation, codemodel="jitdefault", jit=True)
-
-
-@cache
-def _host() -> tuple[str, str]:
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    try:
-        return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-    except RuntimeError:
-        return llvm.get_host_cpu_name(), ""
-
-
 @cache
 def _toolchain() -> str:
     """All that a kernel's code depends on, apart from the rules."""
     shared = "algorithms/retrograde", "core/scores", "control/budget", "packing/entries", "compiler/abi"
     sources = [_PACKAGE.parent / f"{name}.py" for name in shared]
-    sources += [_PACKAGE / f"{name}.py" for name in ("linking", "numba_process", "frames")]
+    sources += [_PACKAGE / f"{name}.py" for name in ("llvm_passes", "child_processes", "frames")]
     sources += sorted((_PACKAGE / "kernels").glob("*.py"))
-    return repr((llvmlite.__version__, llvm.get_process_triple(), _host(), [path.read_bytes() for path in sources]))
+    host = llvm.get_process_triple(), llvm_passes.host()
+    return repr((llvmlite.__version__, host, [path.read_bytes() for path in sources]))

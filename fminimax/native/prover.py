@@ -49,7 +49,8 @@ class CompiledProver(Counting):
         roots = [rules.representative(game, state)]
         self._program = Program(game, entry_points.examine, roots, scoring, _payload, budget)
         self._root: _Root | None = None
-        self._lowered: object = None  # what the kernel and the table were made for
+        self._lowered: object = None  # what the kernel was made for
+        self._form: object = None  # and the table
 
     def search(self, state: Any, depth: float, alpha: Score, beta: Score) -> Found:
         program = self._program
@@ -72,8 +73,17 @@ class CompiledProver(Counting):
                 return Found(ScoreCodec(PROOF_STEP, program.scale, program.infinity).score(bound))
 
     def _set_up(self) -> None:
-        program, control = self._program, self._rounds.control
+        program = self._program
         self._kernel, self._entries = program.kernel("proof_search.prove"), program.entries
+        if self._form != program.form:
+            self._new_table()
+        self._stacks = [new_stack() for _ in range(self._rounds.threads)]
+        self._memories = [program.memory() for _ in self._stacks]
+        self._lowered, self._form = program.lowered, program.form
+        self._bind()
+
+    def _new_table(self) -> None:
+        program, control = self._program, self._rounds.control
         spare = min(self._entries.payload_bits, 61) - _payload(program.value_bits, program.plies_bits)
         control[frames.PLIES_BITS] = plies_bits = (
             min(24, program.plies_bits + 1 + spare // 2) if program.scoring.has_plies else 1
@@ -83,10 +93,7 @@ class CompiledProver(Counting):
         self._most_capacity = max(2, self._table_bytes // (16 * self._entries.words) * 2)
         control[CAPACITY] = min(_FIRST_CAPACITY, self._most_capacity)
         self._table, self._busy = zeros(int(control[CAPACITY]) * self._entries.words), zeros(frames.BUSY_SLOTS)
-        self._stacks = [new_stack() for _ in range(self._rounds.threads)]
-        self._memories = [program.memory() for _ in self._stacks]
-        self._work_before, self._lowered = self.positions, program.lowered
-        self._bind()
+        self._work_before = self.positions
 
     def _bind(self) -> None:
         shared = self._rounds.control, self._table

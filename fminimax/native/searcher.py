@@ -1,7 +1,6 @@
 """Drive the compiled depth-limited search."""
 
 from collections import OrderedDict
-from contextlib import suppress
 from copy import copy
 from threading import Lock
 from typing import Any
@@ -13,6 +12,7 @@ from fminimax.compiler import entry_points
 from fminimax.compiler.abi import FINISHED, NO_ROOM, PAUSED, REAL_EXTRA
 from fminimax.control.budget import MOST_PLIES, Budget
 from fminimax.control.engine_choice import NO_TIME
+from fminimax.control.tasks import checked_by
 from fminimax.core.scores import Score, Scoring
 from fminimax.errors import EngineError
 from fminimax.game import Game
@@ -39,7 +39,8 @@ def searcher(game: Game[Any, Any], state: Any, budget: Budget, may_compile: bool
     """A compiled searcher. Raises EngineError if that would mean compiling and `may_compile` forbids it."""
     with _lock:
         program, before = _kept.get(id(game), (None, None))
-    now = Surroundings(game, _READ, [game.initial, state]) if program or may_compile else None
+    with checked_by(budget.check_if_due):
+        now = Surroundings(game, _READ, [game.initial, state]) if program or may_compile else None
     if program is not None and before == now:
         program = copy(program)
     elif may_compile:
@@ -49,41 +50,39 @@ def searcher(game: Game[Any, Any], state: Any, budget: Budget, may_compile: bool
         raise EngineError(NO_TIME)
     assert now
     program.budget, program.may_compile = budget, may_compile
-    return CompiledSearcher(program, state, now)
+    return CompiledSearcher(program, now)
 
 
 class CompiledSearcher(Counting):
     """A `null_window.Searcher` with a depth limit, on one thread."""
 
-    def __init__(self, program: Program, state: Any, surroundings: Surroundings) -> None:
+    def __init__(self, program: Program, surroundings: Surroundings) -> None:
         super().__init__(program.budget)
         self._program, self._rounds = program, Rounds(1, _ROUND_SECONDS)
         self._surroundings = surroundings
-        self._prepare(state)
+        self._is_ready, self._is_new = False, not program.is_lowered
 
     def search(self, state: Any, depth: float, alpha: Score, beta: Score) -> Found:
         while True:
             try:
                 self._program.cover([state])
+                if not self._is_ready:
+                    self._prepare()
                 return self._search(state, int(min(depth, 2 * MOST_PLIES)), alpha, beta)
             except Widened:
-                self._prepare(state)
+                self._is_ready, self._is_new = False, True
 
-    def _prepare(self, state: Any) -> None:
+    def _prepare(self) -> None:
         """Compile if need be, and try new code on the sample, so that it is not widened during a timed search."""
         program = self._program
-        while True:
-            with suppress(Widened):
-                program.cover([state])
-                is_new = not program.is_lowered
-                self._kernel, self._entries = program.kernel("depth_limited.search"), program.entries
-                self._memory, self._stack = program.memory(), new_stack()
-                self._rounds.control[frames.HAS_PLIES] = program.scoring.has_plies
-                self._new_table(_FIRST_CAPACITY)
-                if is_new:
-                    program.rehearse()
-                    _keep(program, self._surroundings)
-                return
+        self._kernel, self._entries = program.kernel("depth_limited.search"), program.entries
+        self._memory, self._stack = program.memory(), new_stack()
+        self._rounds.control[frames.HAS_PLIES] = program.scoring.has_plies
+        self._new_table(_FIRST_CAPACITY)
+        if self._is_new:
+            program.rehearse()
+            _keep(program, self._surroundings)
+        self._is_ready, self._is_new = True, False
 
     def _new_table(self, capacity: int) -> None:
         self._rounds.control[CAPACITY] = capacity

@@ -13,7 +13,7 @@ from fminimax.control.budget import Budget
 from fminimax.core import rules
 from fminimax.core.scores import Scoring
 from fminimax.game import Game
-from fminimax.native import cyclic_solver
+from fminimax.native.cyclic_solver import CyclicSolver
 from fminimax.native.frames import CAPACITY, DEPTH, HAS_PLIES, POSITIONS, QUOTA, STATUS, STEP, TOP
 from fminimax.native.growing_table import GrowingTable
 from fminimax.native.linking import prepare
@@ -26,23 +26,48 @@ _WALKERS = 8  # to a thread
 _ROUND_SECONDS = 0.05
 
 
-def solve(
-    game: Game[Any, Any], roots: Sequence[Any], known: Table, threads: int | None, budget: Budget
-) -> HashedScores:
-    """The scores of `known` and of all that is reachable from `roots`."""
-    prepare("solve_table", "negamax")
-    starts = {rules.representative(game, root): root for root in roots}
-    layout = known.packed.layout if known.packed else None
-    program = Program(game, entry_points.expand, list(starts), Scoring.of(game), _payload, budget, layout)
-    rounds = Rounds(threads or machine.cores(), _ROUND_SECONDS)
-    while True:
-        with suppress(Widened):
-            table = GrowingTable(program, rounds)
-            table.add_known(known)
-            if not _fold(program, rounds, table, starts):
-                cyclic_solver.solve_into(table, program, rounds, starts)
-            budget.tick(table.count)
-            return table.frozen()
+class CompiledSolver:
+    """Finds the scores of `known` and of all that is reachable from `roots`.
+
+    It keeps its finished work when the program is widened, and when the budget ends its turn.
+    """
+
+    def __init__(
+        self, game: Game[Any, Any], roots: Sequence[Any], known: Table, threads: int | None, budget: Budget
+    ) -> None:
+        prepare("solve_table", "negamax")
+        self._starts, self._known = {rules.representative(game, root): root for root in roots}, known
+        layout, scoring = known.packed.layout if known.packed else None, Scoring.of(game)
+        self._program = Program(
+            game, entry_points.expand, list(self._starts), scoring, _payload, budget, layout, remembers=not known
+        )
+        self._rounds = Rounds(threads or machine.cores(), _ROUND_SECONDS)
+        self._cycles = CyclicSolver(self._program, self._rounds, self._starts)
+        self._table: GrowingTable | None = None
+
+    def solve(self) -> HashedScores:
+        """Start, or carry on."""
+        program = self._program
+        while True:
+            with suppress(Widened):
+                program.cover(list(self._starts))
+                table = self._current_table()
+                if not program.repeats and not _fold(program, self._rounds, table, self._starts):
+                    program.repeats = True
+                    program.remember()
+                if program.repeats:
+                    self._cycles.solve_into(table)
+                program.budget.tick(table.count)
+                return table.frozen()
+
+    def _current_table(self) -> GrowingTable:
+        if self._table is None or self._table.form != self._program.form:
+            table = GrowingTable(self._program, self._rounds)
+            if self._table:
+                self._program.budget.reserve(self._table.count * table.entries.words * 8)
+            table.add_known(Table(packed=self._table.frozen()) if self._table else self._known)
+            self._table = table
+        return self._table
 
 
 def _payload(value_bits: int, plies_bits: int) -> int:

@@ -2,6 +2,7 @@
 
 import numbers
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from enum import Enum
 from functools import reduce
 from itertools import combinations, product
@@ -10,6 +11,7 @@ from typing import Any
 from pyrsistent import PMap
 from toolz import concat, groupby, unique
 
+from fminimax.control.tasks import checkpoint
 from fminimax.core.frozen import Alias, Opaque
 from fminimax.packing.kinds import (
     STRING,
@@ -23,7 +25,7 @@ from fminimax.packing.kinds import (
     pmap_kind,
     unmixed,
 )
-from fminimax.packing.layouts import Cases, Fields, Layout, Number, Run, Subset, Symbol
+from fminimax.packing.layouts import Cases, Fields, Layout, Number, Run, Subset, Symbol, fits
 
 MOST_BITS = 4096
 _MOST_NESTING = 12
@@ -45,6 +47,37 @@ def widen(layout: Layout, states: Collection[Any], spare_bits: int = 0) -> Layou
     return _bounded(_merge(layout, _learn(states, 0), spare_bits))
 
 
+def covering(layout: Layout, states: Collection[Any]) -> Layout:
+    """`layout` itself if all of `states` fit it, and otherwise a wider one."""
+    return layout if all(fits(layout, state) for state in states) else widen(layout, states)
+
+
+def roomier(old: Layout, new: Layout, most_bits: int) -> Layout:
+    """`new`, with up to twice the room for each sequence that has grown since `old`, as far as `most_bits` allows."""
+    options = (_lengthened(old, new, quarters / 4) for quarters in range(8, 3, -1))
+    return next((layout for layout in options if layout.bits <= min(most_bits, MOST_BITS)), new)
+
+
+def _lengthened(old: Layout, new: Layout, factor: float) -> Layout:
+    """A sequence gets as much room as any beside it that was like it, such as the other player's hand."""
+    if isinstance(old, Run) and isinstance(new, Run) and new.most > old.most:
+        return replace(new, most=int(new.most * factor))
+    if not (isinstance(old, Fields) and isinstance(new, Fields) and old.kind == new.kind):
+        return new
+    pairs = [(was, _lengthened(was, now, factor)) for was, now in zip(old.parts, new.parts, strict=True)]
+    grown = [
+        (was, now.most) for was, now in pairs if isinstance(was, Run) and isinstance(now, Run) and now.most > was.most
+    ]
+
+    def in_step(was: Layout, now: Layout) -> Layout:
+        if not (isinstance(was, Run) and isinstance(now, Run)):
+            return now
+        alike = [most for other, most in grown if other.item.bits == was.item.bits and abs(other.most - was.most) <= 1]
+        return replace(now, most=max([now.most, *alike]))
+
+    return Fields(new.kind, tuple(in_step(*pair) for pair in pairs))
+
+
 def _bounded(layout: Layout) -> Layout:
     if layout.bits > MOST_BITS:
         raise Unpackable(f"a state needs {layout.bits:,} bits, and the limit is {MOST_BITS:,}")
@@ -59,6 +92,7 @@ def _learn(values: Iterable[Any], nesting: int) -> Layout:
 
 
 def _family(value: Any) -> Any:
+    checkpoint()
     if type(value) is int:
         return Number
     if is_symbol(value):

@@ -38,7 +38,7 @@ class Adviser(Prover[State, Move]):
 
     def prepare(self, state: State, progress: Listener) -> None:
         """Compile now what both proofs and searches need, so that no move waits for it."""
-        if self._choice.phase is Phase.TRIAL:
+        if self._choice.phase is Phase.RACE:
             self._choice.enter(Phase.COMPILED)
         self._prepared = True
         self._searched(state, depth=1)

@@ -12,7 +12,7 @@ from fminimax.algorithms.alphabeta import AlphaBeta, claimed
 from fminimax.algorithms.lookahead import Lookahead, Unsure
 from fminimax.algorithms.null_window import Searcher
 from fminimax.control.budget import Budget, Remedy, TimeUp
-from fminimax.control.engine_choice import SMALL_JOB, EngineChoice, Phase
+from fminimax.control.engine_choice import SMALL_JOB, EngineChoice
 from fminimax.core import rules
 from fminimax.core.recursion import Circular
 from fminimax.core.scores import Score, Scoring, score_of
@@ -102,7 +102,6 @@ class Prover(Generic[State, Move]):
         self._seconds, self._limit, self._progress = time_limit(seconds), limit, progress
         self._threads, self._table_bytes = threads, table_bytes or _TABLE_BYTES
         self._solution: Solution[State, Move] | None = None
-        self._solve_refusal: str | None = None
         self._looked_ahead = 0
         self._claims_untested = bool(game.canonical or game.bounds or game.candidates)
         self._audit_seconds = 0.0  # below 0 while the audits have taken more than their share of the time
@@ -142,11 +141,6 @@ class Prover(Generic[State, Move]):
             lambda verdicts: [score_of(*verdicts[edge.after]) for edge in edges],
         )
         return {edge.move: self._scoring.option(edge, score) for edge, score in zip(edges, scores, strict=True)}
-
-    @property
-    def _refusal(self) -> str | None:
-        """Why a search or a solve so far had to stay in Python although it was worth compiling."""
-        return self._choice.reason if self._choice.phase is Phase.PYTHON else self._solve_refusal
 
     def _score(self, searcher: Searcher, state: State) -> Score:
         outcome = rules.outcome(self._game, state)
@@ -205,9 +199,13 @@ class Prover(Generic[State, Move]):
                 Searcher, native.prover(self._game, state, self._scoring, self._table_bytes, self._threads, budget)
             )
 
+        tallies: list[null_window.Tally] = []  # the compiled engine's, which counts on from turn to turn
+
         def work(native: ModuleType | None) -> tuple[T, Stats]:
             searcher, self._proved = self._choice.kept(lambda: new_searcher(native)), None
-            tally = null_window.Tally(searcher, budget)
+            tally = tallies[-1] if tallies and tallies[-1].searcher is searcher else null_window.Tally(searcher, budget)
+            if native:
+                tallies[:] = [tally]
             answer, counts = searched(searcher), tally.counts()
             if native:
                 self._audit(searcher, budget)
@@ -235,7 +233,6 @@ class Prover(Generic[State, Move]):
         self._choice.enter(self._choice.phase, self._choice.reason)  # drops the search's table, to make room
         self._looked_ahead = 0
         budget.activity, budget.earlier = "solving", len(self._solution or ())
-        self._solution = solve_within(budget, self._game, (state,), self._solution, self._choice.asked, self._threads)
-        if self._solution.stats.reason != SMALL_JOB:
-            self._solve_refusal = self._solution.stats.reason
+        choice = self._choice.for_another_job()
+        self._solution = solve_within(budget, self._game, (state,), self._solution, choice, self._threads)
         return self._solution, replace(self._solution.stats, positions=len(self._solution) - budget.earlier)

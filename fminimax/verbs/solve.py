@@ -71,7 +71,8 @@ def solve(
     remedies += [] if game.canonical else ["canonical"]
     remedies += ["compiled"] if engine == "python" else []
     remedies += ["workdir"] if game.stage and known is None else []
-    return solve_within(Budget(limit, memory, progress, remedies=remedies), game, roots, known, engine, threads)
+    budget = Budget(limit, memory, progress, remedies=remedies)
+    return solve_within(budget, game, roots, known, EngineChoice(engine), threads)
 
 
 def solve_within(
@@ -79,7 +80,7 @@ def solve_within(
     game: Game[State, Move],
     roots: Sequence[State],
     known: Mapping[State, Verdict] | None,
-    engine: Engine,
+    choice: EngineChoice,
     threads: int | None,
 ) -> Solution[State, Move]:
     """`solve` in memory, as a part of the job that `budget` belongs to."""
@@ -89,11 +90,10 @@ def solve_within(
     def table(native: ModuleType | None) -> Table:
         if native is None:
             return _in_python(game, roots, trusted, budget)
-        scores = Table(packed=native.solve(game, roots, trusted, threads, budget))
+        scores = Table(packed=choice.kept(lambda: native.CompiledSolver(game, roots, trusted, threads, budget)).solve())
         audit_table(game, scores, roots[0], trusted, budget.seconds)
         return scores
 
-    choice = EngineChoice(engine)
     scores = choice.run(table, budget, len(trusted))
     return Solution(game, roots, choice.stats(budget, len(scores)), scores, known is not None)
 

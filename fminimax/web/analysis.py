@@ -11,6 +11,7 @@ from fminimax import Game, LimitError, Progress, Solution, Verdict
 from fminimax.algorithms.lookahead import Lookahead, Unsure
 from fminimax.control import machine
 from fminimax.control.budget import Budget, TimeUp
+from fminimax.control.engine_choice import EngineChoice
 from fminimax.core import naming, rules
 from fminimax.core.rules import Edge
 from fminimax.core.scores import Scoring, score_of
@@ -105,7 +106,7 @@ class Analysis:
     def _solve(self, engine: Engine, seconds: float) -> None:
         budget = Budget(self.effort.positions, _SOLVE_BYTES, self._report, seconds=seconds)
         with suppress(TimeUp, LimitError):
-            self.solution = solve_within(budget, self.game, (self.walk.state,), None, engine, _threads())
+            self.solution = solve_within(budget, self.game, (self.walk.state,), None, EngineChoice(engine), _threads())
             self.knowledge.solutions.append(self.solution)
 
     def _look_ahead(self) -> None:

@@ -1,15 +1,19 @@
 """The function being written, and what has been learnt about the rules so far."""
 
+import ast
+import zlib
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum
 from itertools import count
 from math import inf
+from types import CodeType
 from typing import Any, NamedTuple, NoReturn
 
 from fminimax.compiler.abi import ARENA_WORDS, FIRST_TRAP
 from fminimax.compiler.ir.values import Frame, Known, Num, Row, Site, Value, unlike_built_in
+from fminimax.control.tasks import checkpoint
 from fminimax.introspection.source import file_of
 from fminimax.packing.kinds import computes_as_int
 
@@ -80,7 +84,10 @@ class Hints:
     tags: dict[object, int] = field(default_factory=dict)
     constants: list[int] = field(default_factory=list)  # kept from pass to pass, as large tables are slow to lay out
     tables: dict[object, tuple[Any, Any]] = field(default_factory=dict)  # by id, each with the object that has that id
+    names: dict[int, str] = field(default_factory=dict)  # of the pieces of syntax met, by id
+    definitions: dict[str, ast.AST] = field(default_factory=dict)  # by name, kept so that those ids stay their own
     changed: bool = False
+    passes: int = 0
 
     def holds(self, fact: str, site: object) -> bool:
         return (fact, site) in self.facts
@@ -88,6 +95,16 @@ class Hints:
     def learn(self, fact: str, site: object) -> None:
         self.changed |= not self.holds(fact, site)
         self.facts.add((fact, site))
+
+    def name_parts(self, definition: ast.AST, code: CodeType) -> None:
+        """Give each piece of a function's syntax a name of its own, which another process will give it too."""
+        if id(definition) not in self.names:
+            name = f"{code.co_name} {zlib.crc32(code.co_code + repr(code.co_names).encode()):x}"
+            while name in self.definitions:
+                name += "'"
+            self.definitions[name] = definition
+            for number, part in enumerate(ast.walk(definition)):
+                self.names.setdefault(id(part), f"{name} {number}")
 
     def note(self, fact: str, site: object, relied_on: str) -> None:
         """The same, but the pass is void only if the fact `relied_on` holds at that site."""
@@ -152,6 +169,7 @@ class Context:
 
     def emit(self, instruction: str) -> None:
         self.size += 1
+        checkpoint()
         if self.size > _MOST_INSTRUCTIONS:
             self.refuse("the rules are too long once every helper is written out in place. Call big helpers less often")
         self.block.lines.append(instruction)
@@ -255,6 +273,10 @@ class Context:
         """Whether this is the user's code, in a function that calls itself."""
         return not self.in_prelude and any(self.hints.holds("recursive", step) for step in self.frame.site[-4:])
 
+    def name(self, node: Any) -> object:
+        """What stands for a piece of syntax in a site."""
+        return self.hints.names.get(id(node)) or id(node)
+
     def at(self, node: Any) -> "_At":
         """Note the piece of syntax being worked on."""
         return _At(self, node)
@@ -285,8 +307,9 @@ class _At:
         self._cx, self._node, self._saved = cx, node, (cx.site, cx.place)
 
     def __enter__(self) -> None:
+        checkpoint()
         cx, frame = self._cx, self._cx.frame
-        cx.site = (*frame.site, id(self._node))
+        cx.site = (*frame.site, cx.name(self._node))
         if not frame.is_prelude:
             cx.place = Place(cx.place.rule, file_of(frame.function), self._node.lineno)
 

@@ -12,6 +12,7 @@ from toolz import concat, groupby
 from fminimax.compiler.ir.alphabets import Alphabet
 from fminimax.compiler.ir.values import RANGE, Box, Either, Known, Mask, Num, Row, Site, Span, Value, kind_in, opened
 from fminimax.compiler.ir.words import cells_of, common_alphabet, form_of
+from fminimax.control.tasks import checkpoint
 from fminimax.packing.kinds import STRING, Kind, is_symbol
 
 MOST_WORDS = 64  # each known string is a variant, and code is written for each variant
@@ -108,6 +109,7 @@ NOTHING, INT = Union(()), Scalar(int)
 
 def shape_of(value: Value) -> Shape:
     """The narrowest shape that holds `value`."""
+    checkpoint()  # a large constant takes long, and writes no code meanwhile
     match value:
         case Num():
             return Scalar(value.type)

@@ -32,6 +32,7 @@ from fminimax.compiler.ir.shapes import (
 )
 from fminimax.compiler.ir.values import ABSENT, NAN, Box, Either, Known, Mask, Num, Row, Span, Value, items_in, opened
 from fminimax.compiler.ir.words import cells_of, combined, field, is_scalar, packed, refilled, rounded, tabulated
+from fminimax.control.tasks import checkpoint
 from fminimax.packing.kinds import STRING
 from fminimax.packing.layouts import Subset
 
@@ -52,6 +53,7 @@ def widened(cx: Context, key: object, *shapes: Shape) -> Shape:
 
 def to_words(cx: Context, value: Value, shape: Shape) -> list[str]:
     """The words for `value` in a shape that holds it."""
+    checkpoint()
     if isinstance(value, Either):
         return _either_words(cx, value, shape)
     match shape:

@@ -5,7 +5,6 @@ import inspect
 import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from functools import lru_cache, partial
 from types import FunctionType, MethodType
@@ -42,6 +41,7 @@ from fminimax.compiler.syntax.displays import spread
 from fminimax.compiler.syntax.expressions import evaluate, evaluator
 from fminimax.compiler.syntax.mangling import Definition, mangled_definition
 from fminimax.compiler.syntax.statements import execute, name_bound_by
+from fminimax.control.tasks import in_background
 from fminimax.core.provenance import is_installed
 from fminimax.introspection.source import NoSource
 from fminimax.packing.kinds import TUPLE
@@ -174,6 +174,7 @@ def _apply_known(cx: Context, function: Any, arguments: Sequence[Value], named: 
         node = mangled_definition(function)
     except NoSource as error:
         cx.refuse(str(error))
+    cx.hints.name_parts(node, function.__code__)
     names = function.__code__.co_varnames[: function.__code__.co_argcount]
     defaults = dict(zip(reversed(names), reversed(function.__defaults__ or ()), strict=False))
     defaults |= function.__kwdefaults__ or {}
@@ -211,9 +212,13 @@ def _inline(
     arguments: Sequence[Value],
     named: Mapping[str, Value],
 ) -> Value:
-    given, site, rule = _matched(cx, node, function, defaults, arguments, named), (*cx.site, id(node)), cx.place.rule
+    given, site, rule = (
+        _matched(cx, node, function, defaults, arguments, named),
+        (*cx.site, cx.name(node)),
+        cx.place.rule,
+    )
     names, is_generator = _scope(node)
-    depth = site.count(id(node))
+    depth = site.count(site[-1])
     if depth > 1:
         _recurse(cx, node, depth, is_prelude(function))
 
@@ -248,8 +253,8 @@ def _recurse(cx: Context, node: Definition, depth: int, is_own: bool) -> None:
         if depth > _DEEPEST_PRELUDE:
             cx.refuse(f"this call compiles only for a constant size of less than {_DEEPEST_PRELUDE}. Use nested loops")
         return
-    if not cx.hints.holds("recursive", id(node)):
-        cx.hints.learn("recursive", id(node))
+    if not cx.hints.holds("recursive", cx.name(node)):
+        cx.hints.learn("recursive", cx.name(node))
         raise Dead
     calls = [part.func for part in ast.walk(node) if isinstance(part, ast.Call)]
     branches = sum(name in (getattr(call, "id", None), getattr(call, "attr", None)) for call in calls)
@@ -263,8 +268,7 @@ def _recurse(cx: Context, node: Definition, depth: int, is_own: bool) -> None:
 
 def _on_new_stack(work: Callable[[], Value]) -> Value:
     """Python limits the depth of each thread apart. This one waits, so the work stays sequential."""
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(work).result()
+    return in_background(work).result()
 
 
 def _matched(

@@ -79,6 +79,12 @@ class Surroundings:
         reach = Reach(attrgetter(*fields)(game), classes, from_source=False, with_data=True)
         self._found = reach.found  # kept alive, so that their ids stay their own
         self._key = reach.lines, list(map(id, reach.found))
+        self.classes = reach.classes  # in an order that is the same in every process
+
+    @property
+    def digest(self) -> str:
+        """A name for them in other processes. Unlike equality, it is no proof that the rules are the same."""
+        return digest(self._key[0])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Surroundings) and self._key == other._key

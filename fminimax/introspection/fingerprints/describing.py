@@ -14,6 +14,7 @@ from typing import Any
 
 from pyrsistent import PBag, PDeque, PList, PMap, PVector
 
+from fminimax.control.tasks import checkpoint
 from fminimax.core.provenance import is_library
 from fminimax.core.recursion import Call, run
 from fminimax.game import Game
@@ -89,6 +90,7 @@ class Describer:
             else:
                 words = []
                 for part in parts:
+                    checkpoint()
                     atom = _ATOMS.get(type(part))
                     words.append(atom(part) if atom else (yield self._described(part)))
                 self._known[id(value)] = value, digest(words)

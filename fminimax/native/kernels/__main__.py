@@ -1,6 +1,6 @@
 """Print as JSON the LLVM IR of each kernel in one module: its public functions that are not `inlined`.
 
-`fminimax.native.numba_process` runs this file and reads its answer. The file watches its parent before it imports
+`fminimax.native.child_processes` runs this file and reads its answer. The file watches its parent before it imports
 fminimax, which takes a while.
 """
 
@@ -32,7 +32,7 @@ kernels = {
     for name, function in inspect.getmembers(module, inspect.isfunction)
     if function.__module__ == module.__name__ and not name.startswith("_") and function not in primitives.INLINED
 }
-mark = import_module("fminimax.native.numba_process").MARK
+mark = import_module("fminimax.native.child_processes").MARK
 with open(1, "wb", closefd=False) as output:
     output.write(mark + json.dumps(kernels).encode() + b"\n")
 os._exit(0)  # nothing is left to tidy up

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from fminimax import EngineError
-from fminimax.native import numba_process
+from fminimax.native import child_processes
 
 START = "import os, sys, time\nfrom fminimax.native import linking\n"
 
@@ -43,7 +43,7 @@ def test_a_process_that_gives_no_answer_is_an_error(tmp_path, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text("import os; os.write(1, b'no licence'); os._exit(0)")
     monkeypatch.syspath_prepend(tmp_path)
     with pytest.raises(EngineError, match="no licence"):
-        numba_process.kernel_json("solve_table")
+        child_processes.kernel_json("solve_table")
 
 
 @pytest.mark.parametrize(("ending", "status"), [("os._exit(130)", 130), ("sys.exit(3)", 3)])

@@ -1,0 +1,195 @@
+"""Work on other threads, and the steps of compiling, which can be paused and given up.
+
+A thread cannot be stopped from outside. So Python code in a task calls `checkpoint` often, and long native work runs in
+a child process.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar, copy_context
+from threading import Event, Thread, Timer
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+if TYPE_CHECKING:  # it is slow to load, and a job in Python never needs it
+    from concurrent.futures import Future
+
+T = TypeVar("T")
+
+_LEASE_SECONDS = 0.5
+
+
+def in_background(work: Callable[[], T]) -> Future[T]:
+    """Start `work` on a thread, which has a whole Python stack. Unlike an executor's, it does not hold up exit."""
+    from concurrent.futures import Future
+
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    Thread(target=copy_context().run, args=[run], name="fminimax", daemon=True).start()
+    return future
+
+
+def awaited(future: Future[T], waiting: Callable[[], object]) -> T:
+    """The result of `future`. `waiting` is called ten times a second meanwhile, and may raise to give up."""
+    from concurrent.futures import wait
+
+    while wait([future], 0.1).not_done:
+        waiting()
+    return future.result()
+
+
+class Abandoned(BaseException):
+    """Unwinds the thread of a task that nobody wants any more."""
+
+
+class Task(Generic[T]):
+    """Work that stops at its next checkpoint unless somebody is waiting for it."""
+
+    def __init__(self, work: Callable[[], T]) -> None:
+        def run() -> T:
+            _present.set(self)
+            with checked_by(self._check):
+                return work()
+
+        self.may_go_on, self.is_abandoned, self.is_excused = Event(), False, False
+        self.kill: Callable[[], object] | None = None  # ends its child process, while it has one
+        self._process = os.getpid()
+        self.future = in_background(run)
+
+    @property
+    def is_wanted(self) -> bool:
+        """False once it is abandoned, and in a forked process, which has no thread to finish it."""
+        return not self.is_abandoned and self._process == os.getpid()
+
+    def result(self, waiting: Callable[[], object]) -> T:
+        """Let it run to its end. `waiting` may raise to pause it."""
+        self.may_go_on.set()
+        try:
+            return awaited(self.future, waiting)
+        finally:
+            if self.is_wanted:
+                self.may_go_on.clear()
+
+    def abandon(self) -> None:
+        """Unless it is finished, end its thread at the next checkpoint, and its child process now."""
+        if self.is_wanted and not self.future.done():
+            self.is_abandoned = True
+            self.may_go_on.set()
+            if kill := self.kill:
+                kill()
+
+    def _check(self) -> None:
+        if not self.may_go_on.is_set() and not self.is_abandoned:
+            self.may_go_on.wait()
+        if self.is_abandoned:
+            raise Abandoned
+
+
+class Tasks:
+    """The unfinished tasks of one job. They are abandoned when this object is dropped, if not before."""
+
+    def __init__(self) -> None:
+        self._tasks: dict[Hashable, Task[Any]] = {}
+        self._lease: Timer | None = None
+
+    def __del__(self) -> None:
+        self.abandon()
+
+    @property
+    def in_another_process(self) -> bool:
+        """Whether one is using a processor, even while nobody waits for it."""
+        return any(task.kill and task.is_wanted for task in self._tasks.values())
+
+    @property
+    def excused(self) -> bool:
+        """Whether one is waiting for something that is done once for the whole machine."""
+        return any(task.is_excused and task.is_wanted for task in self._tasks.values())
+
+    def finish(self, key: Hashable, work: Callable[[], T], waiting: Callable[[], object]) -> T:
+        """The result of `work`. If `waiting` raises, the next call with this `key` carries on from there."""
+        while True:
+            if key not in self._tasks or not self._tasks[key].is_wanted:
+                self._tasks[key] = Task(work)
+            with suppress(Abandoned):  # its lease ran out just as it was renewed
+                result: T = self._tasks[key].result(waiting)
+                del self._tasks[key]
+                return result
+
+    def abandon(self) -> None:
+        """Give them all up."""
+        self.renew()
+        _abandon(list(self._tasks.values()))
+        self._tasks.clear()
+
+    def abandon_soon(self) -> None:
+        """Give them up unless `renew` is called within a moment, as it is in a series of questions."""
+        if unfinished := [task for task in self._tasks.values() if task.is_wanted and not task.future.done()]:
+            self._lease = Timer(_LEASE_SECONDS, _abandon, [unfinished])
+            self._lease.daemon = True
+            self._lease.start()
+
+    def renew(self) -> None:
+        """Take back `abandon_soon`, if it is not too late."""
+        if self._lease:
+            self._lease.cancel()
+            self._lease = None
+
+
+_present: ContextVar[Task[Any] | None] = ContextVar("task", default=None)
+_at_checkpoint: ContextVar[Callable[[], object]] = ContextVar("checkpoint", default=lambda: None)
+
+
+def checkpoint() -> None:
+    """Let long work be stopped here. A task also waits here while it is paused."""
+    _at_checkpoint.get()()
+
+
+@contextmanager
+def checked_by(check: Callable[[], object]) -> Iterator[None]:
+    """In this block each checkpoint calls `check`."""
+    token = _at_checkpoint.set(check)
+    try:
+        yield
+    finally:
+        _at_checkpoint.reset(token)
+
+
+@contextmanager
+def child_process(kill: Callable[[], object]) -> Iterator[None]:
+    """In this block the present task is waiting for a process, which `kill` ends."""
+    task = _present.get()
+    assert task
+    task.kill = kill
+    try:
+        if task.is_abandoned:
+            kill()
+        yield
+    finally:
+        task.kill = None
+        if task.is_abandoned:
+            raise Abandoned
+
+
+@contextmanager
+def excused() -> Iterator[None]:
+    """The time that the present task spends in this block is not held against the job."""
+    if task := _present.get():
+        task.is_excused = True
+    try:
+        yield
+    finally:
+        if task:
+            task.is_excused = False
+
+
+def _abandon(tasks: list[Task[Any]]) -> None:
+    for task in tasks:
+        task.abandon()
