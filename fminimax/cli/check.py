@@ -21,7 +21,7 @@ def command(specification: str, playouts: int, seed: int, as_json: bool) -> None
             {"kind": found.kind, "message": found.message, "position": found.position, "line": found.move_names}
             for found in report.problems
         ]
-        rest = "notes", "example", "playouts", "positions", "solved", "compiles", "reason"
+        rest = "notes", "example", "playouts", "positions", "solved", "compiles", "reason", "time_shares"
         print_json({"ok": report.ok, "problems": problems} | {key: getattr(report, key) for key in rest})
     else:
         click.echo(report)

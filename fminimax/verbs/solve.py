@@ -44,8 +44,8 @@ def solve(
 
     known:    a mapping from states to verdicts to take on trust, such as an earlier solution. The result includes them.
     limit:    raise LimitError rather than hold more positions than this.
-    engine:   "python" runs any game. "compiled" runs it natively or raises EngineError. "auto" gives Python 20,000
-              positions or one second, and then compiles if the rules allow it.
+    engine:   "python" runs any game. "compiled" runs it natively or raises EngineError. "auto" starts in Python and
+              compiles a large job, within twice Python's time plus 2 seconds.
     threads:  for the compiled engine; one for each core by default. The result does not depend on it.
     progress: called with a `Progress` about ten times a second. An exception from it ends the job.
     memory:   the bytes that the job may take; 70% of what is free by default, or 512 MB with `workdir`.

@@ -29,4 +29,6 @@ def test_the_command(monkeypatch, capsys, tmp_path):
     ]
     status, out = run("nim")
     assert (status, out.splitlines()[-1]) == (0, "No problems found.")
+    assert "Time in Python: `" in out
+    assert {"moves", "play", "outcome"} <= json.loads(run("nim", "--json")[1])["time_shares"].keys()
     assert run("nim", "--playouts", "0") == (2, "")

@@ -386,3 +386,20 @@ def test_not_compiling_is_no_problem(monkeypatch, refusal):
     report = passes(TAKE)
     assert (report.compiles, report.reason) == (refusal is None, refusal)
     assert (refusal or "The rules compile.") in str(report)
+
+
+def test_the_shares_of_time_follow_the_clock(monkeypatch):
+    ticks = []
+    monkeypatch.setattr("fminimax.verbs.check.timing.perf_counter", ticks.__len__)
+
+    def moves(left):
+        ticks.extend([0] * 3)
+        yield 1
+
+    def play(left, taken):
+        ticks.append(0)
+        return left - taken
+
+    report = check(Game(initial=5, moves=moves, play=play, outcome=lambda left: None if left else -1), playouts=2)
+    assert list(report.time_shares.items()) == [("moves", 0.75), ("play", 0.25), ("outcome", 0)]
+    assert "Time in Python: `moves` 75%, `play` 25%, `outcome` 0%." in str(report)

@@ -1,6 +1,7 @@
 """`check`: look for mistakes in a game's rules, claims and notation."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from random import Random
 from typing import Any
@@ -16,6 +17,7 @@ from fminimax.verbs.check.intervals import Interval, proved_intervals
 from fminimax.verbs.check.notation_faults import notation_fault
 from fminimax.verbs.check.playouts import Sampler
 from fminimax.verbs.check.report import Problem, Report
+from fminimax.verbs.check.timing import time_shares
 
 __all__ = ["Problem", "Report", "check"]
 
@@ -29,7 +31,7 @@ def check(game: Game[Any, Any], *, playouts: int = 200, seed: int = 0) -> Report
     """Play random games, solve the endgames that they reach, and report the mistakes in the rules that they show.
 
     playouts: the number of random games, up to 10,000. A mistake at a position that is not met is not found.
-    seed:     chooses the games. The same seed always gives the same report.
+    seed:     chooses the games. The same seed always gives the same report, apart from its `time_shares`.
 
     >>> from dataclasses import replace
     >>> from fminimax.games import nim
@@ -62,7 +64,10 @@ def check(game: Game[Any, Any], *, playouts: int = 200, seed: int = 0) -> Report
         notes = ["The check stopped early, since other tests rest on the one that failed. Mend that and run it again."]
     except RecursionError:
         notes = ["The check stopped early: states came to nest too deeply for Python to hash or compare them."]
-    problems = graph.problems()
+    problems, shares = graph.problems(), {}
+    if not problems:
+        with suppress(Exception):  # a claim may fail at a position on which it was not tested
+            shares = time_shares(graph)
 
     try:
         reason = compiled_engine().refusal(game)
@@ -76,6 +81,7 @@ def check(game: Game[Any, Any], *, playouts: int = 200, seed: int = 0) -> Report
         positions=len(graph.nodes),
         solved=solved,
         reason=reason,
+        time_shares=shares,
     )
 
 

@@ -1,6 +1,7 @@
 """What `check` hands back."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from textwrap import indent
 from typing import Any
 
@@ -39,6 +40,7 @@ class Report:
     playouts:          the random games played.
     positions, solved: the different positions met, and those of them whose exact verdict was worked out.
     reason:            why the compiled engine does not take these rules, or None if it does.
+    time_shares:       each function's share of the time in Python, from 0 to 1. It is empty if there are problems.
     """
 
     problems: tuple[Problem, ...]
@@ -48,6 +50,10 @@ class Report:
     positions: int
     solved: int
     reason: str | None
+    time_shares: Mapping[str, float] = field(default_factory=dict, compare=False)
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        vars(self).update({"time_shares": {}} | fields)  # pickles of 0.1.0 have none
 
     @property
     def ok(self) -> bool:
@@ -66,5 +72,13 @@ class Report:
         if self.reason is not None:
             engine = f"The rules do not compile, so they run in Python, which is slower.\n{indent(self.reason, '  ')}"
         notes = [f"Note: {note}" for note in self.notes]
-        parts = [self.example, engine, *notes, *map(str, self.problems), f"{work}\n{found}"]
+        shares = ", ".join(f"`{name}` {share:.0%}" for name, share in self.time_shares.items())
+        parts = [
+            self.example,
+            engine,
+            shares and f"Time in Python: {shares}.",
+            *notes,
+            *map(str, self.problems),
+            f"{work}\n{found}",
+        ]
         return "\n\n".join(filter(None, parts))
