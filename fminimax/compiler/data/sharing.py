@@ -6,6 +6,7 @@ first time. So `outcome` may ask for the moves, and `play` may work out whose tu
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from types import FunctionType
 
 from toolz import groupby
 
@@ -76,6 +77,8 @@ class Sharing:
             self._parts.get(id(each), shape_of(each) if isinstance(each, Known) and is_scalar(each) else None)
             for each in arguments
         ]
+        if isinstance(function, FunctionType):  # by name, so that what is learnt of it can be remembered
+            function = self.cx.hints.name_of(function, function.__code__)
         return None if None in names else SharedCall(function, tuple(names))
 
     def _once(self, key: SharedCall, run: Callable[[], Value]) -> Value:

@@ -84,8 +84,8 @@ class Hints:
     tags: dict[object, int] = field(default_factory=dict)
     constants: list[int] = field(default_factory=list)  # kept from pass to pass, as large tables are slow to lay out
     tables: dict[object, tuple[Any, Any]] = field(default_factory=dict)  # by id, each with the object that has that id
-    names: dict[int, str] = field(default_factory=dict)  # of the pieces of syntax met, by id
-    definitions: dict[str, ast.AST] = field(default_factory=dict)  # by name, kept so that those ids stay their own
+    names: dict[int, str] = field(default_factory=dict)  # of the functions and pieces of syntax met, by id
+    named: dict[str, list[object]] = field(default_factory=dict)  # kept so that those ids stay their own
     changed: bool = False
     passes: int = 0
 
@@ -99,12 +99,18 @@ class Hints:
     def name_parts(self, definition: ast.AST, code: CodeType) -> None:
         """Give each piece of a function's syntax a name of its own, which another process will give it too."""
         if id(definition) not in self.names:
-            name = f"{code.co_name} {zlib.crc32(code.co_code + repr(code.co_names).encode()):x}"
-            while name in self.definitions:
-                name += "'"
-            self.definitions[name] = definition
+            name = self.name_of(definition, code)
             for number, part in enumerate(ast.walk(definition)):
                 self.names.setdefault(id(part), f"{name} {number}")
+
+    def name_of(self, item: object, code: CodeType) -> str:
+        """The same for a function or its definition. Those with the same code are numbered as they are met."""
+        if id(item) not in self.names:
+            stem = f"{type(item).__name__} {code.co_name} {zlib.crc32(code.co_code + repr(code.co_names).encode()):x}"
+            namesakes = self.named.setdefault(stem, [])
+            namesakes.append(item)
+            self.names[id(item)] = f"{stem} {len(namesakes)}"
+        return self.names[id(item)]
 
     def note(self, fact: str, site: object, relied_on: str) -> None:
         """The same, but the pass is void only if the fact `relied_on` holds at that site."""

@@ -10,7 +10,21 @@ from typing import Any, TypeAlias, cast
 from toolz import concat, groupby
 
 from fminimax.compiler.ir.alphabets import Alphabet
-from fminimax.compiler.ir.values import RANGE, Box, Either, Known, Mask, Num, Row, Site, Span, Value, kind_in, opened
+from fminimax.compiler.ir.values import (
+    RANGE,
+    Absent,
+    Box,
+    Either,
+    Known,
+    Mask,
+    Num,
+    Row,
+    Site,
+    Span,
+    Value,
+    kind_in,
+    opened,
+)
 from fminimax.compiler.ir.words import cells_of, common_alphabet, form_of
 from fminimax.control.tasks import checkpoint
 from fminimax.packing.kinds import STRING, Kind, is_symbol
@@ -121,7 +135,7 @@ def shape_of(value: Value) -> Shape:
             return Shared(value.kind, value.site)
         case Either():
             return join(map(shape_of, value.variants.values()))
-        case Known() if type(value.value) is int or is_symbol(value.value):
+        case Known() if value.value is Absent or type(value.value) is int or is_symbol(value.value):
             return One((type(value.value), value.value.hex() if type(value.value) is float else value.value), value)
         case Known() if isinstance(parts := opened(value), Row):
             if parts.kind.is_set or (parts.kind.names is None and len(parts.items) > LONGEST_RECORD):

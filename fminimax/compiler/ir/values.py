@@ -60,6 +60,9 @@ class Known:
 
     value: Any
 
+    def __reduce__(self) -> Any:
+        return "ABSENT" if self is ABSENT else (Known, (self.value,))  # it counts by identity, in remembered hints too
+
 
 @dataclass(frozen=True, eq=False)
 class Num:
