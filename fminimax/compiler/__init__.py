@@ -35,6 +35,7 @@ From the top down. A module imports only from those listed after it, and `pyproj
         iteration       `for` over anything
         comparisons     truth, identity, equality, order
         protocols       special methods, such as `__len__` and `__eq__`
+        arrays          NumPy arrays that are only indexed
         cells           the attributes of an object that a rule makes
         hash_tables     looking for a value among many known keys
         boxes           lists and sets that a rule makes

@@ -125,6 +125,25 @@ def claim(state, cell):
     state["turn"] = "x" if state["turn"] == "o" else "o"
 
 
+def array_rules(grid, outcome):
+    """Each player in turn fills the first empty cell of a row with their own number."""
+
+    def play(state, row):
+        grid = state[0].copy() if row else deepcopy(state)[0]
+        grid[row, next(at for at, cell in enumerate(grid[row]) if not cell)] = state[1]
+        return grid, 3 - state[1]
+
+    def moves(state):
+        return [row for row in range(state[0].shape[0]) if 0 in state[0][row]]
+
+    return {
+        "initial": (grid, 1),
+        "moves": moves,
+        "play": play,
+        "outcome": lambda s: None if moves(s) else outcome(s[0]),
+    }
+
+
 COMPILING = {
     "list": heaps_rules([2, 3], lambda state: state),
     "dict": heaps_rules({1: 3, 0: 2}, lambda state: state),
@@ -133,6 +152,8 @@ COMPILING = {
     "object": heaps_rules(Table([2, 3]), lambda state: state.heaps),
     "slots": heaps_rules([Slotted([2, 3])], lambda state: state[0].heaps),
     "race": {"initial": Race(), "moves": Race.moves, "play": Race.play, "outcome": Race.outcome},
+    "int8 array": array_rules(np.zeros((2, 3), np.int8), lambda g: int(g[0][0] == g[-1, -1] < 2) - int(max(g[1]))),
+    "bool array": array_rules(np.zeros((3, 2), bool), lambda g: int(g[0][0]) + g.size + len({g[1][0], 1})),
     "nested dicts": {
         "initial": {"turn": "x", "owner": {}},
         "moves": lambda state: {cell for cell in ("b2", "a1", "c1", "a2") if cell not in state["owner"]},
@@ -144,6 +165,10 @@ SHARED = [2, 3]
 IN_PYTHON = {
     "shared list": (heaps_rules([SHARED, SHARED], lambda state: state[len(state[0]) % 2]), "in two places"),
     "ordered dict": (heaps_rules(OrderedDict({1: 3, 0: 2}), lambda state: state), "OrderedDict"),
+    "array arithmetic": (heaps_rules(np.array([2, 3]), lambda state: state), "int64"),
+    "array bools": (array_rules(np.zeros((2, 3)), lambda g: int((g[0][0] > 0) + (g[1][0] > 0))), "bool"),
+    "array method": (array_rules(np.zeros((2, 3)), lambda g: int(g[0].sum())), "only for indexing"),
+    "array row": (array_rules(np.zeros((2, 3)), lambda g: int(all(g[0] == 1))), "only for indexing"),
     "fraction": (heaps_rules([2, 3, Fraction(1, 2)], lambda state: state), "Fraction"),
 }
 

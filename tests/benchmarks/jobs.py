@@ -113,6 +113,14 @@ def _(bench):
     yield ratio("The same over OpenSpiel's", ours, bench.measure("openspiel_solver", case), ("under", 1))
 
 
+@job("game-state", LONG)
+def _(bench):
+    """A GameState Connect Four 4x4, written with lists and deepcopy: one compiled thread against the Python engine."""
+    case = f"GameState {board(bench, '4x4')}"
+    ours, theirs = bench.measure("solving", case, threads=1, runs=3), bench.measure("solving", case, engine="python")
+    yield speedup(f"{case}: speed over the Python engine", ours, theirs, ("at least", 50))
+
+
 @job("command")
 def _(bench):
     """The whole of `fminimax solve tic-tac-toe`."""

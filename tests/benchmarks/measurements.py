@@ -6,6 +6,7 @@ has compiled the same rules.
 
 import json
 import resource
+import runpy
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
@@ -17,6 +18,7 @@ from statistics import median
 from time import perf_counter
 
 from fminimax import LimitError, Prover, load, search, solve
+from fminimax.adapters import from_state
 from fminimax.control import machine
 from fminimax.games import chess_endgame, connect_four, tic_tac_toe
 
@@ -28,6 +30,8 @@ CASES = {
     "Connect Four 5x5": (lambda: connect_four(5, 5), (0, None), 69_763_700),
     "Connect Four 6x4": (lambda: connect_four(6, 4), (-1, 24), 94_910_577),
     "Connect Four 5x6": (lambda: connect_four(5, 6), (0, None), 1_044_334_437),
+    "GameState Connect Four 4x3": (lambda: game_state(4, 3), (0, None), 12_031),
+    "GameState Connect Four 4x4": (lambda: game_state(4, 4), (0, None), 161_029),
     "tic-tac-toe 3x3": (tic_tac_toe, (0, None), 5_478),
     "tic-tac-toe 4x3": (lambda: tic_tac_toe(4, 3, 3), (1, 7), 111_973),
     "tic-tac-toe 4x4": (lambda: tic_tac_toe(4, 4, 4), (0, None), 9_722_011),
@@ -35,6 +39,11 @@ CASES = {
     "KBNK": (lambda: chess_endgame("8/8/8/8/8/8/2k5/KNB5 w"), (1, 65), None),
 }
 WARM_UP = "651571711647231434567361"  # a 7x6 ending that the claims alone do not settle, so proving it compiles
+
+
+def game_state(width, height):
+    written = runpy.run_path(str(Path(__file__).parents[1] / "corpus" / "connect_four_game_state.py"))
+    return from_state(written["ConnectFour"](width, height))
 
 
 def case_of(name):

@@ -12,7 +12,7 @@ from pyrsistent import PClass, PMap
 from toolz import groupby
 
 from fminimax.compiler import prelude
-from fminimax.compiler.data import boards, boxes, protocols
+from fminimax.compiler.data import arrays, boards, boxes, protocols
 from fminimax.compiler.data.dense_keys import dense_position
 from fminimax.compiler.data.hash_tables import position_in_table
 from fminimax.compiler.data.numbers import (
@@ -126,6 +126,8 @@ def equal(cx: Context, left: Value, right: Value) -> Value:
         return _equal_constants(cx, left, right)
     if is_number(left) and is_number(right):
         return compare(cx, "eq", left, right)
+    if arrays.is_numpy(left) or arrays.is_numpy(right):
+        return equal(cx, arrays.compared(cx, left), arrays.compared(cx, right))
     if is_object(left) or is_object(right):
         return protocols.equal(cx, left, right)
     left, right = _plain(cx, left), _plain(cx, right)
@@ -209,6 +211,8 @@ def _less(cx: Context, name: str, left: Value, right: Value) -> Value:
         return _verdict(cx, name, left, right)
     if is_number(left) and is_number(right):
         return compare(cx, name, left, right)
+    if arrays.is_numpy(left) or arrays.is_numpy(right):
+        return _less(cx, name, arrays.compared(cx, left), arrays.compared(cx, right))
     left, right = _plain(cx, left), _plain(cx, right)
     kind = kind_in(left)
     if kind is None or _comparable(kind) != _comparable(kind_in(right)):

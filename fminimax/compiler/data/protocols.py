@@ -4,6 +4,7 @@ import dataclasses
 from typing import Any
 
 from fminimax.compiler import prelude
+from fminimax.compiler.data import arrays
 from fminimax.compiler.data.numbers import compare
 from fminimax.compiler.ir import hazards
 from fminimax.compiler.ir.context import Context
@@ -27,7 +28,7 @@ _LOOK_ALIKE = "this tells look-alike objects of a state apart, and the compiled 
 def has(value: Value, name: str) -> bool:
     """Whether a value is of a plain class that has this special method for itself."""
     cls = type_in(value)
-    return (
+    return arrays.special_method(value, name) is not None or (
         isinstance(value, Row | Known)
         and is_plain_class(cls)
         and declared_in(cls, name, object) is not vars(object).get(name, object)
@@ -37,7 +38,7 @@ def has(value: Value, name: str) -> bool:
 def call(cx: Context, name: str, receiver: Value, *arguments: Value) -> Value:
     """The result of a special method that `receiver` has."""
     cls = type_in(receiver)
-    method = declared_in(cls, name)
+    method = arrays.special_method(receiver, name) or declared_in(cls, name)
     is_bypassed = cx.in_prelude and hasattr(cls, {"__len__": "__reversed__", "__iter__": "keys"}.get(name, ""))
     if is_bypassed or not is_method(method):  # `reversed` and `dict` would prefer those other methods
         cx.refuse(unlike_built_in(cls))

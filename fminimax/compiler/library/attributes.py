@@ -8,6 +8,7 @@ from types import MethodDescriptorType
 
 from pyrsistent import PMap
 
+from fminimax.compiler.data import arrays
 from fminimax.compiler.data.hashing import kept
 from fminimax.compiler.data.sequences import item_at, refuse_change
 from fminimax.compiler.ir import hazards
@@ -43,6 +44,8 @@ def attribute(cx: Context, value: Value, name: str) -> Value:
         return objects.attribute(cx, value, name)
     if isinstance(value, Row) and issubclass(value.kind.cls, Wrapper):
         return freezing.attribute(cx, value, name)
+    if isinstance(value, Row) and arrays.is_numpy(value):
+        return arrays.attribute(cx, value, name)
     if name == "__class__" and not isinstance(value, Known) and not is_custom(type_in(value), name):
         return type_of(cx, value)
     cls, kind = type_in(value), kind_in(value)

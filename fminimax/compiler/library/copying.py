@@ -8,8 +8,10 @@ from enum import Enum
 from types import FunctionType
 from typing import Any, NamedTuple, NoReturn
 
+import numpy as np
+
 from fminimax.compiler import prelude
-from fminimax.compiler.data import boxes, cells, protocols
+from fminimax.compiler.data import arrays, boxes, cells, protocols
 from fminimax.compiler.data.comparisons import less
 from fminimax.compiler.data.iteration import iterate
 from fminimax.compiler.data.sequences import rekinded
@@ -47,6 +49,8 @@ from fminimax.packing.kinds import LIST, SET, Kind, is_symbol, kind_of
 
 def call(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[str, Value]) -> Value | None:
     """The result of `copy` or `deepcopy`, or None for any other function."""
+    if function is np.copy and len(arguments) == 1 and not named and type_in(arguments[0]) is np.ndarray:
+        function = copy.copy
     if function is not copy.copy and function is not copy.deepcopy:
         return None
     if len(arguments) != 1 or named:
@@ -139,6 +143,12 @@ class Walk:
         finally:
             self._open.pop()
 
+    def cells_of(self, array: Row) -> Value:
+        """The list of an array's cells, which must be all its own."""
+        if not (isinstance(is_view := array.items[-1], Known) and is_view.value is False):
+            self.refuse("a row of an array", "Copy the row")
+        return array.items[0]
+
     def refuse(self, part: str, way_out: str) -> NoReturn:
         self.cx.refuse(f"{self._what} does not compile for {part}. {way_out}")
 
@@ -156,6 +166,8 @@ class _DeepCopy(Walk):
         cx, cls, kind = self.cx, type_in(value), kind_in(value)
         if is_value(value):
             return value
+        if isinstance(value, Row) and arrays.is_numpy(value):
+            return Row(value.kind, (self.of(self.cells_of(value)), *value.items[1:])) if cls is np.ndarray else value
         if not copies_plainly(cls):
             self.refuse_type(value)
         if isinstance(value, Box):

@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from types import FunctionType
 from typing import Any
 
+import numpy as np
+
 from fminimax.compiler import prelude
-from fminimax.compiler.data import boxes, cells, protocols
+from fminimax.compiler.data import arrays, boxes, cells, protocols
 from fminimax.compiler.data.comparisons import identical
 from fminimax.compiler.data.iteration import iterate
 from fminimax.compiler.data.sequences import contains, rekinded
@@ -37,7 +39,7 @@ from fminimax.compiler.ir.values import (
     variants_in,
 )
 from fminimax.compiler.library.copying import Walk, is_value, mapped, rebuilt
-from fminimax.core.frozen import Composite, Frozen, FrozenList, stand_in_for, wrapped
+from fminimax.core.frozen import ARRAY, Composite, Frozen, FrozenList, stand_in_for, wrapped
 from fminimax.core.provenance import attributes_in, is_plain_class
 from fminimax.packing import freezing
 from fminimax.packing.kinds import FROZENSET, LIST, SET, STRING, TUPLE, Kind
@@ -103,6 +105,8 @@ def _filled(cx: Context, cls: Any, *rest: Any, parts: Sequence[Value]) -> Value:
         members = boxes.new_box(cx, SET)
         iterate(cx, parts[0], lambda member: boxes.append(cx, members, member), any_order=True)
         return members
+    if cls == ARRAY:
+        return arrays.new_array(cx, _list(cx, parts[0]), np.dtype(rest[0]), rest[1])
     if cls is deque and rest == (None,):
         return Row(DEQUE, (_list(cx, parts[0], "items"), boxes.new_box(cx, LIST, [ZERO], "changes")))
     if not (isinstance(cls, type) and is_plain_class(cls)):
@@ -130,6 +134,8 @@ class _Freezer(Walk):
                 return self._dict((dict,), Known(tuple(value.value)), Known(tuple(value.value.values())))
         if isinstance(value, Row) and kind in (*DICTS, DEQUE):
             return split(cx, value.items[0], lambda first: self._over_lists(value, first))
+        if isinstance(value, Row) and kind == arrays.NDARRAY:
+            return split(cx, self.cells_of(value), lambda own: self._array(value, own))
         if is_object(value) and freezing.is_object_class(cls):
             return split(cx, value.items[0], lambda identity: self._object(value, identity))
         if isinstance(value, Known) and not kind and freezing.is_object_class(cls) and protocols.has(value, "__eq__"):
@@ -189,6 +195,15 @@ class _Freezer(Walk):
             with cx.within(cx.frame, (*cx.site, at)):
                 halves.append(self._items(cx.inline(prelude.ranges.picked, rekinded(half, TUPLE), order), TUPLE))
         return Row(Kind(Frozen, names), tuple(halves))
+
+    def _array(self, array: Row, own: Value) -> Value:
+        sizes, scalar = opened(array.items[2]), array.items[3]
+        shape = [size.value for size in items_in(sizes) if isinstance(size, Known)] if isinstance(sizes, Row) else []
+        if not (isinstance(scalar, Known) and shape and len(shape) == len(items_in(sizes))):
+            self.refuse("a choice among arrays of different shapes or types", "Use lists")
+        with self.inside(self._first_time(own)):
+            names = ARRAY, np.dtype(scalar.value).str, tuple(shape)
+            return Row(Kind(Frozen, names), (self._items(own, FROZEN_LIST),))
 
     def _object(self, value: Row, identity: Value) -> Value:
         with self.inside(self._first_time(identity)):

@@ -15,7 +15,7 @@ from typing import Any
 import pyrsistent
 
 from fminimax.compiler import prelude
-from fminimax.compiler.data import boxes
+from fminimax.compiler.data import arrays, boxes
 from fminimax.compiler.data.comparisons import truth
 from fminimax.compiler.data.digits import in_digits
 from fminimax.compiler.data.iteration import collect, iterate
@@ -249,8 +249,13 @@ _IN_C = ("atan", "copysign", "cos", "exp", "fabs", "log2", "log10", "pow", "sin"
 _PAIRS: list[tuple[Any, Any]] = [
     (len, Native(length)),
     (bool, Native(lambda cx, value=FALSE: truth(cx, value))),
-    (int, Native(lambda cx, value: _int(cx, value))),
-    (float, Native(lambda cx, value: splitting(lambda cx, one: Num(float, double(cx, one)))(cx, value))),
+    (int, Native(lambda cx, value: _int(cx, arrays.number_in(cx, value)))),
+    (
+        float,
+        Native(
+            lambda cx, value: splitting(lambda cx, one: Num(float, double(cx, one)))(cx, arrays.number_in(cx, value))
+        ),
+    ),
     (range, Native(_range)),
     (tuple, Native(lambda cx, items=_EMPTY: converted(cx, TUPLE, items))),
     (list, Native(lambda cx, items=_EMPTY: collect(cx, items))),

@@ -3,7 +3,7 @@
 from typing import Any
 
 from fminimax.compiler import prelude
-from fminimax.compiler.data import boards, boxes, masks, protocols
+from fminimax.compiler.data import arrays, boards, boxes, masks, protocols
 from fminimax.compiler.data.comparisons import equal, truth
 from fminimax.compiler.data.hashing import hashed, may_change, without_twins
 from fminimax.compiler.data.iteration import ahead, started
@@ -159,6 +159,9 @@ PRIMITIVES: list[tuple[Any, Native]] = [
     (prelude.primitives.any_order, Native(lambda cx, items: items)),
     (prelude.primitives.arbitrary, Native(lambda cx: cx.trap(Cause.ARBITRARY))),
     (prelude.primitives.are_characters, Native(_are_characters)),
+    (prelude.primitives.array_of, Native(lambda cx, *parts: Row(arrays.NDARRAY, parts))),
+    (prelude.primitives.number_in, Native(arrays.number_in)),
+    (prelude.primitives.scalar_of, Native(arrays.scalar_of)),
     (prelude.primitives.before_adding, Native(_before_adding)),
     (prelude.primitives.choose, Native(_choose)),
     (prelude.primitives.clash, Native(lambda cx: cx.trap(Cause.CLASH))),

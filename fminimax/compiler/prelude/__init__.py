@@ -5,6 +5,7 @@ is Absent. `for x in any_order(...)` vouches that a loop may run over a set.
 """
 
 from fminimax.compiler.prelude import (
+    arrays,
     counters,
     deques,
     dicts,
@@ -24,6 +25,7 @@ from fminimax.compiler.prelude import (
 )
 
 __all__ = [
+    "arrays",
     "counters",
     "deques",
     "dicts",

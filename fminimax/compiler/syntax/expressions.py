@@ -4,13 +4,14 @@ import ast
 import operator
 from functools import singledispatch
 
+from fminimax.compiler.data import arrays
 from fminimax.compiler.data.comparisons import equal, identical, less, truth
 from fminimax.compiler.data.iteration import iterate
 from fminimax.compiler.data.numbers import negated
 from fminimax.compiler.data.operators import binary, unary
 from fminimax.compiler.data.sequences import contains, item_at, sliced
 from fminimax.compiler.ir.context import Context, folded
-from fminimax.compiler.ir.flow import branch
+from fminimax.compiler.ir.flow import branch, splitting
 from fminimax.compiler.ir.values import NONE, Closure, Known, Value
 from fminimax.compiler.ir.variables import bind, variable
 from fminimax.compiler.library.attributes import attribute
@@ -131,7 +132,9 @@ def _comparison(node: ast.Compare, cx: Context) -> Value:
     def from_(at: int, left: Value) -> Value:
         right = evaluate(cx, node.comparators[at])
         holds = _compared(cx, node.ops[at], left, right)
-        return holds if at + 1 == len(node.ops) else branch(cx, holds, lambda: from_(at + 1, right), lambda: holds)
+        if at + 1 == len(node.ops):
+            return holds
+        return branch(cx, truth(cx, holds), lambda: from_(at + 1, right), lambda: holds)
 
     return from_(0, evaluate(cx, node.left))
 
@@ -140,6 +143,8 @@ def _compared(cx: Context, relation: ast.cmpop, left: Value, right: Value) -> Va
     name = _RELATIONS.get(type(relation))
     if name and isinstance(left, Known) and isinstance(right, Known) and not cx.in_prelude:
         return folded(cx, getattr(operator, name), left, right)
+    if name and (arrays.is_numpy(left) or arrays.is_numpy(right)):
+        return _as_numpy_compares(cx, relation, left, right)
     match relation:
         case ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE():
             return less(cx, _RELATIONS[type(relation)], left, right)
@@ -150,6 +155,13 @@ def _compared(cx: Context, relation: ast.cmpop, left: Value, right: Value) -> Va
         case _:
             holds = contains(cx, right, left)
     return negated(cx, holds) if isinstance(relation, ast.NotEq | ast.IsNot | ast.NotIn) else holds
+
+
+@splitting
+def _as_numpy_compares(cx: Context, relation: ast.cmpop, left: Value, right: Value) -> Value:
+    if not (arrays.is_numpy(left) or arrays.is_numpy(right)):
+        return _compared(cx, relation, left, right)
+    return arrays.as_verdict(cx, _compared(cx, relation, arrays.compared(cx, left), arrays.compared(cx, right)))
 
 
 @evaluator.register
