@@ -69,7 +69,7 @@ def from_mutable(
     (((1, 1),), Verdict(value=-1, plies=2), [1, 0])
     """
     written: Game[Any, Any] = Game(initial=initial, moves=moves, play=play, outcome=outcome, **other_fields)
-    rules = {name: rule for name, rule in vars(written).items() if rule and name not in ("initial", "notation")}
+    rules = {name: rule for name, rule in vars(written).items() if name not in ("initial", "notation") and rule}
     outside = _named_objects(rules.values(), initial)
     try:
         start = FrozenState(freeze(initial, outside))

@@ -14,12 +14,13 @@ import pytest
 from support.compiled_functions import function_of, verdict
 from support.generated_functions import function_body, style_of
 from support.marks import one_quick_in
+from toolz import interleave
 
 from fminimax.compiler.ir.context import Refusal
 
 # The seeds not in NOT_EXACT compile, and trap only where Python raises. Changing the grammar changes the functions.
-SEEDS = range(45)
-NOT_EXACT = dict.fromkeys((16, 22, 28, 43), "refused")
+SEEDS = range(-12, 45)
+NOT_EXACT = dict.fromkeys((-9, -7, 16, 22, 28, 43), "refused")
 LONG_SECONDS = float(os.environ.get("FMINIMAX_TEST_SECONDS", 0))
 
 
@@ -38,7 +39,9 @@ if LONG_SECONDS:
     def test_long_run(tmp_path):
         """Goes on past a failure, and ends with the counts. `function_body(seed)` gives a seed's text."""
         end, counts, failures = time.monotonic() + LONG_SECONDS, Counter(), []
-        for seed in takewhile(lambda _: time.monotonic() < end, count(len(SEEDS))):
+        for seed in takewhile(
+            lambda _: time.monotonic() < end, interleave([count(SEEDS.stop), count(SEEDS.start - 1, -1)])
+        ):
             try:
                 counts[style_of(seed).name, verdict_for(seed, tmp_path)] += 1
             except (AssertionError, Refusal) as error:

@@ -5,7 +5,7 @@ import re
 import textwrap
 from typing import NamedTuple
 
-from support import grammar
+from support import grammar, object_grammar
 
 _HOLE = re.compile(r"(?P<indent>^ *)?\$(?P<kind>[a-z]+|[A-Z]+2?)(?:@(?P<names>[a-z]+))?", re.MULTILINE)
 _RESULT = "return m, n, xs, ys, sorted(x + 0 for x in seen), table, rows, $int"
@@ -23,7 +23,10 @@ def _forms(text):
 
 LEAVES, PLAIN, FLOW, TREACHEROUS = (
     {kind: _forms(text) for kind, text in table.items()}
-    for table in (grammar.LEAVES, grammar.PLAIN, grammar.FLOW, grammar.TREACHEROUS)
+    for table in (grammar.LEAVES | object_grammar.LEAVES, grammar.PLAIN, grammar.FLOW, grammar.TREACHEROUS)
+)
+OBJECTS, ODD_OBJECTS = (
+    {kind: _forms(text) for kind, text in table.items()} for table in (object_grammar.PLAIN, object_grammar.TREACHEROUS)
 )
 
 
@@ -35,13 +38,22 @@ class Style(NamedTuple):
     block_depth: int
     expression_depth: int
     treachery: float = 0
+    odd_forms: dict = TREACHEROUS
+    first: str = ""
+    result: str = _RESULT
 
 
 STYLES = Style("plain", PLAIN, 2, 2), Style("treacherous", PLAIN, 2, 2, 0.12), Style("flow", FLOW, 3, 0)
+OBJECT_STYLES = [
+    Style(name, OBJECTS, 2, 1, treachery, ODD_OBJECTS, object_grammar.FIRST, object_grammar.RESULT)
+    for name, treachery in (("objects", 0), ("treacherous objects", 0.1))
+]
 
 
 def style_of(seed):
-    return STYLES[seed % len(STYLES)]
+    """The seeds below 0 give functions over objects."""
+    styles = OBJECT_STYLES if seed < 0 else STYLES
+    return styles[seed % len(styles)]
 
 
 def function_body(seed):
@@ -50,8 +62,8 @@ def function_body(seed):
     writer = _Writer(random.Random(seed), style)
     variables = [(name, kind) for kind, names in grammar.VARIABLES.items() for name in names]
     lines = [f"{name} = {writer.chooser.choice(LEAVES[kind])}" for name, kind in variables]
-    lines += ["rounds = []", writer.block(style.block_depth, "", in_loop=False)]
-    return "\n".join([*lines, writer.filled(_RESULT, style.expression_depth, "")])
+    lines += ["rounds = []", style.first, writer.block(style.block_depth, "", in_loop=False)]
+    return "\n".join([*lines, writer.filled(style.result, style.expression_depth, "")])
 
 
 class _Writer:
@@ -61,9 +73,9 @@ class _Writer:
         self.chooser, self.style = chooser, style
 
     def form(self, kind):
-        forms = self.style.forms
-        is_treacherous = kind in TREACHEROUS and (kind not in forms or self.chooser.random() < self.style.treachery)
-        return self.chooser.choice(TREACHEROUS[kind] if is_treacherous else forms.get(kind) or LEAVES[kind])
+        forms, odd = self.style.forms, self.style.odd_forms
+        is_treacherous = kind in odd and (kind not in forms or self.chooser.random() < self.style.treachery)
+        return self.chooser.choice(odd[kind] if is_treacherous else forms.get(kind) or LEAVES[kind])
 
     def expression(self, kind, depth, names):
         if kind in ("odd", "twin") or (depth > 0 and self.chooser.random() < 0.8):
