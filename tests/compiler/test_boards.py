@@ -4,6 +4,7 @@ import functools
 
 import pytest
 from support.compiled_functions import Compiled, blocks, compare, function_of, inputs_for, verdict
+from support.generated_functions import BOARDS, function_body
 from support.marks import one_quick_in
 
 # None of these needs memory: each is done on words.
@@ -88,6 +89,14 @@ IN_MEMORY = blocks(r"""
     seen = []
     | return bool([seen.append(x) for x in v]), seen
     bool([t[x + 1] for x in v])
+    len([x for x in v if x > a]) == 0, len([x for x in t if x < b]) > 0, len(v) != 0, len([x for x in v if x]) > 0.5
+    seen = {a * 10, 63}
+    | for x in v: seen.add(x * 21)
+    | seen.discard(b * 21); seen.discard(t[0] * 21); seen ^= {0, -21}
+    | return [x * 21 in seen for x in range(-2, 5)], a * 10 in seen, 63.0 in seen, (b > 0) in seen, sorted(seen)
+    seen = set(zip(t, v))
+    | seen.add((a, b)); seen -= {(1, 1), (t[0], 3)}; seen.update((x, x + 6) for x in t)
+    | return [(r, c) in seen for r in (-1, 0, 1, 3) for c in (-1, 0, 1, 7, 8)], (a, b) in seen, a in seen
 """)
 
 
@@ -118,6 +127,12 @@ def test_no_memory_is_taken(case, written):
 @pytest.mark.parametrize("case", ["sorted(m90 | {a > 0})", "sorted(spots | {(a > 0, 1)})"])
 def test_a_bit_never_stands_for_a_member_of_another_type(case, written):
     assert verdict(written(case)) == "refused"
+
+
+@pytest.mark.parametrize("seed", one_quick_in(6, range(12)))
+def test_generated_functions_of_boards(seed, written):
+    print(function_body(seed, BOARDS))
+    assert verdict(written(function_body(seed, BOARDS)), count=60) == "exact"
 
 
 def free_cells(board):

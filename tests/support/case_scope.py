@@ -419,3 +419,17 @@ BOOK = {
 }
 LEDGER = [(n, (str(n), n % 2), tuple((n, -at) for at in range(n % 3))) for n in range(300)]
 PATTERN = re.compile("a+")
+
+
+def changed(board, at, cell):
+    cells = list(board)
+    cells[at] = cell
+    return cells
+
+
+def free(board):
+    return [at for at, cell in enumerate(board) if cell <= 0]
+
+
+def weighed(board):
+    return sum(at * cell * cell for at, cell in enumerate(board) if cell)

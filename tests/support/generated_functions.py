@@ -5,7 +5,7 @@ import re
 import textwrap
 from typing import NamedTuple
 
-from support import grammar, object_grammar
+from support import board_grammar, grammar, object_grammar
 
 _HOLE = re.compile(r"(?P<indent>^ *)?\$(?P<kind>[a-z]+|[A-Z]+2?)(?:@(?P<names>[a-z]+))?", re.MULTILINE)
 _RESULT = "return m, n, xs, ys, sorted(x + 0 for x in seen), table, rows, $int"
@@ -49,6 +49,9 @@ OBJECT_STYLES = [
     for name, treachery in (("objects", 0), ("treacherous objects", 0.1))
 ]
 
+BOARDS = Style("boards", {kind: _forms(text) for kind, text in board_grammar.FORMS.items()}, 2, 3)
+LEAVES |= {kind: _forms(text) for kind, text in board_grammar.LEAVES.items()}
+
 
 def style_of(seed):
     """The seeds below 0 give functions over objects."""
@@ -56,9 +59,9 @@ def style_of(seed):
     return styles[seed % len(styles)]
 
 
-def function_body(seed):
+def function_body(seed, style=None):
     """The text of a function's body."""
-    style = style_of(seed)
+    style = style or style_of(seed)
     writer = _Writer(random.Random(seed), style)
     variables = [(name, kind) for kind, names in grammar.VARIABLES.items() for name in names]
     lines = [f"{name} = {writer.chooser.choice(LEAVES[kind])}" for name, kind in variables]

@@ -9,8 +9,9 @@ from contextlib import nullcontext
 from typing import cast
 
 from fminimax.compiler.data.boards import spliced
+from fminimax.compiler.data.marks import Marked, dimensions, mark_of
 from fminimax.compiler.ir.context import Context
-from fminimax.compiler.ir.flow import branch, forced, hoisted
+from fminimax.compiler.ir.flow import branch, forced, hoisted, split
 from fminimax.compiler.ir.hazards import READ, WRITE, overwriting, use_box
 from fminimax.compiler.ir.shapes import Shape, shape_of
 from fminimax.compiler.ir.slots import copy_words, get, put, widened
@@ -31,9 +32,9 @@ from fminimax.compiler.ir.values import (
     type_in,
 )
 from fminimax.compiler.ir.words import cells_of
-from fminimax.packing.kinds import LIST, TUPLE, Kind
+from fminimax.packing.kinds import LIST, SET, TUPLE, Kind
 
-_START, _LENGTH, _CAPACITY = range(3)
+_START, _LENGTH, _CAPACITY, _MARKS = _HEADER = range(4)
 _FIRST_CAPACITY = 32
 _LONGEST_LOADED = 128
 _MOST_SELECTED = 6
@@ -47,16 +48,19 @@ def new_box(cx: Context, kind: Kind, items: Sequence[Value] = (), role: str = ""
         box = Box(kind, site, next(cx.numbers))
         cx.variables[box, ""] = Row(kind, tuple(items))
         return box
-    place = cx.allocate(3) if cx.hints.holds("shared", site) else None
-    box = Box(kind, site, next(cx.numbers), cx.address(place) if place else cx.cell(f"[3 x {cx.word}]"), place)
+    place = cx.allocate(len(_HEADER)) if cx.hints.holds("shared", site) else None
+    box = Box(
+        kind, site, next(cx.numbers), cx.address(place) if place else cx.cell(f"[{len(_HEADER)} x {cx.word}]"), place
+    )
     items = [_storable(cx, box, item) for item in items]
     shape = widened(cx, site, *map(shape_of, items))
     capacity = len(items) if _length(cx, box) else max(_FIRST_CAPACITY, len(items))
     start = cx.allocate(capacity * shape.words)
-    for part, word in enumerate((start, len(items), capacity)):
+    for part, word in enumerate((start, len(items), capacity, 0)):
         cx.store(word, _header(cx, box, part))
     for index, item in enumerate(items):
         put(cx, Span(kind, shape, Num(int, start), NONE), str(index), item)
+        _toggle_mark(cx, box, item)
     return box
 
 
@@ -115,6 +119,7 @@ def append(cx: Context, box: Box, item: Value) -> None:
         branch(cx, is_full, lambda: _grow(cx, box, shape, length))
         put(cx, _span(cx, box), length, item)
     cx.store(cx.op("add nsw", length, 1), _header(cx, box, _LENGTH))
+    _toggle_mark(cx, box, item)
 
 
 def room(cx: Context, box: Box) -> Value:
@@ -137,6 +142,9 @@ def replace_at(cx: Context, box: Box, index: int | str, item: Value) -> None:
         return
     item = _storable(cx, box, item)
     widened(cx, box.site, shape_of(item))
+    if box.kind == SET:
+        _toggle_mark(cx, box, get(cx, view, str(index)))
+        _toggle_mark(cx, box, item)
     put(cx, _span(cx, box), str(index), item)
 
 
@@ -154,7 +162,8 @@ def pop_last(cx: Context, box: Box) -> Value:
     last = cx.op("sub", cx.integer(view.length), 1)
     cx.require(cx.op("icmp sge", last, 0))
     cx.store(last, _header(cx, box, _LENGTH))
-    return get(cx, view, last)
+    _toggle_mark(cx, box, item := get(cx, view, last))
+    return item
 
 
 def _view(cx: Context, box: Box) -> Row | Span:
@@ -168,12 +177,21 @@ def _view(cx: Context, box: Box) -> Row | Span:
 
 def _span(cx: Context, box: Box) -> Span:
     start, length = (Num(int, cx.load(_header(cx, box, part))) for part in (_START, _LENGTH))
-    return Span(
-        BAG if cx.hints.holds("unordered", box.site) else box.kind,
-        widened(cx, box.site),
-        start,
-        _length(cx, box) or length,
-    )
+    kind, shape = BAG if cx.hints.holds("unordered", box.site) else box.kind, widened(cx, box.site)
+    if kind == SET:
+        return Marked(kind, shape, start, _length(cx, box) or length, cx.load(_header(cx, box, _MARKS)))
+    return Span(kind, shape, start, _length(cx, box) or length)
+
+
+def _toggle_mark(cx: Context, box: Box, item: Value) -> None:
+    """Note that an item has joined a set, or left it."""
+
+    def toggle(one: Value) -> None:
+        if mark := mark_of(cx, widened(cx, box.site), one):
+            cx.store(cx.op("xor", cx.load(_header(cx, box, _MARKS)), mark), _header(cx, box, _MARKS))
+
+    if box.kind == SET and dimensions(widened(cx, box.site)):
+        split(cx, item, toggle)
 
 
 def _length(cx: Context, box: Box) -> Known | None:

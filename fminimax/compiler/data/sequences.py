@@ -4,6 +4,7 @@ import gc
 import operator
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence, Set
+from functools import partial
 from types import MappingProxyType
 from typing import NoReturn
 
@@ -15,6 +16,7 @@ from fminimax.compiler.data.comparisons import equal, length_if_any, position_am
 from fminimax.compiler.data.hash_tables import position_in_table
 from fminimax.compiler.data.hashing import hashed, is_immutable
 from fminimax.compiler.data.iteration import collect
+from fminimax.compiler.data.marks import Marked, mark_of
 from fminimax.compiler.data.numbers import compare, either, flag, is_number
 from fminimax.compiler.ir.context import Cause, Context, folded
 from fminimax.compiler.ir.flow import branch, select, split, splitting
@@ -250,6 +252,10 @@ def _contains(cx: Context, container: Value, item: Value) -> Value:
         return cx.inline(prelude.pmaps.has_item, container, item)
     if isinstance(container, Mask):
         return masks.has_member(cx, container, item)
+    if isinstance(container, Marked) and (mark := mark_of(cx, container.item, item)):
+        is_marked = Num(bool, cx.op("icmp ne", cx.op("and", container.marks, mark), 0))
+        search = partial(cx.inline, prelude.sequences.has_item, container, item)
+        return branch(cx, Num(bool, cx.op("icmp ne", mark, 0)), lambda: is_marked, search)
     if count := boards.counted(cx, container, lambda atom: equal(cx, atom, item)):
         return compare(cx, "lt", ZERO, count)
     if isinstance(container, Known) and is_sequence(kind) and is_immutable(keys := Known(tuple(container.value))):

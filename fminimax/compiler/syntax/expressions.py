@@ -12,10 +12,11 @@ from fminimax.compiler.data.operators import binary, unary
 from fminimax.compiler.data.sequences import contains, item_at, sliced
 from fminimax.compiler.ir.context import Context, folded
 from fminimax.compiler.ir.flow import branch, splitting
-from fminimax.compiler.ir.values import NONE, Closure, Known, Value
+from fminimax.compiler.ir.values import NONE, Closure, Known, Value, kind_in
 from fminimax.compiler.ir.variables import bind, variable
 from fminimax.compiler.library.attributes import attribute
 from fminimax.compiler.syntax.splices import splice
+from fminimax.packing.kinds import LIST
 
 OPERATORS: dict[type, str] = {
     ast.Add: "add",
@@ -136,6 +137,17 @@ def _comparison(node: ast.Compare, cx: Context) -> Value:
             return holds
         return branch(cx, truth(cx, holds), lambda: from_(at + 1, right), lambda: holds)
 
+    match node:  # a list that is asked no more than this need not be filled
+        case ast.Compare(
+            ast.Call(ast.Name("len") as name, [items], []), [ast.Eq() | ast.NotEq() | ast.Gt()], [ast.Constant(0)]
+        ):
+            if (
+                isinstance(function := evaluate(cx, name), Known)
+                and function.value is len
+                and not isinstance(items, ast.Starred)
+            ):
+                value = evaluate(cx, items)
+                return from_(0, truth(cx, value) if kind_in(value) == LIST else cx.apply(function, [value], {}))
     return from_(0, evaluate(cx, node.left))
 
 
