@@ -13,6 +13,7 @@ From the top down. A module imports only from those listed after it, and `pyproj
     syntax/
         calls           inlining, arguments, scopes, recursion
         statements, patterns, comprehensions, displays, assignment, expressions
+        splices         `board[:at] + (cell,) + board[at + 1 :]`
         mangling        private names
     library/
         attributes      `value.name`
@@ -30,7 +31,9 @@ From the top down. A module imports only from those listed after it, and `pyproj
         operators       `+`, `-` and the rest, for each kind of operand
         digits          ints as text
         sequences       length, indexing, slicing, `in`
+        masks           sets as bits
         codec           states to and from keys
+        sharing         calls that run only once
         hashing         which values can be keys, and which can stand in for each other
         iteration       `for` over anything
         comparisons     truth, identity, equality, order
@@ -38,7 +41,9 @@ From the top down. A module imports only from those listed after it, and `pyproj
         arrays          NumPy arrays that are only indexed
         cells           the attributes of an object that a rule makes
         hash_tables     looking for a value among many known keys
-        boxes           lists and sets that a rule makes
+        dense_keys      finding a key among small ints or pairs of them
+        boxes, marks    lists and sets that a rule makes
+        boards          indexing, changing and comparing a board in a word
         numbers         arithmetic
     prelude/            the parts of Python's library that are easiest written in Python, to be inlined
     ir/
@@ -48,6 +53,7 @@ From the top down. A module imports only from those listed after it, and `pyproj
         ties            equal values that can be told apart
         slots, shapes   how a value is laid out in words
         columns         the same for a long table of constants, in bulk
+        words           packing cells into a word; `alphabets` says what a cell can hold
         context         the code being written, its traps, and what earlier passes learnt
         values          what an expression can be
     abi                 what the compiled rules and the kernels agree on

@@ -94,6 +94,32 @@ def _(bench):
     yield speedup(f"{large}: rate over the baseline's on {small}", ours, theirs, ("at least", 40))
 
 
+@job("plain-rules", LONG)
+def _(bench):
+    """Games in plain Python against their twins on bitboards: the time for each position, on one thread."""
+    side, n, width = (3, 4, 2) if bench.quick else (4, 6, 4)
+    for name, verb, size, twin_size, most in (
+        ("domineering", "prove", (n, n), (n,), 2.5),
+        ("quixo", "solve", (side, True), (side,), 2.5),
+        ("breakthrough", "prove", (width, 5), (width, 5), 2),
+    ):
+        ours, twin = (
+            bench.measure("plain_rules", name, size, verb),
+            bench.measure("plain_rules", name, twin_size, verb, twin=True),
+        )
+        if ours.value != twin.value or (verb == "solve" and ours.positions != twin.positions):
+            raise Failed(f"The two forms of {name} disagree.")
+        detail = f"{against(ours, twin)}; {each(ours):,.0f} ns a position against {each(twin):,.0f}"
+        yield row(
+            f"{name} {size[0]}, {verb}: over its twin",
+            each(ours) / each(twin),
+            "times",
+            ("at most", most),
+            detail,
+            ours.compiling,
+        )
+
+
 @job("scaling")
 def _(bench):
     """The time for each position of Connect Four 5x5 against 5x4."""

@@ -12,12 +12,13 @@ import sys
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import cache
+from importlib import import_module
 from itertools import count
 from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-from fminimax import LimitError, Prover, load, search, solve
+from fminimax import LimitError, Prover, load, prove, search, solve
 from fminimax.adapters import from_state
 from fminimax.control import machine
 from fminimax.games import chess_endgame, connect_four, tic_tac_toe
@@ -38,6 +39,7 @@ CASES = {
     "KRK": (lambda: chess_endgame("8/8/8/8/8/2k5/1R6/K7 w"), (1, 31), None),
     "KBNK": (lambda: chess_endgame("8/8/8/8/8/8/2k5/KNB5 w"), (1, 65), None),
 }
+ONE_THREAD = {"engine": "compiled", "threads": 1}
 WARM_UP = "651571711647231434567361"  # a 7x6 ending that the claims alone do not settle, so proving it compiles
 
 
@@ -112,6 +114,20 @@ def solving(case, engine="compiled", on_disk=False, workers=0, save=None, symmet
         "grew": grew,
         "working": max((report.disk_bytes or 0 for report in reports), default=0),
         "disk": sum(path.stat().st_size for path in Path("work").rglob("*") if path.is_file()),
+    }
+
+
+def plain_rules(name, size, verb, twin=False):
+    """A game of `natural`, or its twin in `bitboards`, on one thread. `positions` are those that the verb counts."""
+    rules = getattr(import_module("bitboards" if twin else f"natural.{name}"), name)
+    game = rules(*size)
+    answer = solve(game, **ONE_THREAD) if verb == "solve" else prove(game, plies=False, **ONE_THREAD)
+    stats = answer.stats
+    return {
+        "seconds": stats.seconds,
+        "compiling": stats.compile_seconds,
+        "positions": stats.positions,
+        "value": answer.verdict.value,
     }
 
 

@@ -1,0 +1,1 @@
+"""Games written as a stranger would write them, with no thought of speed. Do not tune them."""
