@@ -1,5 +1,6 @@
 """Boards in a word, sets as masks and shared work give Python's results, and are really used."""
 
+import copy
 import functools
 
 import pytest
@@ -89,6 +90,14 @@ IN_MEMORY = blocks(r"""
     seen = []
     | return bool([seen.append(x) for x in v]), seen
     bool([t[x + 1] for x in v])
+    last, total = [], 0
+    | for x in v:
+    |     total += last[-1] if last else 100
+    |     last = [cell for cell in t if cell > x]
+    | return total
+    x = [cell for cell in v if cell > 1]
+    | if a > 0: x.append(a)
+    | return bool(x)
     len([x for x in v if x > a]) == 0, len([x for x in t if x < b]) > 0, len(v) != 0, len([x for x in v if x]) > 0.5
     seen = {a * 10, 63}
     | for x in v: seen.add(x * 21)
@@ -157,8 +166,15 @@ def changes_its_copy(b9, a):
     return mine, free_cells(b9)
 
 
+def copies_two(b9, a):
+    two = copy.deepcopy([free_cells(b9), free_cells(b9)])
+    two[0].append(a)
+    return two
+
+
 @pytest.mark.parametrize(
-    ("function", "is_shared"), [(shares_a_list, True), (shares_in_a_loop, True), (changes_its_copy, False)]
+    ("function", "is_shared"),
+    [(shares_a_list, True), (shares_in_a_loop, True), (changes_its_copy, False), (copies_two, False)],
 )
 def test_a_repeated_call_runs_once_unless_its_result_is_changed(function, is_shared):
     assert compare(function) == (set(), 200)

@@ -210,8 +210,8 @@ def collect(cx: Context, value: Value) -> Box:
     if isinstance(value, Row | Known) and is_sequence(kind_in(value)):
         items = items_in(value)
         if len(items) <= _MOST_UNROLLED_ITEMS:
-            return boxes.new_box(cx, LIST, items, "collected")
-    box = boxes.new_box(cx, LIST, (), "collected")
+            return boxes.new_box(cx, LIST, items, hazards.COLLECTED)
+    box = boxes.new_box(cx, LIST, (), hazards.COLLECTED)
     if isinstance(value, Mask) and value.kind == TUPLE and box.header is None:
         cx.variables[box, ""] = value
         return box

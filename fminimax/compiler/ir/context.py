@@ -160,7 +160,7 @@ class Context:
         self.recursions = 0
         self.size = self.effects = self.loops = 0
         self.oldest_effect = inf  # the number of the oldest frame or box changed, and -1 after a possible exception
-        self.filled: set[Site] = set()  # the lists that were filled with no other effect. See `iteration.collect`.
+        self.filled: set[Site] = set()  # of the lists that `iteration.collect` has filled in memory
         self.share: Callable[..., Value] = lambda function, arguments, run: run()  # see `sharing`
         self.constants, self.tables = hints.constants, hints.tables
         self.traps: dict[tuple[Cause, Place], int] = {}

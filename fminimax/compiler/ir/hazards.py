@@ -17,6 +17,7 @@ from fminimax.compiler.ir.values import BAG, OVER_LISTS, UNORDERED, Absent, Box,
 from fminimax.packing.kinds import computes_as_int, is_symbol
 
 READ, TEST, WRITE = "read", "test", "write"  # TEST reads only whether a list is empty
+COLLECTED = "collected"  # in a site, this marks a list that `list` or a comprehension fills
 TOTALS = {"add": "+", "sub": "+", "or_": "|", "and_": "&", "xor": "^"}  # updates with one sign commute
 
 _PICKED = "best"  # the variable in which the prelude keeps the item that `min` or `max` has picked so far
@@ -58,11 +59,11 @@ def use_variable(cx: Context, owner: Frame, name: str, use: str) -> None:
 
 def use_box(cx: Context, box: Box, use: str) -> bool:
     """Note a READ or a change, and say whether it is within a loop over a set that is younger than the box."""
-    if box.site in cx.filled and use != TEST:
+    if use not in (TEST, WRITE) and COLLECTED in box.site[-2:]:
         cx.hints.note("needed", box.site, relied_on="tested")
     use = READ if use == TEST else use
-    if use != READ and isinstance(box.site[0], SharedCall) and cx.site[0] != box.site[0]:
-        cx.hints.learn("unshared", box.site[0])
+    if use != READ:
+        need_own(cx, box)
     if box.site in cx.sorting:
         cx.refuse(_SORTING)
     if use != READ and not _is_in_same_cached_call(cx, box.site):
@@ -78,6 +79,12 @@ def use_box(cx: Context, box: Box, use: str) -> bool:
         if use != READ:
             _change(cx, shuffle, box.number)
     return bool(shuffles)
+
+
+def need_own(cx: Context, box: Box) -> None:
+    """Note that a box is changed, or told apart from others. The call that returned it must then run each time."""
+    if isinstance(box.site[0], SharedCall) and cx.site[0] != box.site[0]:
+        cx.hints.learn("unshared", box.site[0])
 
 
 def overwriting(cx: Context, box: Box, item: Value) -> tuple[str, ...]:

@@ -116,6 +116,7 @@ class Walk:
 
     def place_of(self, part: Box | Known, name: str = "") -> Value | None:
         if isinstance(part, Box):
+            hazards.need_own(self.cx, part)
             return Num(int, part.place) if part.place else None
         place = Known(-1 - len(self._constants))
         return self._constants.setdefault((id(part.value), name), (place, part.value))[0]
