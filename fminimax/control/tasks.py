@@ -37,13 +37,12 @@ def in_background(work: Callable[[], T]) -> Future[T]:
     return future
 
 
-def awaited(future: Future[T], waiting: Callable[[], object]) -> T:
-    """The result of `future`. `waiting` is called ten times a second meanwhile, and may raise to give up."""
+def wait_for(future: Future[Any], waiting: Callable[[], object]) -> None:
+    """Wait until `future` is done. `waiting` is called ten times a second meanwhile, and may raise to give up."""
     from concurrent.futures import wait
 
     while wait([future], 0.1).not_done:
         waiting()
-    return future.result()
 
 
 class Abandoned(BaseException):
@@ -69,11 +68,11 @@ class Task(Generic[T]):
         """False once it is abandoned, and in a forked process, which has no thread to finish it."""
         return not self.is_abandoned and self._process == os.getpid()
 
-    def result(self, waiting: Callable[[], object]) -> T:
+    def wait(self, waiting: Callable[[], object]) -> None:
         """Let it run to its end. `waiting` may raise to pause it."""
         self.may_go_on.set()
         try:
-            return awaited(self.future, waiting)
+            wait_for(self.future, waiting)
         finally:
             if self.is_wanted:
                 self.may_go_on.clear()
@@ -118,9 +117,11 @@ class Tasks:
         while True:
             if key not in self._tasks or not self._tasks[key].is_wanted:
                 self._tasks[key] = Task(work)
+            task = self._tasks[key]
+            task.wait(waiting)
+            del self._tasks[key]
             with suppress(Abandoned):  # its lease ran out just as it was renewed
-                result: T = self._tasks[key].result(waiting)
-                del self._tasks[key]
+                result: T = task.future.result()
                 return result
 
     def abandon(self) -> None:

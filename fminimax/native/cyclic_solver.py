@@ -6,7 +6,7 @@ import numpy as np
 
 from fminimax.algorithms.cycles import endless_reward
 from fminimax.compiler.abi import FINISHED, NO_ROOM, PAUSED
-from fminimax.control.tasks import awaited, in_background
+from fminimax.control.tasks import in_background, wait_for
 from fminimax.core import rules
 from fminimax.errors import RuleError
 from fminimax.native.arrays import enlarged, zeros
@@ -141,10 +141,10 @@ class CyclicSolver:
             *(stop, zeros(nodes + 2), zeros(edges, np.int32), *(zeros(nodes, np.int32) for _ in range(5))),
         )
         try:
-            culprit = awaited(in_background(call), program.budget.check)
+            wait_for(analysis := in_background(call), program.budget.check)
         finally:
             stop[0] = 1
-        if culprit >= 0:
+        if (culprit := analysis.result()) >= 0:
             node = int(np.searchsorted(self._first[: nodes + 1], culprit, "right")) - 1
             raise endless_reward(program.game, self._state(node), self._state(self._target[culprit] >> 1))
         return value, plies

@@ -1,6 +1,7 @@
 """Compiling that "auto" no longer needs stops, and leaves nothing behind."""
 
 import threading
+from dataclasses import replace
 from itertools import count
 from uuid import uuid4
 
@@ -109,6 +110,12 @@ def test_llvm_is_killed_and_the_next_job_compiles_afresh(stuck, monkeypatch, tmp
     stuck.clear()
     again = solve(game)
     assert again.stats.engine == "compiled" and dict(again) == dict(solution)
+
+
+def test_a_step_that_failed_is_done_afresh(stuck):
+    """The first lowering finds that the ints are too narrow for this constant."""
+    game = replace(new_game(), outcome=lambda n: None if n else (n + (1 << 70)) % 3 - 2)
+    assert solve(game).stats.engine == "compiled"
 
 
 def test_a_task_goes_on_only_while_it_is_waited_for():
