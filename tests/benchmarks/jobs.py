@@ -165,6 +165,38 @@ def _(bench):
         yield row("The same from the cache", again, "s", ("at most", round(5 / 3, 2)), f"{again / first:.0%} of that")
 
 
+def build_kernels(bench):
+    """Those of a solve, with cycles and without."""
+    bench.measure("solving", "KRK")
+
+
+@job("auto")
+def _(bench):
+    """The default engine against the Python engine, on rules that are slow to compile."""
+    cases = [("words", 6000), *((name, size) for name in ("slow_to_lower", "slow_in_llvm") for size in (200, 500))]
+    if not bench.quick:
+        build_kernels(bench)
+    for name, size in [("words", 50)] if bench.quick else cases:
+        python, auto = (bench.measure("awkward_solving", name, size, engine) for engine in ("python", "auto"))
+        if python.answer != auto.answer:
+            raise Failed(f"The engines found {python.answer} and {auto.answer}.")
+        detail = f"{against(auto, python)}; processor time {auto.cpu:.3g} s against {python.cpu:.3g}; {auto.engine} won"
+        yield row(
+            f"{name}({size}): time past twice Python's", auto.seconds - 2 * python.seconds, "s", ("at most", 2), detail
+        )
+
+
+@job("outgrowing", LONG)
+def _(bench):
+    """Compiling Dobutsu shogi, whose states outgrow a sample, for its first 30 million positions."""
+    if not bench.quick:
+        build_kernels(bench)
+    for run, (what, most) in enumerate([("Compiling Dobutsu shogi", 10), ("The same from the cache", 1.5)]):
+        found = bench.measure("outgrowing", 1000 if bench.quick else 30_000_000, run)
+        detail = f"processor time {found.cpu:.3g} s; the last of it after {found.positions:,} positions"
+        yield row(what, found.compiling, "s", ("under", most), detail)
+
+
 @job("krk")
 def _(bench):
     """King and rook against king, which has cycles: the compiled engine against the Python engine."""

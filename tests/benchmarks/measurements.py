@@ -5,11 +5,12 @@ has compiled the same rules.
 """
 
 import json
+import os
 import resource
 import runpy
 import subprocess
 import sys
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
@@ -18,9 +19,13 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
+import awkward
+from natural.dobutsu import dobutsu
+
 from fminimax import LimitError, Prover, load, prove, search, solve
 from fminimax.adapters import from_state
 from fminimax.control import machine
+from fminimax.control.budget import Budget
 from fminimax.games import chess_endgame, connect_four, tic_tac_toe
 
 # The game, its published verdict, and its positions. Those with a count are solved without symmetry.
@@ -138,6 +143,38 @@ def compiling(case, run):
     assert (solution.verdict, len(solution)) == (verdict, positions), solution
     assert solution.stats.compile_seconds > 0, solution.stats
     return {"compiling": solution.stats.compile_seconds}
+
+
+def processor_seconds():
+    """Those of this process, and of its children that have ended."""
+    return sum(os.times()[:4])
+
+
+def awkward_solving(name, size, engine):
+    """The whole call, compiling included."""
+    game, before = getattr(awkward, name)(size), processor_seconds()
+    solution, seconds = timed(solve, game, engine=engine)
+    answer = [*solution.verdict, len(solution)]
+    return {"seconds": seconds, "cpu": processor_seconds() - before, "engine": solution.stats.engine, "answer": answer}
+
+
+def outgrowing(limit, run):
+    """The compiling for Dobutsu shogi, up to `limit` positions. `run` tells apart processes that share one cache."""
+    compiling, figures = Budget.compiling, {"compiling": 0, "cpu": 0}
+
+    @contextmanager
+    def counted(budget):
+        before, is_outermost = processor_seconds(), budget.activity != "compiling"
+        with compiling(budget):
+            yield
+        figures.update(compiling=budget.compile_seconds, positions=budget.positions)
+        figures["cpu"] += (processor_seconds() - before) * is_outermost
+
+    Budget.compiling = counted
+    with suppress(LimitError):
+        solve(dobutsu(), engine="compiled", limit=limit)
+        raise AssertionError(f"The game has more than {limit:,} positions.")
+    return figures
 
 
 def command(runs):
