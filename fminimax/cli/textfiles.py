@@ -14,7 +14,8 @@ MOST_CHARACTERS = 1_000_000  # in one line
 MOST_PIPED_BYTES = 1_000_000_000
 
 _SAMPLE_BYTES = 16 << 20
-_ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "cp1252"
+_UNICODE = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"
+_ENCODINGS = "ascii", "cp1252", *_UNICODE
 _TEXT_CONTROLS = bytes.maketrans(b"\x1a\x1b", b"  ")  # chardet takes Ctrl-Z and colour codes for signs of binary data
 
 
@@ -65,7 +66,7 @@ def _encoding(sample: bytes, name: str) -> str:
     found = chardet.detect(sample.translate(_TEXT_CONTROLS), include_encodings=_ENCODINGS, max_bytes=_SAMPLE_BYTES)
     if found["encoding"] is None:
         raise _not_text(name, "its encoding is unknown")
-    return found["encoding"]
+    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]  # what follows the sample may not be ASCII
 
 
 def _not_text(name: str, sign: str) -> InputError:

@@ -93,6 +93,8 @@ def player_text(game: Game[State, Any], state: State) -> str | None:
 
 def read_position(game: Game[State, Any], text: str) -> State:
     """The state that `text` describes, or InputError."""
+    if "\ufffd" in text:  # a game whose states are strings would take it for a letter
+        raise InputError(f"{_quoted(text)} holds a character that could not be decoded. Save the text as UTF-8.")
     read = (game.notation or _NO_NOTATION).read
     try:
         return read(text.strip()) if read else _literal(game.initial, text.strip())

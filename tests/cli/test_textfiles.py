@@ -6,8 +6,9 @@ import sys
 
 import pytest
 
-from fminimax import InputError
+from fminimax import Game, InputError
 from fminimax.cli import arguments, decisions, textfiles
+from fminimax.cli.position_lines import read_line
 from fminimax.cli.textfiles import MOST_CHARACTERS, numbered_lines
 from fminimax.games import _text, graph, nim
 
@@ -35,14 +36,29 @@ def test_a_file_cut_inside_a_character_does_not_read_as_whole(tmp_path):
     assert list(numbered_lines(tmp_path / "f")) == [(1, "44"), (2, "44\ufffd")]
 
 
-def test_a_pipe_gives_each_line_as_it_arrives(monkeypatch):
+@pytest.mark.parametrize("first", ["4", "x........", "hint", "zo", "position,move"])
+def test_a_pipe_gives_each_line_as_it_arrives(monkeypatch, first):
     reading, writing = os.pipe()
     with open(reading) as stdin, open(writing, "wb", buffering=0) as pipe:
         monkeypatch.setattr(sys, "stdin", stdin)
         lines = numbered_lines("-")
-        for number, line in enumerate(["4", "♚", "44"], 1):
+        for number, line in enumerate([first, "♚", "44"], 1):
             pipe.write(f"{line}\n".encode())
             assert next(lines) == (number, line)
+        lines.close()
+
+
+def test_a_position_that_a_pipe_gives_in_another_encoding_is_refused(monkeypatch):
+    words = Game(initial="", moves=lambda word: "oë", play=str.__add__, outcome=lambda word: 1 if word[2:] else None)
+    reading, writing = os.pipe()
+    with open(reading) as stdin, open(writing, "wb", buffering=0) as pipe:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        lines = numbered_lines("-")
+        pipe.write(b"zo\n")
+        assert read_line(words, next(lines)[1]).state == "zo"
+        pipe.write("zoë\n".encode("cp1252"))
+        with pytest.raises(InputError, match="could not be decoded"):
+            read_line(words, next(lines)[1])
         lines.close()
 
 
