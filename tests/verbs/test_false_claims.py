@@ -1,5 +1,6 @@
 """`prove` and `search` test a game's claims before they rely on them."""
 
+import time
 from dataclasses import replace
 
 import pytest
@@ -28,6 +29,7 @@ FALSE_CLAIMS = {
 @pytest.mark.parametrize("name", FALSE_CLAIMS)
 def test_prove_refuses_a_false_claim(name, monkeypatch):
     monkeypatch.setattr("fminimax.verbs.check.endings.SECONDS", 5)  # so that a busy machine sees the same endings
+    monkeypatch.setattr("fminimax.verbs.check.endings._PROCESSOR_SECONDS", 5)  # and a slow one
     game, claim = FALSE_CLAIMS[name]
     prover = Prover(game, engine="python", limit=1000)
     for _ in range(2):
@@ -37,6 +39,21 @@ def test_prove_refuses_a_false_claim(name, monkeypatch):
     for move in caught.value.moves:
         state = game.play(state, move)
     assert state == caught.value.state
+
+
+def test_time_spent_waiting_for_the_processor_does_not_cut_the_test_of_claims_short(monkeypatch):
+    monkeypatch.setattr("fminimax.verbs.check.endings.SECONDS", 5)
+    waits = [0.04] * 3
+
+    def play(left, taken):
+        time.sleep(waits.pop() if waits else 0)
+        return left - taken
+
+    game = Game(
+        initial=5, moves=lambda n: [1], play=play, outcome=lambda n: None if n else LOSS, bounds=lambda n: (0, 0)
+    )
+    with pytest.raises(RuleError, match="A claim is false"):
+        prove(game, engine="python")
 
 
 def test_search_does_not_call_a_value_exact_on_false_bounds():

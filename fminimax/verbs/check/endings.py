@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from random import Random
-from time import perf_counter
+from time import perf_counter, thread_time
 from typing import Any
 
 from fminimax.control.budget import Budget, TimeUp
@@ -14,8 +14,9 @@ from fminimax.verbs.check.claims import Claims
 from fminimax.verbs.check.explored import ExploredGraph, SeenMove, SeenPosition, first_route
 from fminimax.verbs.check.intervals import proved_intervals
 
-SECONDS = 0.05
+SECONDS = 0.5  # by the clock, which a busy machine or a rule that waits can use up
 
+_PROCESSOR_SECONDS = 0.05  # the usual limit, so that a busy machine tests as many endings as an idle one
 _PLAYOUTS, _MOST_PLIES = 6, 200
 _MOVES_PER_ENDING = 32
 _MOST_MOVES = 1000  # a position with more is left out
@@ -28,7 +29,8 @@ def check_claims(game: Game[Any, Any], state: Any, seconds: float = SECONDS) -> 
     A rule that raises is passed over. The search reports it, if it comes that way.
     """
     deadline, graph, random = perf_counter() + seconds, ExploredGraph(game), Random(0)
-    endings = _Endings(graph, Budget(seconds=_PLAYING_SHARE * seconds))
+    began = thread_time()
+    endings = _Endings(graph, Budget(seconds=_PLAYING_SHARE * seconds), began + _PLAYING_SHARE * _PROCESSOR_SECONDS)
     with suppress(TimeUp, LimitError):
         for playout in range(_PLAYOUTS):
             with suppress(RuleError):
@@ -36,7 +38,7 @@ def check_claims(game: Game[Any, Any], state: Any, seconds: float = SECONDS) -> 
     claims = Claims(game, proved_intervals(graph))
     for node in graph.nodes.values():
         for name in "canonical", "bounds", "pace", "candidates":
-            if perf_counter() > deadline:
+            if perf_counter() > deadline or thread_time() > began + _PROCESSOR_SECONDS:
                 return
             fault = None
             if getattr(game, name) and (node.moves or (name == "canonical" and node.outcome is not None)):
@@ -49,10 +51,13 @@ def check_claims(game: Game[Any, Any], state: Any, seconds: float = SECONDS) -> 
 
 
 class _Endings:
-    """Adds endings to a graph. It skips the tests of purity that `check` makes, which take several times as long."""
+    """Adds endings to a graph, and raises TimeUp once its budget is used or `thread_time()` passes `until`.
 
-    def __init__(self, graph: ExploredGraph, budget: Budget) -> None:
-        self._graph, self._game, self._budget = graph, graph.game, budget
+    It skips the tests of purity that `check` makes, which take several times as long.
+    """
+
+    def __init__(self, graph: ExploredGraph, budget: Budget, until: float) -> None:
+        self._graph, self._game, self._budget, self._until = graph, graph.game, budget, until
 
     def add(self, state: Any, random: Random, prolong: bool) -> None:
         """Play one random game, and then every move of its last positions.
@@ -92,5 +97,7 @@ class _Endings:
             move, after, again, reward = rules.edge(self._game, node.state, self._moves(node)[index])
             if perf_counter() >= self._budget.due:
                 self._budget.check_move(node.state, after)
+            if thread_time() > self._until:
+                raise TimeUp
             node.steps[index] = SeenMove(move, self._node(after, node, move), again, reward)
         return node.steps[index]
