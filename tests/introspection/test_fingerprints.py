@@ -307,8 +307,9 @@ def digests(game):
 
 
 @pytest.mark.parametrize("name", PINNED)
-def test_digests_stay_as_they_are_in_every_version_of_python(name):
+def test_digests_stay_as_they_are_in_every_version_of_python(name, monkeypatch):
     """If this fails, users' files are refused. Only a new `revision` of a bundled game is a reason to change one."""
+    monkeypatch.setattr(towers, "TALLEST", {})  # a memo counts in the whole digest, and other tests fill this one
     assert digests(released.made(PINNED[name])) == json.loads((FIXTURES / "digests.json").read_text())[name]
 
 
