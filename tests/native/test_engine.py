@@ -200,6 +200,20 @@ def test_a_damaged_unusable_or_shared_cache_does_no_harm(tmp_path, monkeypatch):
     assert cached("a", lambda: b"not kept") == b"not kept"
 
 
+def test_a_full_cache_drops_the_files_that_were_used_least_recently(tmp_path, monkeypatch):
+    from fminimax.native import code_cache
+
+    monkeypatch.setenv("FMINIMAX_CACHE", str(tmp_path))
+    monkeypatch.setattr(code_cache, "_MOST_FILES", 4)
+    for name in "kernel", "a", "b", "c":
+        code_cache.cached(name, name.encode)
+        for file in tmp_path.glob("*/*"):
+            os.utime(file, (file.stat().st_mtime - 60,) * 2)
+    code_cache.cached("kernel", bytes)
+    code_cache.cached("d", lambda: b"d")
+    assert sorted(file.read_bytes()[32:] for file in tmp_path.glob("*/*")) == [b"b", b"c", b"d", b"kernel"]
+
+
 @pytest.mark.slow
 def test_cached_code_follows_an_edited_helper_in_another_file(cli, tmp_path):
     (tmp_path / "rules.py").write_text(
