@@ -5,7 +5,7 @@ Pickles name this module.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -60,10 +60,18 @@ class Frozen(Composite):
     a set       names: the class                                 parts: a frozenset, or a tuple if it holds objects
     a deque     names: the class and `maxlen`                    parts: a tuple
     an array    names: ARRAY, the dtype and the shape            parts: a FrozenList of its cells, row by row
+
+    `order` has the places of a dict's keys in the order of their insertion, unless that is the same. It is not
+    compared, nor packed, so compiled rules may not depend on it.
     """
 
     names: tuple[Any, ...]
     parts: tuple[Any, ...]
+    order: tuple[int, ...] = field(default=(), compare=False)
+
+    def in_order(self, keys: Sequence[Any], values: Sequence[Any]) -> list[tuple[Any, Any]]:
+        """A dict's items as they were inserted, from its parts or from what has been made of them."""
+        return [(keys[at], values[at]) for at in self.order or range(len(keys))]
 
     def _names(self) -> tuple[Any, ...]:
         return self.names
@@ -80,7 +88,7 @@ class Frozen(Composite):
         if cls == ARRAY:
             return f"array({_nested(list(self.parts[0].items), rest[1])})"
         if issubclass(cls, dict):
-            text = "{" + ", ".join(f"{key!r}: {value!r}" for key, value in zip(*self.parts, strict=True)) + "}"
+            text = "{" + ", ".join(f"{key!r}: {value!r}" for key, value in self.in_order(*self.parts)) + "}"
         elif issubclass(cls, set | frozenset):
             text = "{" + ", ".join(sorted(map(repr, self.parts[0]))) + "}" if self.parts[0] else ""
         elif all(type(name) is str for name in rest):

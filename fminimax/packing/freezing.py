@@ -23,7 +23,7 @@ def freeze(value: Any, outside: Collection[object] = ()) -> Any:
     outside: objects that it may not hold, since a copy would not do for them.
 
     >>> freeze([{"b": 1, "a": [2]}]), freeze([1]) == freeze([1]) != freeze((1,))
-    ([{'a': [2], 'b': 1}], True)
+    ([{'b': 1, 'a': [2]}], True)
     """
     return value if type(value) in _ATOMS else _Freezer(outside).one(value)
 
@@ -92,7 +92,9 @@ class _Freezer:
             self._meet(value)
             keys = list(value) if cls is OrderedDict else key_order(value)
             names = (cls, value.default_factory) if cls is defaultdict else (cls,)
-            return Frozen(names, (self.each(keys), self.each([value[key] for key in keys])))
+            places = {key: at for at, key in enumerate(keys)}
+            order = () if keys == list(value) else tuple(places[key] for key in value)
+            return Frozen(names, (self.each(keys), self.each([value[key] for key in keys])), order)
         if cls in (set, frozenset):
             return self._set(value)
         if cls is deque:
@@ -128,7 +130,7 @@ class _Freezer:
         if any(value is other for other in self._outside):
             raise TypeError(
                 f"a state holds a {type(value).__name__} that the rules also name from outside it, and its copy would "
-                "be another object. Make it an enum member, give its class an __eq__, or put a copy in the state"
+                "be another object. Make it an enum member, compare it by an __eq__, or put a copy in the state"
             )
         self._meet(value)
         held = attributes_in(value)
@@ -161,7 +163,7 @@ def _filled(form: Frozen, made: list[Any]) -> Any:
         made.append(value := np.array(parts[0].items, rest[0]).reshape(rest[1]))
     elif cls in _DICTS:
         made.append(value := cls(*rest))
-        for key, item in zip(_thawed(parts[0], made), _thawed(parts[1], made), strict=True):
+        for key, item in form.in_order(_thawed(parts[0], made), _thawed(parts[1], made)):
             value[key] = item
     elif cls is set:
         made.append(value := set[Any]())

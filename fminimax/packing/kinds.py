@@ -195,9 +195,8 @@ _OF_DATACLASSES = ["__init__", "__post_init__", "__getitem__", "__iter__", "__le
 def _holds_more(record: object, names: tuple[str, ...]) -> bool:
     """Whether a record's constructor gave it attributes beside its fields."""
     held, cls = getattr(record, "__dict__", {}), type(record)
-    if len(held) <= (0 if isinstance(record, tuple) else len(names)) or not builds_itself(cls):
-        return False
-    return not all(name in names or isinstance(declared_in(cls, name), cached_property) for name in held)
+    more = [name for name in held if name not in names and not isinstance(declared_in(cls, name), cached_property)]
+    return bool(more) and builds_itself(cls)
 
 
 def _holds_only(cls: type, names: tuple[str, ...]) -> bool:

@@ -121,6 +121,8 @@ class Forms:
             return VACANT
         if tag == "class":
             return _LABELS[parts[0]] if parts[0] in _LABELS else self._class(parts[0])
+        if tag == "ordered":
+            return dataclasses.replace(parts[0], order=tuple(parts[1:]))
         if tag == "alias":
             return Alias(*parts)
         if tag == "composite":
@@ -184,6 +186,8 @@ class Forms:
             return ["pdeque", state.maxlen, *self._each_json(state, depth)]
         if state is VACANT:
             return ["vacant"]
+        if cls is Frozen and state.order:
+            return ["ordered", self._part_json(dataclasses.replace(state, order=()), depth), *state.order]
         if isinstance(state, Composite) and (not isinstance(state, Wrapper) or state._is_only_parts()):
             return [
                 "composite",

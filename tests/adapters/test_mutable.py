@@ -169,12 +169,17 @@ IN_PYTHON = {
     "array bools": (array_rules(np.zeros((2, 3)), lambda g: int((g[0][0] > 0) + (g[1][0] > 0))), "bool"),
     "array method": (array_rules(np.zeros((2, 3)), lambda g: int(g[0].sum())), "only for indexing"),
     "array row": (array_rules(np.zeros((2, 3)), lambda g: int(all(g[0] == 1))), "only for indexing"),
+    "order of a dict": (
+        heaps_rules({1: 3, 0: 2}, lambda state: state)
+        | {"outcome": lambda heaps: None if all(heaps.values()) else next(iter(deepcopy(heaps).copy().values()))},
+        "order",
+    ),
     "fraction": (heaps_rules([2, 3, Fraction(1, 2)], lambda state: state), "Fraction"),
 }
 
 
 def agrees_everywhere(rules, solution):
-    assert len(solution) >= 12
+    assert len(solution) >= 11
     for state, verdict in solution.items():
         assert verdict.value == negamax(rules, state.native)
         assert solution[state.native] == verdict
@@ -303,6 +308,12 @@ def test_what_a_copy_would_get_wrong_is_refused():
         from_mutable(**rules | {"play": 5}, initial=[])
 
 
+def test_a_dict_keeps_its_order_in_a_file(tmp_path):
+    game = from_mutable(**IN_PYTHON["order of a dict"][0])
+    solve(game).save(tmp_path / "game.fmx")
+    assert {tuple(state.native) for state in load(tmp_path / "game.fmx", game)} == {(1, 0)}
+
+
 def test_game_points_to_from_mutable():
     with pytest.raises(RuleError, match="from_mutable"):
         solve(Game(**COMPILING["list"]))
@@ -328,6 +339,7 @@ VALUES = st.recursive(
 def test_thawing_gives_back_an_equal_value_with_the_same_form(value):
     form = freeze(value)
     assert thaw(form) == value
+    assert not isinstance(value, dict) or list(thaw(form)) == list(value)
     assert len({form, freeze(thaw(form)), freeze(deepcopy(value))}) == 1
 
 
@@ -459,6 +471,16 @@ class Owned(Strip):
         return int(self.owner is FIRST)
 
 
+class Scored(Strip):
+    def __init__(self):
+        super().__init__()
+        self.scores = {"x": 1, "o": 0}
+
+    def evaluate(self):
+        first, second = self.scores.values()
+        return first - second
+
+
 class Locking(Strip):
     def __init__(self, cells=(0,) * 4, sign=1):
         self.cells, self.sign, self.lock = list(cells), sign, Lock()
@@ -479,6 +501,7 @@ def test_a_state_whose_equality_is_that_of_its_attributes_compiles():
         (Noting, "changes the state that the method was called on"),
         (Pointing, "name a piece by its place"),
         (Owned, "look-alike objects"),
+        (Scored, "order"),
         (Locking, "hides it"),
     ],
 )

@@ -33,6 +33,11 @@ EXACT = blocks(r"""
     | return old.count, new.count, old is new
     x = Jar(a); before = x.first_count; x.count += 1
     | return before, x.first_count, Jar(b).first_count
+    board = [Jar() if x else None for x in t]; board[b].count = a
+    | return [jar.count for jar in board if jar]
+    Pin(a) in PINS, PIN_TABLE.get(Pin(a, b)), Pin(b) == PINS[0], JARS[a % 2] == Jar(), Jar() in JARS
+    x = deepcopy([set(t), {a}, frozenset(v), set(f)]); y = deepcopy(x); y[0].add(b); y[3].discard(4)
+    | return x, y
     Maybe(a).seen, Maybe(b).n
     x = Jar(); x.count = Jar(a); x.count.count += b; get = x.count.put; get(1)
     | return x.count.count
@@ -116,6 +121,7 @@ REFUSED = {
     "x = Jar()\nfor y in f: x.count = y\nreturn x.count": "order of a set",
     "x = Jar()\nfor y in f: x.put(y)\nreturn x.items": "order of a set",
     "x = Jar(); late = (x.count for _ in t) if a else iter(v); x.count = 1\nreturn list(late)": "kept for later",
+    "list(deepcopy([{x: 0 for x in f}])[0])": "order of a set",
     "x = Pin(a); seen = {x}; x.x += 1\nreturn x in seen": "can change, so it does not compile as a key",
     "x = Counting()\nreturn x == a, x.asked": "something that it uses changes",
     "x = Watched(); x.n = a\nreturn x.n": "its own `__setattr__`",

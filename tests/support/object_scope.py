@@ -237,3 +237,4 @@ def jar_of(n):
 
 
 JAR, RACK, TWICE = Jar(2, [1, 2]), Rack((4, 5, 6)), [[0, 0]] * 2
+JARS, PINS, PIN_TABLE = (JAR, Jar()), (Pin(1), Pin(2)), {Pin(x, y): x * y for x in range(5) for y in range(3)}

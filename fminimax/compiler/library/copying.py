@@ -183,7 +183,10 @@ class _DeepCopy(Walk):
             names = cells.names_of(cx, cls, *held)
             return Row(Kind(cls, names), tuple(self._cell(value, name, held.get(name, Absent)) for name in names))
         if isinstance(value, Row) and (is_object(value) or kind in (*DICTS, DEQUE)):
-            return Row(value.kind, tuple(map(self.of, value.items)))
+            made = Row(value.kind, tuple(map(self.of, value.items)))
+            if kind in DICTS:
+                cx.inline(prelude.objects.in_like_order, value, made)
+            return made
         if kind is None or kind in (LIST, SET, ITERATOR, *OVER_LISTS) or kind.is_set:
             self.refuse_type(value)
         return rebuilt(cx, value, kind, self.of)

@@ -100,7 +100,9 @@ def _list(cx: Context, items: Any, role: str = "") -> Box:
 def _filled(cx: Context, cls: Any, *rest: Any, parts: Sequence[Value]) -> Value:
     if cls in (dict, Counter, defaultdict):
         halves = split(cx, parts[0], lambda keys: _list(cx, keys, "keys")), _list(cx, parts[1], "values")
-        return Row(next(kind for kind in DICTS if kind.cls is cls), (*halves, *map(Known, rest)))
+        table = Row(next(kind for kind in DICTS if kind.cls is cls), (*halves, *map(Known, rest)))
+        cx.inline(prelude.primitives.shuffle_keys, table)  # Python has them in the order of their insertion
+        return table
     if cls is set and kind_in(parts[0]) == FROZENSET:
         members = boxes.new_box(cx, SET)
         iterate(cx, parts[0], lambda member: boxes.append(cx, members, member), any_order=True)

@@ -6,7 +6,7 @@ import inspect
 import typing
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from types import FunctionType, MemberDescriptorType
+from types import FunctionType, MemberDescriptorType, NoneType
 from typing import Any
 
 from fminimax.compiler.data import cells
@@ -211,6 +211,8 @@ def _set_by_name(cx: Context, target: Value, name: Value, value: Value) -> None:
 
 def _set(cx: Context, target: Value, name: str, value: Value) -> None:
     cls = type_in(target)
+    if cls in (NoneType, int, bool, float, str, tuple):  # such as the empty cells of a board of pieces
+        cx.trap()
     if isinstance(target, Known):
         whose = f"the class {target.value.__name__}" if isinstance(target.value, type) else f"a {cls.__name__}"
         cx.refuse(f"this changes {whose} that lives outside the rule. Copy it first, or keep `{name}` in the state")

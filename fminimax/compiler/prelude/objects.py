@@ -3,7 +3,7 @@
 from typing import Any
 
 from fminimax.compiler.ir.values import iterator
-from fminimax.compiler.prelude.primitives import is_exactly, is_surely, refuse
+from fminimax.compiler.prelude.primitives import is_exactly, is_shuffled, is_surely, refuse, shuffle_keys
 
 
 def iterator_only(given: Any) -> Any:
@@ -36,6 +36,11 @@ def note(table: Any, key: Any, value: Any) -> None:
     """Add a key that the dict is known to lack."""
     table._keys.append(key)
     table._values.append(value)
+
+
+def in_like_order(table: Any, copy: Any) -> None:
+    if is_shuffled(table):
+        shuffle_keys(copy)
 
 
 def key_order(keys: Any) -> Any:
