@@ -82,8 +82,8 @@ def matched(
             most = max(most, doubt)
         else:
             raise StorageError(
-                f"{name} {_CHANGED[part]}. {_SOLVE_AGAIN} If only the wording changed, add --trust, or renew the "
-                f"file in Python: {_RENEW}"
+                f"{name} {_CHANGED[part]}. {_SOLVE_AGAIN} If only the wording changed, add --trust to --from, or "
+                f"renew the file in Python: {_RENEW}"
             )
     return game, most
 
