@@ -9,6 +9,7 @@ from typing import Any
 import llvmlite.binding as llvm
 
 from fminimax.compiler.data import codec
+from fminimax.compiler.data.digits import note_bools
 from fminimax.compiler.data.iteration import review_lists
 from fminimax.compiler.data.sharing import Sharing
 from fminimax.compiler.ir.context import Cause, Context, Dead, Hints, Place, Refusal, TooNarrow
@@ -86,6 +87,7 @@ def _write(cx: Context, game: Game[Any, Any], entry: Callable[..., Any], plan: P
     cx.apply = partial(calls.apply, cx)
     cx.rules = {id(rule): field.name for field in fields(game) if (rule := getattr(game, field.name)) is not None}
     cx.layout = plan.entries.layout
+    note_bools(cx, Known(game.initial))
     layout = plan.source or plan.entries.layout
     bits = codec.size(layout)
     with suppress(Dead):

@@ -38,6 +38,7 @@ EXACT = blocks(r"""
     d = {1: {2: a}}
     | return toolz.get_in([b, 2], d), toolz.get_in([1, 2, 3], d, 7), toolz.assoc_in(d, [b, 0], a)
     toolz.update_in({1: a}, [b], lambda x: x + 1, 0)
+    list(reversed(board.values() if a > 3 else frozenset(v) if a < -3 else v))
     board.get(a), board.get(a, "-"), a in board, len(board), bool(board), board.set(b, "o"), board.discard(a)
     board[b], board.remove(b)
     board.set("turn", a).turn, board.set(None, a).get(None), board.update({b: "x", 0: "o"}), board + CORNERS
@@ -113,6 +114,8 @@ REFUSED = blocks(r"""
     list(board.values())
     toolz.first(board.items())
     list(dict(board))
+    list(copy.deepcopy(dict(board)))
+    list(dict.fromkeys(f))
     list(toolz.frequencies(board.values()))
     toolz.dissoc(dict(zip(t, v)), a)
     list(toolz.sliding_window(2, f))

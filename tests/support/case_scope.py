@@ -1,6 +1,7 @@
 """The classes, constants and helpers that compiled test cases may use."""
 
 # ruff: noqa: F401 (the cases use these imports)
+import copy
 import enum
 import functools
 import itertools
@@ -433,3 +434,10 @@ def free(board):
 
 def weighed(board):
     return sum(at * cell * cell for at, cell in enumerate(board) if cell)
+
+
+def played(move):
+    """A number for a move whose payload depends on its tag."""
+    if move[0] == "drop":
+        return move[1] + 1
+    return move[1][0] - move[1][1] if move[0] == "slide" else 0

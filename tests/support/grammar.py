@@ -36,6 +36,10 @@ LEAVES = {
     "step": "2; 3; -1; -2; 1; b or 1",
     "odd": "Level.LOW; True; 1.0",
     "twin": "a > 0",
+    "pmap": "board; board; CORNERS; pmap()",
+    "side": "'x'; 'o'; c[0] or 'x'",
+    "move": "('drop', a); ('pass',)",
+    "function": "abs; affine(b); toolz.identity",
 }
 
 # These are meant to compile.
@@ -55,6 +59,10 @@ PLAIN = {
         sum(i for i in $set if i > b); min({i + 0 for i in $set}, default=$int)
         $dict.get($int, $int); Counter($iterable)[$int]; $record.x; $record.y; Spot($int, $int).total
         factorial($int % 4); remembered($int % 9); SECRETIVE.bonus($int)[1]; INNER.step($int)
+        $function($int); toolz.pipe($int, $function, $function); memo_gap($int, $int); toolz.count($iterable)
+        toolz.get($int, $sequence, $int); len($pmap); sum(i for i, mark in $pmap.items() if mark == $side)
+        Counter($pmap.values())[$side]; piles[$int % 2, $int % 2]; int(str($int)); played($move)
+        SPARSE.get($int, $int); MIRRORS.get($text, ('', $int))[1]; LEDGER[$int % 300][0]
         pushed($LIST, $int); $LIST.pop() if $LIST else 0; $DICT.pop($int, $int); $DICT.setdefault($int % 9, $int)
     """,
     "bool": """
@@ -66,6 +74,8 @@ PLAIN = {
         any($test@i for i in $iterable); all($test@i for i in $iterable); $bool & $bool; $bool ^ $bool
         $optional is None; $optional == $optional; isinstance($optional, int); $enum is Side.LEFT; $enum == $enum
         $record == $record; Spot($int, $int) > Spot($int); $float < $int; $float == $float; c[$int % 3] == c[0]
+        $int in $pmap; $pmap == $pmap; $pmap.get($int) == $side; $side in $pmap.values(); toolz.isdistinct($iterable)
+        $text in LEXICON; $text in WORDS; $tuple in BOOK; $move == $move
         RANKS[$int % 3] >= RANKS[$int % 3]; (RANKS[$int % 3], $int) > (RANKS[$int % 3], $int)
     """,
     "float": """
@@ -81,6 +91,7 @@ PLAIN = {
         $LIST if $test else $list; $list or $list; $list and $list; list(ROWS[$int % 3]); squares($int % 4)[:]
         $GRID[$int % len($GRID)] if $GRID else []; max($grid, key=len, default=[]); sum($grid, [])[:8]
         [key for key, _ in Counter($iterable).most_common(2)]; [len(word) for word in $text.split(' ')]
+        sorted($pmap); list(toolz.tail($int % 3, $sequence)); sum(toolz.groupby($function, $sequence).values(), [])[:8]
         [len(list(run)) * key for key, run in itertools.groupby($sequence)]
     """,
     "tuple": """
@@ -95,6 +106,7 @@ PLAIN = {
     "text": """
         $text + $text; $text[$bound:$bound]; $text[::-1]; $text * ($int % 3); $text.upper(); $text.strip()
         $text.replace('a', $text); ' '.join(sorted($text)); ''.join('ab'[i % 2] for i in $iterable)
+        str($int); f'{$int}:{$bool}'; $pmap.get($int, $text); WORDS[$int % 99]
         c[$int % 3] or $text; $text if $test else $text; max($text, $text); $enum.name; $text.split('a')[-1]
     """,
     "set": """
@@ -104,6 +116,8 @@ PLAIN = {
     "dict": """
         {$int: $int, $int: $int}; {1: 2, 0: 3}; {$int@i % 9: $int@i for i in $iterable}; dict(enumerate($sequence))
         dict(zip($sequence, $sequence)); dict.fromkeys($sequence, $int); $dict | $dict; {**$dict, $int: $int}
+        toolz.valmap($function, $dict); toolz.keyfilter($function, $dict); toolz.assoc($dict, $int, $int)
+        toolz.merge($dict, $dict); toolz.frequencies($sequence); toolz.reduceby($function, max, $sequence)
         $dict.copy(); dict(Counter($sequence)); $DICT if $test else $dict
     """,
     "grid": """
@@ -114,6 +128,16 @@ PLAIN = {
     "record": """
         Vec($int, $int); Vec(y=$int, x=$int); $record + $record; -$record; $record._replace(y=$int)
         $record if $test else $record; max($record, $record)
+    """,
+    "pmap": """
+        $pmap.set($int % 8 - 3, $side); $pmap.discard($int); $pmap.update($pmap); $pmap if $test else $pmap
+        $pmap.update({i % 5: $side for i in $sequence}); pmap({1 - i: mark for i, mark in $pmap.items()})
+        pmap(toolz.keyfilter($function, $pmap))
+    """,
+    "move": "('drop', $int); ('slide', ($int, $int)); $move if $test else $move; [$move, $move, ('pass',)][$int % 3]",
+    "function": """
+        affine($int % 5); affine(shift=$int)(2); toolz.compose($function, $function); toolz.flip(operator.sub, $int)
+        toolz.curry(lambda i, j: $int@ij)($int); toolz.compose_left(toolz.juxt($function, $function), max)
     """,
     "enum": "Side($int % 2); $enum if $test else $enum; list(Side)[$int % 2]",
     "optional": """
@@ -130,6 +154,9 @@ PLAIN = {
         ($int@ij for i, j in itertools.product($sequence[:2], $sequence[:3]))
         itertools.chain($iterable, $iterable); itertools.chain.from_iterable($grid); itertools.repeat($int, $int % 3)
         itertools.islice($iterable, $int % 3, None, 2); accumulate($iterable, max, initial=$int)
+        toolz.pipe($iterable, tc.filter($function), tc.map($function)); toolz.take($int % 4, $iterable)
+        map(sum, toolz.sliding_window(2, $tuple)); map(sum, toolz.partition_all($int % 3, $tuple)); toolz.unique($tuple)
+        ($int@ij for i, j in zip(itertools.count($int), $sequence)); toolz.accumulate(min, $iterable)
         itertools.takewhile(lambda i: $test@i, $iterable); itertools.dropwhile(lambda i: $test@i, $iterable)
     """,
     "sequence": "$list; $list; $tuple; $tuple; $vector",
@@ -142,6 +169,7 @@ PLAIN = {
         $LIST.reverse(); $LIST.sort(); $LIST.sort(key=lambda i: (i + a) % 3, reverse=$bool); if $test: $LIST.clear()
         if $LIST: $LIST[-1] += $int; if $LIST: del $LIST[b % len($LIST)]; if 1 in $LIST: $LIST.remove(1)
         $LIST[$bound:$bound] = $sequence[:3]; del $LIST[$bound:$bound]; del $LIST[::$step]
+        del $LIST[CUTS[$int % 3]]
         $DICT[$int] = $int; $DICT.update($dict); $DICT.pop($int, None)
         $SET.add($int + 0); $SET.discard($int); $SET |= $set; $SET -= $set; $SET ^= $set; $SET &= $set
         $GRID.append($list); $GRID.reverse(); if $GRID: $GRID[b % len($GRID)].append($int); if $GRID: $GRID[0] += [$int]
@@ -219,6 +247,8 @@ TREACHEROUS = {
         math.floor($odd if $test else 1); int(abs($odd if $test else b)); int(max($odd, $int)); int(sum([$int, $odd]))
         max(($twin@i for i in $set), default=0); min($set, key=lambda i: $int@i, default=0); next(iter($set), 0)
         sum($int@i for i in $set); ($INT := $int); DOUBLING.get($int % 2, $int); LABELLED[$int % 2].label
+        SEEDED($int % 5); LOSSY($int); memo_gap($int, y=$int); next(iter($pmap), 0); len($pmap.set($twin, $side))
+        toolz.first(toolz.dissoc({**$dict, 99: 0}, $int)); toolz.last({i % 7: 0 for i in $set}); len(str($twin))
         min((HANDS[i % 3] for i in $set), default=Hand.ROCK).value; Misnamed(a, $int).count(a)
     """,
     "bool": """
@@ -231,7 +261,7 @@ TREACHEROUS = {
         [hand.value for hand in sorted(HANDS[i % 3] for i in $sequence)]; squares($int % 3)
     """,
     "set": "{$twin@i for i in $set}; {$twin, $int} & $set; $set & {$twin, $int}; $set | {$twin}; set($iterable)",
-    "iterable": "$set; tuple($set); STACK; reversed(STACK)",
+    "iterable": "$set; $pmap; dict($pmap); toolz.interpose($int, $LIST); tuple($set); STACK; reversed(STACK)",
     "odd": "WEIGHT; RATE; COUNT; CLOCK; BACKWARDS; ROUNDED; Sign.DOWN; Level.HIGH; Mask.ONE",
     "twin": "True if $int % 8 else 1; Level.LOW if $int % 8 else 1; $int % 2 if $test else $bool; $int % 8 > 2; $int",
     "statement": """

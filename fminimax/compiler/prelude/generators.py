@@ -5,10 +5,12 @@ from collections import deque
 from collections.abc import Iterator, Mapping, MappingView
 from typing import Any, cast
 
-from fminimax.compiler.ir.values import Absent
+from fminimax.compiler.ir.values import PMAP_ITEMS, PMAP_VALUES, Absent
 from fminimax.compiler.prelude.folds import in_order
 from fminimax.compiler.prelude.primitives import ahead, endless, is_endless, present, refuse, started
+from fminimax.packing.kinds import PSET
 
+_NOT_REVERSIBLE = set, frozenset, PSET.cls, PMAP_VALUES.cls, PMAP_ITEMS.cls
 _FOR_EVER = 1 << 62  # a loop traps long before
 
 
@@ -105,6 +107,8 @@ def filter_(function: Any, items: Any) -> Any:
 def reversed_(items: Any) -> Any:
     if isinstance(items, Mapping | deque):
         refuse("reversing a dict or a deque does not compile. Use list(...) on it")
+    if isinstance(items, _NOT_REVERSIBLE):
+        raise TypeError
     return (items[at] for at in range(len(items) - 1, -1, -1))
 
 
