@@ -23,6 +23,7 @@ def answers(solution):
     return {state: (verdict, solution.best_moves(state)) for state, verdict in solution.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("values", "cycles"), [(WHOLE, False), (FRACTIONAL, False), (WHOLE, True)])
 def test_solve_and_its_file_equal_the_python_engine(values, cycles, tmp_path):
     game, nodes = many(values=values, cycles=cycles)
@@ -37,6 +38,7 @@ def test_solve_and_its_file_equal_the_python_engine(values, cycles, tmp_path):
         assert answers(solve(game, *nodes, known=known, engine="compiled")) == answers(expected)
 
 
+@pytest.mark.slow
 def test_solve_on_disk(tmp_path):
     outcomes = (None, None, None, None, inf, -inf, 2, 0)
     edges = [[(after, after == 3, 0) for after in row] for row in ((1, 2, 7), (3, 6), (4,), (5, 6), *[()] * 4)]
@@ -44,6 +46,7 @@ def test_solve_on_disk(tmp_path):
     assert answers(solve(game, workdir=tmp_path)) == answers(solve(game, engine="python"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("claims", ["none", "loose", "exact"])
 @pytest.mark.parametrize("plies", [True, False])
 def test_prove_equals_the_python_engine(claims, plies):
@@ -58,6 +61,7 @@ def test_prove_equals_the_python_engine(claims, plies):
         assert (found.verdict, found.move) == (expected.verdict, expected.move)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rewarded", [False, True])
 def test_search_equals_the_python_engine(rewarded):
     game, nodes = many(rewarded, values=WHOLE, rewards=st.integers(-2, 2), cycles=True)
@@ -78,6 +82,7 @@ def corridor(usual, rare, **fields):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("usual", "rare"), [(0, inf), (-inf, 3), (-inf, 10**9), (-inf, 0.25)])
 def test_a_value_that_the_sample_never_saw(usual, rare):
     for verb in solve, prove:

@@ -22,6 +22,7 @@ from fminimax.compiler.ir.values import (
     Known,
     Num,
     Row,
+    Span,
     Value,
     is_method,
     is_sequence,
@@ -30,9 +31,10 @@ from fminimax.compiler.ir.values import (
     row,
     type_in,
     unlike_built_in,
+    variants_in,
 )
 from fminimax.core.provenance import behaves_otherwise, is_custom
-from fminimax.packing.kinds import LIST, PSET, SET, TUPLE, Kind, is_symbol
+from fminimax.packing.kinds import LIST, PSET, SET, STRING, TUPLE, Kind, is_symbol
 
 _ON_SETS = {
     "or_": prelude.sets.union,
@@ -50,8 +52,24 @@ _BUILT_IN = int, bool, float, str, type(None), tuple, list, set, frozenset  # al
 _LONGEST_ROW = 512
 
 
-@splitting
 def binary(cx: Context, name: str, left: Value, right: Value) -> Value:
+    if name == "add" and any(isinstance(each, Row | Span) and each.kind == STRING for each in (left, right)):
+        left, right = _as_text(left), _as_text(right)
+    return _binary(cx, name, left, right)
+
+
+def _as_text(value: Value) -> Value:
+    """A choice among characters as a string of one, so that the code is not written out for each."""
+    atoms = [each.value if isinstance(each, Known) else None for each in variants_in(value)]
+    return (
+        Row(STRING, (value,))
+        if len(atoms) > 1 and all(type(each) is str and len(each) == 1 for each in atoms)
+        else value
+    )
+
+
+@splitting
+def _binary(cx: Context, name: str, left: Value, right: Value) -> Value:
     for operand in left, right:  # a built-in function would not use the operators that its stand-in does
         if cx.in_prelude and issubclass(cls := type_in(operand), int | float | str) and behaves_otherwise(cls):
             cx.refuse(unlike_built_in(cls))
