@@ -26,6 +26,12 @@ def pytest_configure(config):
             compileall.compile_dir(ROOT / package, quiet=1)
 
 
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """Have "auto" wait for the compiler, so that the engine which answers does not depend on the machine's load."""
+    monkeypatch.setattr("fminimax.control.engine_choice._GRACE_SECONDS", 600)
+
+
 @pytest.fixture(scope="session")
 def missing():
     """A function to call when a tool or data is missing. It skips the test, or fails it in CI."""

@@ -267,7 +267,7 @@ class _Race(Generic[T]):
                 choice.let_go(compiled=False)
                 choice.phase, budget.is_full = Phase.COMPILED, False
                 raise _RaceOff from None
-            if error:
+            if error is not None:
                 raise error
             return answer  # type: ignore[no-any-return]
 

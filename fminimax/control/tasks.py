@@ -10,7 +10,9 @@ import os
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
-from threading import Event, Thread, Timer
+from math import inf
+from threading import Event, Thread
+from time import monotonic, sleep
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 if TYPE_CHECKING:  # it is slow to load, and a job in Python never needs it
@@ -60,7 +62,7 @@ class Task(Generic[T]):
 
         self.may_go_on, self.is_abandoned, self.is_excused = Event(), False, False
         self.kill: Callable[[], object] | None = None  # ends its child process, while it has one
-        self._process = os.getpid()
+        self._process, self._expires, self._is_leased = os.getpid(), inf, False
         self.future = in_background(run)
 
     @property
@@ -85,6 +87,19 @@ class Task(Generic[T]):
             if kill := self.kill:
                 kill()
 
+    def lease(self, seconds: float) -> None:
+        """Abandon it after `seconds`, unless this is called again by then."""
+        self._expires = monotonic() + seconds
+        if not self._is_leased:
+            self._is_leased = True
+            in_background(self._expire)
+
+    def _expire(self) -> None:
+        while self.is_wanted and not self.future.done():
+            sleep(_LEASE_SECONDS / 5)
+            if monotonic() > self._expires:
+                self.abandon()
+
     def _check(self) -> None:
         if not self.may_go_on.is_set() and not self.is_abandoned:
             self.may_go_on.wait()
@@ -97,7 +112,6 @@ class Tasks:
 
     def __init__(self) -> None:
         self._tasks: dict[Hashable, Task[Any]] = {}
-        self._lease: Timer | None = None
 
     def __del__(self) -> None:
         self.abandon()
@@ -126,22 +140,18 @@ class Tasks:
 
     def abandon(self) -> None:
         """Give them all up."""
-        self.renew()
-        _abandon(list(self._tasks.values()))
-        self._tasks.clear()
+        while self._tasks:
+            self._tasks.popitem()[1].abandon()
 
     def abandon_soon(self) -> None:
         """Give them up unless `renew` is called within a moment, as it is in a series of questions."""
-        if unfinished := [task for task in self._tasks.values() if task.is_wanted and not task.future.done()]:
-            self._lease = Timer(_LEASE_SECONDS, _abandon, [unfinished])
-            self._lease.daemon = True
-            self._lease.start()
+        for task in self._tasks.values():
+            task.lease(_LEASE_SECONDS)
 
     def renew(self) -> None:
         """Take back `abandon_soon`, if it is not too late."""
-        if self._lease:
-            self._lease.cancel()
-            self._lease = None
+        for task in self._tasks.values():
+            task.lease(inf)
 
 
 _present: ContextVar[Task[Any] | None] = ContextVar("task", default=None)
@@ -189,8 +199,3 @@ def excused() -> Iterator[None]:
     finally:
         if task:
             task.is_excused = False
-
-
-def _abandon(tasks: list[Task[Any]]) -> None:
-    for task in tasks:
-        task.abandon()

@@ -61,6 +61,11 @@ class Job:
         return self.choice.stats(self.budget, 0)
 
 
+@pytest.fixture(autouse=True)
+def patient():
+    """These tests have the real policy."""
+
+
 @pytest.fixture
 def job(monkeypatch):
     def make(*arguments, **options):

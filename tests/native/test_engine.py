@@ -102,8 +102,7 @@ def test_rewards_that_add_up_past_the_native_range_are_left_to_python(bounds):
     assert prove(game).verdict == (6 * 10**9 - 1, None)
 
 
-def test_auto_compiles_a_large_job_and_says_why_when_it_cannot(monkeypatch):
-    monkeypatch.setattr("fminimax.control.engine_choice._GRACE_SECONDS", 600)  # or a slow machine may stay in Python
+def test_auto_compiles_a_large_job_and_says_why_when_it_cannot():
     assert solve(countdown(30_000)).stats.engine == "compiled"
     stats = solve(countdown(30_000, play=lambda n, step: int(hex(n - step), 16))).stats
     assert stats.engine == "python"
