@@ -2,19 +2,25 @@
 
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Iterable
 from enum import Enum
 from functools import lru_cache
-from types import SimpleNamespace
+from numbers import Number
+from types import BuiltinFunctionType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
+import pyrsistent as pyr
+
 from fminimax.core.frozen import ARRAY, Alias, Frozen, FrozenList
-from fminimax.core.provenance import attributes_in, is_custom, is_plain_class, pickles_plainly
+from fminimax.core.provenance import attributes_in, is_plain_class, pickles_plainly
 from fminimax.packing.kinds import kind_of
 from fminimax.packing.learning import stable_order
+from fminimax.zobrist import ZobristBoard
 
 _ATOMS = frozenset({int, bool, float, str, bytes, type(None)})
 _DICTS = dict, Counter, defaultdict, OrderedDict
+_CONSTANTS = Number, str, bytes, range, type, FunctionType, BuiltinFunctionType, ModuleType, ZobristBoard
+_COLLECTIONS = tuple, frozenset, pyr.PClass, pyr.PMap, pyr.PSet, pyr.PVector, pyr.PList, pyr.PBag, pyr.PDeque
 
 
 def freeze(value: Any, outside: Collection[object] = ()) -> Any:
@@ -104,9 +110,9 @@ class _Freezer:
             return self._array(value)
         if kind_of(value):
             return _rebuilt(value, self.each)
-        if is_object_class(cls):
+        if is_object_class(cls) and not isinstance(value, _CONSTANTS):
             return self._object(value)
-        if not isinstance(value, Hashable) or (is_plain_class(cls) and not is_custom(cls, "__eq__")):
+        if not _is_immutable(value):
             raise TypeError(
                 f"a state holds a {cls.__name__}, which cannot be compared by its content. States may hold lists, "
                 "dicts, sets, deques, NumPy arrays, immutable values, and objects of classes with no `__getstate__`, "
@@ -186,6 +192,20 @@ def _rebuilt(value: Any, change: Any) -> Any:
     old = kind.parts(value)
     new = change(old)
     return value if all(one is other for one, other in zip(old, new, strict=True)) else kind.build(new)
+
+
+def _is_immutable(value: Any) -> bool:
+    """Whether a value that cannot be taken apart is known never to change, so that copies of a state may share it."""
+    if isinstance(value, _COLLECTIONS):
+        return all(freeze(part) == part for part in _held(value))
+    is_scalar = "numpy" in sys.modules and isinstance(value, sys.modules["numpy"].generic)
+    return is_scalar or type(value) is object or isinstance(value, _CONSTANTS)
+
+
+def _held(collection: Any) -> Iterable[Any]:
+    if isinstance(collection, pyr.PClass):
+        return attributes_in(collection).values()
+    return collection.items() if isinstance(collection, pyr.PMap) else collection
 
 
 def _outline(key: Any) -> Any:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fminimax.core import rules
+from fminimax.core.frozen import Wrapper
 from fminimax.core.scores import Score, Scoring
 from fminimax.core.views import Positions
 from fminimax.errors import InputError, RuleError
@@ -108,6 +109,10 @@ def _columns(layout: Layout, array: NDArray[Any]) -> list[tuple[Number, NDArray[
 def _states(batch: Any, example: Any, rows: Ints) -> Iterator[Any]:
     if not isinstance(batch, np.ndarray):
         yield from (batch[row] for row in rows.tolist())
+    elif isinstance(example, Wrapper):
+        native = example.native  # type: ignore[attr-defined]
+        for row in batch[rows]:
+            yield example._admit(row.astype(native.dtype) if isinstance(native, np.ndarray) else row.tolist())
     elif batch.ndim == 1:
         yield from batch[rows].tolist()
     else:

@@ -7,6 +7,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from fractions import Fraction
+from random import Random
 from threading import Lock
 from types import SimpleNamespace
 from typing import NamedTuple
@@ -15,7 +16,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pyrsistent import pmap, pvector
+from pyrsistent import plist, pmap, pvector
 from support.marks import one_quick_in, slow
 
 from fminimax import (
@@ -27,6 +28,7 @@ from fminimax import (
     RuleError,
     StorageError,
     Unsolved,
+    ZobristBoard,
     check,
     export,
     load,
@@ -242,7 +244,8 @@ def test_states_are_given_and_shown_as_written():
     game = from_mutable(**COMPILING["list"])
     solution = solve(game, [2, 2], known={game.initial: (1, 5)})
     assert (solution.best_moves([1, 2]), solution.line([0, 2]), [1, 1] in solution) == (((1, 1),), ((1, 2),), True)
-    assert solution.lookup([[1, 1], [0, 1]])[0].tolist() == [-1, 1]
+    for states in [[1, 1], [0, 1]], np.array([[1, 1], [0, 1]]):
+        assert solution.lookup(states)[0].tolist() == [-1, 1]
     assert game.notation.read(game.notation.write(game.play([2, 3], (0, 1)))).native == [1, 3]
     with pytest.raises(Unsolved, match=r"\[9, 9\]"):
         solution[[9, 9]]
@@ -289,6 +292,12 @@ def test_a_file_is_tied_to_the_methods_of_the_classes_in_a_state(tmp_path):
         load(tmp_path / "pile.fmx", game(2))
 
 
+@dataclass(unsafe_hash=True)
+class Guarded:
+    def __getstate__(self):
+        return {}
+
+
 FIRST, SECOND = Table([1, 1]), Table([2, 2])
 
 
@@ -300,8 +309,11 @@ def test_what_a_copy_would_get_wrong_is_refused():
         solve(from_mutable(**rules | {"play": lambda state, move: [SECOND]}, initial=[]))
     with pytest.raises(RuleError, match="a move holds a Table of the state"):
         solve(from_mutable(**rules | {"moves": lambda state: [(state[0], 1)]}, initial=[Table([])]))
-    with pytest.raises(InputError, match="bytearray, which cannot be compared"):
-        from_mutable(**rules, initial=[bytearray(2)])
+    for hidden in bytearray(2), Random(0), plist([Table([])]), Guarded():
+        with pytest.raises(InputError, match="which cannot be compared by its content"):
+            from_mutable(**rules, initial=[hidden])
+    fixed = [plist([1]), ZobristBoard((0, 1)), np.int8(1), object(), len]
+    assert from_mutable(**rules, initial=fixed).initial.native == fixed
     with pytest.raises(InputError, match="two views of one array"):
         from_mutable(**rules, initial=[grid := np.zeros((2, 2)), grid[0]])
     with pytest.raises(RuleError, match="`play` must be a function"):

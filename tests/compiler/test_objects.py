@@ -130,6 +130,7 @@ REFUSED = {
     "deepcopy([Shallow(a)])[0].count": "does not compile for a Shallow",
     "x = Jar(); x.count = x\nreturn deepcopy(x).items": "holds itself",
     "deepcopy([TWICE[a % 2], TWICE[b % 2]])": "lists that live outside the rule",
+    "str(Jar(a)), f'{Jar(b)}'": "does not compile",
     "Jar(a).__dict__": "does not compile",
     "x = Gap(b); object.__setattr__(x, 'low', a)\nreturn x": "only while the object is being made",
     "x = Sorted2(a); x.extra = 1\nreturn x.extra": "attribute of a Sorted2",
