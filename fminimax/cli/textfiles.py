@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from tempfile import TemporaryFile
-from typing import Any, TextIO
+from typing import Any
 
 from fminimax.errors import InputError
 
@@ -25,11 +25,11 @@ def file_name(path: str | os.PathLike[str]) -> str:
 
 
 @contextmanager
-def opened(path: str | os.PathLike[str], finite: bool = False) -> Iterator[TextIO]:
+def opened(path: str | os.PathLike[str], finite: bool = False) -> Iterator[io.TextIOWrapper]:
     """A file as text, or InputError. The path "-" is standard input.
 
-    The encoding is detected from the start of a file, or from what a pipe has delivered so far. Later bytes that do
-    not fit it become U+FFFD.
+    The encoding is detected from the start of a file, or from what a pipe has delivered so far. Bytes that do not fit
+    it become U+FFFD.
 
     finite: first copy a pipe to a temporary file, and refuse it if it does not end within MOST_PIPED_BYTES.
     """
@@ -49,13 +49,21 @@ def opened(path: str | os.PathLike[str], finite: bool = False) -> Iterator[TextI
 
 
 def numbered_lines(path: str | os.PathLike[str], finite: bool = False) -> Iterator[tuple[int, str]]:
-    """Each line that `opened` gives, blank ones too, with its number from 1 and without its ending."""
+    """Each line, blank ones too, with its number from 1 and without its ending.
+
+    A file may be pieced together from several, so each line has its own encoding, except in UTF-16 and UTF-32.
+    """
     with opened(path, finite) as text:
+        if by_line := not text.encoding.lower().startswith(("utf-16", "utf-32")):
+            text.reconfigure(encoding="latin-1")  # which keeps the bytes
         for number, line in enumerate(iter(lambda: text.readline(MOST_CHARACTERS + 1), ""), 1):
             if "\0" in line:
                 raise _not_text(file_name(path), f"line {number} holds a zero byte")
             if len(line := line.removesuffix("\n")) > MOST_CHARACTERS:
                 raise InputError(f"Line {number} of {file_name(path)} is longer than {MOST_CHARACTERS:,} characters.")
+            if by_line and not line.isascii():
+                raw = line.encode("latin-1")
+                line = raw.decode(_encoding(raw + b"\n", file_name(path)), "replace")  # so it does not look cut off
             # Files that were joined have a byte order mark on later lines too, and DOS ends a file with Ctrl-Z.
             yield number, line.lstrip("\ufeff").removesuffix("\x1a")
 

@@ -48,18 +48,16 @@ def test_a_pipe_gives_each_line_as_it_arrives(monkeypatch, first):
         lines.close()
 
 
-def test_a_position_that_a_pipe_gives_in_another_encoding_is_refused(monkeypatch):
+def test_the_lines_of_a_file_may_differ_in_their_encoding(tmp_path):
+    (tmp_path / "f").write_bytes("zo\nzoë\n".encode() + "# café\n".encode("cp1252") + "♚\n".encode("utf-8-sig"))
+    assert [line for _, line in numbered_lines(tmp_path / "f")] == ["zo", "zoë", "# café", "♚"]
+
+
+def test_a_position_with_bytes_that_could_not_be_decoded_is_refused():
     words = Game(initial="", moves=lambda word: "oë", play=str.__add__, outcome=lambda word: 1 if word[2:] else None)
-    reading, writing = os.pipe()
-    with open(reading) as stdin, open(writing, "wb", buffering=0) as pipe:
-        monkeypatch.setattr(sys, "stdin", stdin)
-        lines = numbered_lines("-")
-        pipe.write(b"zo\n")
-        assert read_line(words, next(lines)[1]).state == "zo"
-        pipe.write("zoë\n".encode("cp1252"))
-        with pytest.raises(InputError, match="could not be decoded"):
-            read_line(words, next(lines)[1])
-        lines.close()
+    assert read_line(words, "zo").state == "zo"
+    with pytest.raises(InputError, match="could not be decoded"):
+        read_line(words, "zo\ufffd")
 
 
 def test_play_refuses_an_overlong_line(cli):
