@@ -33,6 +33,7 @@ from fminimax.compiler.ir.values import (
     ITEMS,
     KEYS,
     PMAP_ITEMS,
+    PMAP_VALUES,
     RANGE,
     UNORDERED,
     ZERO,
@@ -250,6 +251,8 @@ def _contains(cx: Context, container: Value, item: Value) -> Value:
         return cx.inline(prelude.pmaps.has_key, container, item)
     if type_in(container) is PMAP_ITEMS.cls:
         return cx.inline(prelude.pmaps.has_item, container, item)
+    if type_in(container) is PMAP_VALUES.cls and isinstance(container, Row):
+        return cx.inline(prelude.pmaps.has_value, container, item)
     if isinstance(container, Mask):
         return masks.has_member(cx, container, item)
     if isinstance(container, Marked) and (mark := mark_of(cx, container.item, item)):

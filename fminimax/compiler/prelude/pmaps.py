@@ -9,6 +9,7 @@ from fminimax.compiler.prelude.folds import all_of
 from fminimax.compiler.prelude.primitives import (
     any_order,
     cells_of,
+    counted,
     in_some_order,
     keys_of,
     occupied,
@@ -39,7 +40,8 @@ def get(table: Any, key: Any, /, default: Any = None) -> Any:
 
 
 def size(table: Any) -> Any:
-    return sum(cell is not VACANT for cell in cells_of(table))
+    vacant = counted(cells_of(table), VACANT)
+    return sum(cell is not VACANT for cell in cells_of(table)) if vacant is None else len(keys_of(table)) - vacant
 
 
 def same(one: Any, other: Any) -> Any:
@@ -85,6 +87,11 @@ def overwritten(table: Any, pairs: Any) -> Any:
 
 def keys(table: Any) -> Any:
     return pset(each_key(table))
+
+
+def has_value(view: Any, wanted: Any) -> Any:
+    found = counted(cells_of(view._map), wanted)
+    return any(value == wanted for value in view) if found is None else found > 0
 
 
 def has_item(view: Any, pair: Any) -> Any:
