@@ -7,7 +7,7 @@ a value outside the layout.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Real
 from typing import Any, TypeAlias
@@ -27,7 +27,7 @@ class Number:
 
     low: int
     high: int
-    has_bools: bool = False  # whether True or False was seen here, and is held as 1 or 0
+    has_bools: bool = field(default=False, repr=False)  # whether True or False was seen here, and is held as 1 or 0
 
     @cached_property
     def bits(self) -> int:
