@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from math import inf
+from pathlib import Path
 from typing import Any, NoReturn
 
 from fminimax.algorithms import alphabeta
@@ -299,4 +300,5 @@ def refused(place: Place, problem: str) -> EngineError:
     """The error that names the rule, the line and the way out."""
     subject = f"`{place.rule}` does" if place.rule else "The rules do"
     line = f"\n  at {place.file}, line {place.line}: {linecache.getline(place.file, place.line).strip()}"
-    return EngineError(f"{subject} not compile: {problem}.{line if place.file else ''}")
+    is_users = place.file and Path(place.file).parent != Path(__file__).parents[1] / "adapters"
+    return EngineError(f"{subject} not compile: {problem}.{line if is_users else ''}")
