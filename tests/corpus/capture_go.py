@@ -5,7 +5,7 @@ from itertools import product
 
 from fminimax import LOSS, Game
 
-WIDTH, HEIGHT = 3, 3
+WIDTH, HEIGHT = 5, 2
 POINTS = set(product(range(WIDTH), range(HEIGHT)))
 
 Position = namedtuple("Position", "mine yours")
