@@ -12,7 +12,7 @@ From the top down. A module imports only from those listed after it, and `pyproj
     output              how an entry point writes its results
     syntax/
         calls           inlining, arguments, scopes, recursion
-        statements, patterns, comprehensions, displays, assignment, expressions
+        statements, exceptions, patterns, comprehensions, displays, assignment, expressions
         splices         `board[:at] + (cell,) + board[at + 1 :]`
         mangling        private names
     library/

@@ -56,6 +56,11 @@ EXACT = blocks(r"""
     for x in v: board = board.set(x, "x") if x % 2 else board.discard(x)
     | return board
     [x for x, _ in CORNERS.items() if x > a], sorted(CORNERS.values()), {board: 1}[board]
+    p.transform([b], a), p.transform((a % 5,), abs, [0], lambda x: x + b), board.transform([b], str.upper)
+    Bank(cash=a, turn=p).transform(["turn", b], pyrsistent.inc).turn, p.transform([], len), PURSE.transform(["cash"], a)
+    pmap({"x": p, "y": p}).transform(("xy"[a % 2], b), 7), Shelf(items=p).transform(["items", b], a)["items"]
+    chr(97 + a), chr(ord(s[0]) + b) + "1", ord(s[:1]), ord(s[-1:] + "")
+    a if b else typing.assert_never(b)
     list(zip(itertools.count(a), v)), list(zip(v, itertools.count(), t)), list(map(pow, v, itertools.repeat(2)))
     list(zip(v, itertools.cycle(t[:b]))), list(itertools.islice(itertools.cycle(v), 7))
     steps = []
@@ -98,6 +103,8 @@ EXACT = blocks(r"""
 """)
 
 TRAPPED = blocks(r"""
+    board.transform([b], "x")
+    chr(125 + a)
     str(mixed)
     int(f"{a}" + s.strip("abB"))
     str(a if b else t)
@@ -106,6 +113,8 @@ TRAPPED = blocks(r"""
 """)
 
 REFUSED = blocks(r"""
+    p.transform([pyrsistent.ny], a)
+    p.transform(v, a)
     str(a / 2)
     SEEDED(a)
     LOSSY(a)

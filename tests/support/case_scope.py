@@ -8,6 +8,7 @@ import itertools
 import math
 import operator
 import re
+import typing
 from collections import ChainMap, Counter, defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -420,6 +421,21 @@ BOOK = {
 }
 LEDGER = [(n, (str(n), n % 2), tuple((n, -at) for at in range(n % 3))) for n in range(300)]
 PATTERN = re.compile("a+")
+
+
+class Illegal(ValueError):
+    pass
+
+
+class Noisy(Exception):
+    def __init__(self, n):
+        super().__init__(1 // n)
+
+
+def validated(n):
+    if n % 3 == 0:
+        raise Illegal(f"{n} is not allowed")
+    return n
 
 
 def changed(board, at, cell):

@@ -47,6 +47,7 @@ PLAIN = {
     "int": """
         $int + $int; $int - $int; $int * $int % 1009; $int // ($int or 3); $int % ($int or -4); $int // $step
         $int << ($int & 3); $int >> ($int & 7); $int & $int; $int | $int; $int ^ $int; ~($int + 0); -$int; abs($int)
+        ord(chr($int % 26 + 97)); p.transform([$int % 5], lambda i: $int@i)[b]
         $int // $int; t[$int]; $bool; $bool + $bool
         $int and $int; $int or $int; $int if $test else $int; $optional or $int
         $int ** ($int & 3) % 1009; divmod($int, $step)[1]; $int.bit_length(); $int.bit_count(); math.gcd($int, $int)
@@ -187,6 +188,20 @@ PLAIN = {
         for j in tuple($iterable)[:4]:
         |     $loop@j
         | else:
+        |     $block
+        try:
+        |     $block
+        |     $INT = $sequence[$int] + validated($int)
+        |     $block
+        | except IndexError:
+        |     $block
+        | except (ValueError, ZeroDivisionError):
+        |     $block
+        | else:
+        |     $block
+        try:
+        |     $LIST[$int] = $dict[$int] // $int
+        | except Exception:
         |     $block
         while pushed(rounds, 0) < 6 and $test:
         |     $loop

@@ -175,7 +175,7 @@ def _divided(cx: Context, name: str, a: str, b: str, divisor: Value) -> str:
     """Python rounds a quotient down, where the processor rounds it towards zero."""
     if isinstance(divisor, Known) and divisor.value > 0 and divisor.value.bit_count() == 1:
         return cx.op("and", a, divisor.value - 1) if name == "mod" else cx.op("ashr", a, divisor.value.bit_length() - 1)
-    cx.require(cx.op("icmp ne", b, 0))
+    cx.require(cx.op("icmp ne", b, 0), error=cx.sure(ZeroDivisionError))
     cx.require(cx.op("icmp ne", a, -(1 << cx.width - 1)), Cause.OVERFLOW)
 
     def short_division() -> Value:
@@ -218,7 +218,7 @@ def _floating(cx: Context, name: str, left: Value, right: Value) -> Value:
     if name not in _FLOATING:
         cx.trap()
     if name == "truediv":
-        cx.require(flag(negated(cx, compare(cx, "eq", Num(float, b), ZERO))))
+        cx.require(flag(negated(cx, compare(cx, "eq", Num(float, b), ZERO))), error=cx.sure(ZeroDivisionError))
     result = cx.let(f"{_FLOATING[name]} double {a}, {b}")
     cx.require(cx.let(f"fcmp ord double {result}, {result}"))
     return Num(float, result)

@@ -120,28 +120,28 @@ def item_at(cx: Context, value: Value, index: Value) -> Value:
     if kind in _ITEM_OF:
         return cx.inline(_ITEM_OF[kind], value, index)
     _must_be_sequence(cx, value)
-    if isinstance(value, Known) and (cell := boards.looked_up(cx, index, value.value.__getitem__)):
+    if isinstance(value, Known) and not cx.handlers and (cell := boards.looked_up(cx, index, value.value.__getitem__)):
         return cell
-    at = position(cx, length(cx, value), index)
+    at = position(cx, length(cx, value), index, cx.sure(IndexError))
     if isinstance(value, Row) and isinstance(at, int):
         return value.items[at]
     indexer = boards.indexer(cx, value) if isinstance(value, Row) else None
     return indexer(str(at)) if indexer else _spilled(cx, value, str(at))
 
 
-def position(cx: Context, size: Value, index: Value) -> int | str:
-    """An index counted from the start. One out of range traps."""
+def position(cx: Context, size: Value, index: Value, error: type[Exception] | None = None) -> int | str:
+    """An index counted from the start. One out of range raises `error`, or traps."""
     if isinstance(size, Known) and isinstance(index, Known):
         return int(folded(cx, operator.getitem, Known(range(size.value)), index).value)
     at, count = cx.integer(index), cx.integer(size)
     if isinstance(index, Known):
         at = cx.op("add", at, count) if index.value < 0 else at
-        cx.require(cx.op("icmp ult", at, count))
+        cx.require(cx.op("icmp ult", at, count), error=error)
         return at
 
     def from_the_end() -> Value:
         back = cx.op("add", at, count)
-        cx.require(cx.op("icmp ult", back, count))
+        cx.require(cx.op("icmp ult", back, count), error=error)
         return Num(int, back)
 
     inside = cx.call("i1", "llvm.expect.i1", f"i1 {cx.op('icmp ult', at, count)}", "i1 true")
@@ -155,7 +155,7 @@ def looked_up(cx: Context, table: Known, key: Value, default: Value) -> Value:
     if isinstance(key, Known):
         return Known(table.value[key.value]) if folded(cx, operator.contains, table, key).value else missing()
     hashed(cx, key)
-    if type(table.value) is dict and isinstance(default, Known):
+    if type(table.value) is dict and isinstance(default, Known) and not cx.handlers:
         look_up = table.value.__getitem__ if default is ABSENT else lambda atom: table.value.get(atom, default.value)
         if cell := boards.looked_up(cx, key, look_up):
             return cell
@@ -316,7 +316,7 @@ def _when_missing(cx: Context, table: Known) -> Callable[[], Value]:
         return lambda: cx.trap(Cause.MISSING)
     if hasattr(table.value, "__missing__"):
         cx.refuse(f"a {type(table.value).__name__} does not compile. Make it a dict, and use .get")
-    return cx.trap
+    return partial(cx.throw, KeyError) if cx.sure(KeyError) else cx.trap
 
 
 @splitting
@@ -329,7 +329,7 @@ def set_item(cx: Context, target: Value, index: Value, item: tuple[Value]) -> No
     if isinstance(target, Box) and (bounds := _bounds(index)):
         cx.inline(prelude.lists.set_slice, target, *bounds, item[0])
     elif isinstance(target, Box):
-        boxes.replace_at(cx, target, position(cx, boxes.room(cx, target), index), item[0])
+        boxes.replace_at(cx, target, position(cx, boxes.room(cx, target), index, cx.sure(IndexError)), item[0])
     else:
         cx.inline(prelude.dicts.set_item, target, index, item[0])
 

@@ -3,7 +3,7 @@
 import ast
 import zlib
 from collections.abc import Callable, Container, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from enum import Enum
 from itertools import count
@@ -12,7 +12,7 @@ from types import CodeType
 from typing import Any, NamedTuple, NoReturn
 
 from fminimax.compiler.abi import ARENA_WORDS, FIRST_TRAP
-from fminimax.compiler.ir.values import Frame, Known, Num, Row, Site, Value, unlike_built_in
+from fminimax.compiler.ir.values import UNORDERED, Frame, Known, Num, Row, Site, Value, unlike_built_in
 from fminimax.control.tasks import checkpoint
 from fminimax.introspection.source import file_of
 from fminimax.packing.kinds import computes_as_int
@@ -25,6 +25,7 @@ class Cause(Enum):
     """Why native code gave a position back."""
 
     RAISES = "Python raises an exception here, or does something that the compiled engine cannot follow"
+    UNCAUGHT = "the compiled engine cannot catch an exception from this line. Test with `if` beforehand"
     OVERFLOW = "a number grows too large. Mask it, or keep it smaller"
     MISFIT = "a state has a shape that cannot be packed"
     SCORE = "a value is neither an int within 2**30 nor a multiple of 1/1024 within 2**20. Scale the values to ints"
@@ -57,6 +58,14 @@ class SharedCall(NamedTuple):
 
     function: object
     arguments: tuple[object, ...]
+
+
+class Handler(NamedTuple):
+    """An `except` clause: what it catches, how to jump to it, and the moment at which its `try` began."""
+
+    classes: tuple[type, ...]
+    jump: Callable[[], NoReturn]
+    begun: int
 
 
 class Dead(Exception):
@@ -147,6 +156,8 @@ class Context:
         self.failure: tuple[Exception | None, Place] = None, self.place  # the last exception, and where it arose
         self.rules: dict[int, str] = {}  # the names of the game's own functions, by id
         self.shuffles: list[Any] = []  # the loops over sets that enclose this point
+        self.handlers: tuple[Handler, ...] = ()  # those that an exception here would meet, the nearest first
+        self.tries: list[int] = []  # when each `try` around this point began, even one that is out of reach
         self.apply: Callable[..., Value]  # apply(function, arguments, named) writes out a call
         self.early: list[tuple[int, int]] = []  # with the next four, see `hazards`
         self.written: dict[object, int] = {}
@@ -245,17 +256,49 @@ class Context:
             return value.code if value.type is int else self.resize(value.code, 1, self.width, "zext")
         return self.trap()
 
-    def require(self, condition: str, cause: Cause = Cause.RAISES) -> None:
-        """Trap unless `condition` holds."""
+    def require(self, condition: str, cause: Cause = Cause.RAISES, error: type[Exception] | None = None) -> None:
+        """Trap unless `condition` holds. If Python is sure to raise `error` otherwise, a handler may catch it."""
         here, failed, passed = self.block, self.new_block(), self.new_block()
         here.end = f"br i1 {condition}, label %{passed.label}, label %{failed.label}, !prof !0"
         self.block = failed
-        self._give_back(cause)
+        if error and self.catches(error):
+            variables, self.variables = self.variables, dict(self.variables)
+            with suppress(Dead):
+                self.throw(error)
+            self.variables = variables
+        else:
+            self._give_back(cause)
         self.block = passed
+
+    def sure(self, error: type[Exception]) -> type[Exception] | None:
+        """The exception of an operation, if it is the user's own. The prelude's may stand for something else."""
+        return None if self.in_prelude else error
 
     def trap(self, cause: Cause = Cause.RAISES) -> NoReturn:
         self._give_back(cause)
         raise Dead
+
+    def catches(self, error: type[Exception]) -> Handler | None:
+        """The handler for an exception here. A generator that is run ahead of its consumer has none outside it."""
+        handler = next((each for each in self.handlers if set(each.classes) & set(error.__mro__)), None)
+        return handler if handler and all(begun < handler.begun for _, begun in self.early) else None
+
+    def throw(self, error: type[Exception]) -> NoReturn:
+        """Jump to the handler for an exception that Python is sure to raise here, or else trap."""
+        handler = self.catches(error) or self.trap()
+        self._must_be_in_order(handler.begun)
+        self.effects, self.oldest_effect = self.effects + 1, -1
+        handler.jump()
+
+    @contextmanager
+    def handling(self, handlers: tuple[Handler, ...]) -> Iterator[None]:
+        """Write code whose exceptions meet these handlers."""
+        saved, self.handlers = (self.handlers, self.tries), handlers
+        self.tries = [*self.tries, *(each.begun for each in handlers)]
+        try:
+            yield
+        finally:
+            self.handlers, self.tries = saved
 
     def refuse(self, problem: str) -> NoReturn:
         raise Refusal(self.place, problem)
@@ -299,7 +342,15 @@ class Context:
     def body(self) -> str:
         return "\n".join("\n  ".join([f"{block.label}:", *block.lines, block.end]) for block in self.blocks)
 
+    def _must_be_in_order(self, since: int) -> None:
+        """Whether a loop over a set raises an exception before it stops, and how far it gets, depends on its order."""
+        if any(shuffle.begun > since for shuffle in self.shuffles):
+            self.refuse(UNORDERED)
+
     def _give_back(self, cause: Cause) -> None:
+        if self.tries and cause is Cause.RAISES and not self.in_prelude:
+            self._must_be_in_order(min(self.tries))
+        cause = Cause.UNCAUGHT if self.tries and cause is Cause.RAISES else cause
         self.effects += 1
         if cause not in (Cause.OVERFLOW, Cause.MEMORY, Cause.GUESS, Cause.REUSED):  # Python goes on after these
             self.oldest_effect = -1
@@ -332,5 +383,7 @@ def folded(cx: Context, function: Callable[..., Any], /, *values: Value, **named
     arguments, keywords = [each.value for each in given[0]], {name: each.value for name, each in given[1].items()}
     try:
         return Known(function(*arguments, **keywords))
-    except Exception:
+    except Exception as error:
+        if cx.sure(type(error)) in (IndexError, KeyError, ValueError, ZeroDivisionError):
+            cx.throw(type(error))
         cx.trap()

@@ -36,6 +36,11 @@ def variable(cx: Context, name: str, use: str = hazards.READ) -> Value:
         cx.trap()
 
 
+def is_local(cx: Context, name: str) -> bool:
+    """Whether a name belongs to a call that is being written out, so that its value may change."""
+    return _owner(cx.frame, name) is not None
+
+
 def new_frame(cx: Context, names: frozenset[str], parent: Frame | None, function: Any) -> Frame:
     frame = Frame(cx.site, next(cx.numbers), names, parent, function)
     cx.variables.update(dict.fromkeys(((frame, name) for name in sorted(names)), ABSENT))

@@ -60,7 +60,8 @@ def attribute(cx: Context, value: Value, name: str) -> Value:
         and (cx.in_prelude or kind not in OVER_LISTS)
     ):
         if cls is PMap:
-            return item_at(cx, value, Known(name))
+            with cx.handling(()):  # Python turns the KeyError into an AttributeError
+                return item_at(cx, value, Known(name))
         return value.items[(value.kind.names or ()).index(name)]
     if isinstance(value, Known) and isinstance(declared, _TUPLE_FIELD):
         return Known(getattr(value.value, name))

@@ -175,7 +175,7 @@ def _compose_left(cx: Context, *functions: Value) -> Value:
 
 def _juxt(cx: Context, *functions: Value) -> Value:
     def of_one(only: Value) -> Value:
-        each = [only] if _is_callable(only) else _listed(cx, only)
+        each = [only] if is_callable(only) else _listed(cx, only)
         return Bound(Known(Native(_juxtaposed)), Row(TUPLE, tuple(each)))
 
     if len(functions) == 1:
@@ -191,23 +191,23 @@ def _listed(cx: Context, functions: Value) -> Sequence[Value]:
 def _threading(is_first: bool) -> Native:
     def write(cx: Context, value: Value, *forms: Value) -> Value:
         for at, form in enumerate(forms):
-            if len(variants_in(form)) > 1 or not (_is_callable(form) or type_in(form) is tuple):
+            if len(variants_in(form)) > 1 or not (is_callable(form) or type_in(form) is tuple):
                 cx.refuse(ARGUMENTS)
-            function, *rest = [form] if _is_callable(form) else _listed(cx, form) or cx.trap()
+            function, *rest = [form] if is_callable(form) else _listed(cx, form) or cx.trap()
             value = _as_step(cx, at, function, [value, *rest] if is_first else [*rest, value], {})
         return value
 
     return Native(write)
 
 
-def _is_callable(value: Value) -> bool:
+def is_callable(value: Value) -> bool:
     return isinstance(value, Closure | Bound) or any("__call__" in vars(base) for base in type_in(value).__mro__)
 
 
 _WITH_KEYWORDS, _CURRIED = Known(Native(_with_keywords)), Known(Native(_curried))
 
 STAND_INS: list[tuple[Any, Any]] = [
-    (callable, Native(splitting(lambda cx, value: Known(_is_callable(value))))),
+    (callable, Native(splitting(lambda cx, value: Known(is_callable(value))))),
     (functools.partial, Native(partially)),
     (toolz.compose, Native(lambda cx, *functions: _compose_left(cx, *reversed(functions)))),
     (toolz.compose_left, Native(_compose_left)),

@@ -31,7 +31,7 @@ from fminimax.compiler.data.numbers import (
     truncated,
 )
 from fminimax.compiler.data.operators import binary, unary
-from fminimax.compiler.data.sequences import converted, fresh, length, rekinded
+from fminimax.compiler.data.sequences import converted, fresh, length, rekinded, unpacked
 from fminimax.compiler.ir.context import Context, folded
 from fminimax.compiler.ir.flow import branch, splitting
 from fminimax.compiler.ir.values import (
@@ -175,6 +175,10 @@ def _of_constant(cx: Context, function: Any, value: Value) -> Value:
         return digits
     if function is str and kind_in(value) == STRING:
         return value
+    if function is chr and isinstance(value, Num):
+        return cx.inline(prelude.text.of_code, value)
+    if function is ord and kind_in(value) == STRING and not isinstance(value, Known):
+        return _of_constant(cx, ord, unpacked(cx, value, 1)[0])
     if not isinstance(value, Known):
         cx.refuse(f"`{function.__name__}` of a computed value does not compile. Look it up in a constant table")
     return folded(cx, function, value)
@@ -273,6 +277,7 @@ _PAIRS: list[tuple[Any, Any]] = [
     (any, _quantifier(True, prelude.folds.any_of)),
     (all, _quantifier(False, prelude.folds.all_of)),
     (dataclasses.replace, Native(records.dataclass_replaced)),
+    (typing.assert_never, Native(lambda cx, value: cx.trap())),
     (typing.cast, Native(lambda cx, annotation, value: value)),
     (pow, Native(lambda cx, base, exponent: binary(cx, "pow", base, exponent))),
     (operator.neg, Native(lambda cx, value: unary(cx, "neg", value))),

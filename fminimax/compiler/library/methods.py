@@ -13,9 +13,9 @@ from fminimax.compiler.data import boxes
 from fminimax.compiler.data.comparisons import less
 from fminimax.compiler.data.numbers import bit_method
 from fminimax.compiler.data.operators import like
-from fminimax.compiler.data.sequences import fresh, looked_up, with_item
+from fminimax.compiler.data.sequences import fresh, item_at, looked_up, with_item
 from fminimax.compiler.ir.context import Context, folded
-from fminimax.compiler.ir.flow import splitting
+from fminimax.compiler.ir.flow import split, splitting
 from fminimax.compiler.ir.values import (
     COUNTER,
     DEFAULTDICT,
@@ -32,9 +32,11 @@ from fminimax.compiler.ir.values import (
     Row,
     Value,
     kind_in,
+    opened,
     type_in,
 )
-from fminimax.compiler.library import pmaps, records
+from fminimax.compiler.library import combinators, pmaps, records
+from fminimax.core.provenance import is_custom
 from fminimax.packing.kinds import FROZENSET, LIST, PSET, SET, STRING, TUPLE, VECTOR, Kind
 
 
@@ -47,6 +49,8 @@ def built_in_method(value: Value, kind: Kind | None, name: str) -> object:
         return _BY_KIND.get(kind, {}).get(name)
     if isinstance(value, Known) and isinstance(value.value, ModuleType | type):
         return None
+    if name == "transform" and _is_persistent(value):
+        return Native(_transformed)
     if cls is PMap and name in pmaps.CHANGED_COPIES:
         return pmaps.CHANGED_COPIES[name]
     if name == "set" and issubclass(cls, PClass | PMap) and kind:
@@ -76,6 +80,40 @@ def _of_known(name: str, general: object, cx: Context, receiver: Known, /, *argu
     if general is None:
         cx.refuse(f"`{name}` compiles only with constant arguments. Write what it does with a loop")
     return cx.apply(Known(general), [receiver, *arguments], named)
+
+
+def _is_persistent(value: Value) -> bool:
+    """Whether this is a pvector, pmap, PClass or PRecord that pyrsistent itself reads and changes."""
+    cls, kind = type_in(value), kind_in(value)
+    is_plain = not any(is_custom(cls, name) for name in ("evolver", "__getitem__"))
+    return kind == VECTOR or (kind is not None and issubclass(cls, PClass | PMap) and is_plain)
+
+
+def _transformed(cx: Context, structure: Value, path: Value, command: Value, *more: Value) -> Value:
+    """pyrsistent's `transform`, along keys that are all there. For a missing one, Python makes a pmap."""
+
+    def along(steps: Value) -> Value:
+        keys = opened(boxes.contents(cx, steps))
+        if not isinstance(keys, Row) or keys.kind not in (TUPLE, LIST):
+            cx.refuse("`transform` compiles only for a list or tuple of a fixed number of keys. Use `set`")
+        return _at_path(cx, structure, command, *keys.items)
+
+    with cx.handling(()):
+        result = split(cx, path, along)
+    return cx.apply(Known(Native(_transformed)), [result, *more], {}) if more else result
+
+
+def _at_path(cx: Context, structure: Value, command: Value, *path: Value) -> Value:
+    def changed(one: Value, key: Value) -> Value:
+        if not _is_persistent(one) or combinators.is_callable(key):
+            cx.refuse("`transform` compiles only for plain keys into pvectors, pmaps, PClasses and PRecords. Use `set`")
+        old = cx.apply(Known(getattr), [one, key], {}) if issubclass(type_in(one), PClass) else item_at(cx, one, key)
+        new = _at_path(cx, old, command, *path[1:])
+        return cx.apply(Known(built_in_method(one, kind_in(one), "set")), [one, key, new], {})
+
+    if path:
+        return split(cx, structure, lambda one: split(cx, path[0], partial(changed, one)))
+    return split(cx, command, lambda each: cx.apply(each, [structure], {}) if combinators.is_callable(each) else each)
 
 
 def _alike(function: Callable[..., Any]) -> Native:

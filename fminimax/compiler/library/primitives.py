@@ -205,6 +205,7 @@ PRIMITIVES: list[tuple[Any, Native]] = [
     (prelude.primitives.sortable, Native(_sortable)),
     (prelude.primitives.started, Native(started)),
     (prelude.primitives.text_of, Native(_text)),
+    (prelude.primitives.throw, Native(lambda cx, error: cx.throw(error.value))),
     (prelude.primitives.tied, Native(lambda cx: cx.trap(Cause.TIED))),
     (prelude.primitives.without_twins, Native(_without_twins)),
 ]

@@ -18,6 +18,7 @@ from fminimax.compiler.prelude.primitives import (
     quietly,
     shuffle_keys,
     shuffled,
+    throw,
 )
 
 
@@ -76,7 +77,7 @@ def place_of(table: Any, wanted: Any) -> Any:
 
 def get(table: Any, key: Any, default: Any = None) -> Any:
     at = place_of(table, key)
-    return table._values[at] if at >= 0 else present(default)
+    return table._values[at] if at >= 0 else throw(KeyError) if default is Absent else present(default)
 
 
 def item(table: Any, key: Any) -> Any:
@@ -107,7 +108,7 @@ def setdefault(table: Any, key: Any, default: Any = None) -> Any:
 def pop(table: Any, key: Any, default: Any = Absent) -> Any:
     at = place_of(table, key)
     if at < 0:
-        return present(default)
+        return throw(KeyError) if default is Absent else present(default)
     table._keys.pop(at)
     return table._values.pop(at)
 

@@ -14,6 +14,7 @@ from fminimax.compiler.prelude.primitives import (
     present,
     refuse,
     sortable,
+    throw,
     tied,
 )
 
@@ -71,11 +72,11 @@ def reduce_(function: Any, items: Any, result: Any = Absent) -> Any:
 
 
 def min_(*items: Any, key: Any = None, default: Any = Absent) -> Any:
-    return _extreme(_rivals(items, default), key, default, lambda new, old: new < old)
+    return extreme(_rivals(items, default), key, default, lambda new, old: new < old)
 
 
 def max_(*items: Any, key: Any = None, default: Any = Absent) -> Any:
-    return _extreme(_rivals(items, default), key, default, lambda new, old: new > old)
+    return extreme(_rivals(items, default), key, default, lambda new, old: new > old)
 
 
 def min_all(items: Any, *, key: Any = None) -> Any:
@@ -98,16 +99,20 @@ def _several(arguments: Any) -> Any:
     return arguments
 
 
-def _extreme(items: Any, key: Any, default: Any, beats: Any) -> Any:
+def extreme(items: Any, key: Any, default: Any, beats: Any) -> Any:
     best: Any = Absent
     if key is None:
         for item in any_order(items):
             best = item if best is Absent else choose(beats(item, present(best)), item, present(best))
-        return present(default) if best is Absent else present(best)
+        return when_empty(default) if best is Absent else present(best)
     for item in items:
         pair = key(item), item
         best = pair if best is Absent else choose(beats(pair[0], present(best)[0]), pair, present(best))
-    return present(default) if best is Absent else present(best)[1]
+    return when_empty(default) if best is Absent else present(best)[1]
+
+
+def when_empty(default: Any) -> Any:
+    return throw(ValueError) if default is Absent else present(default)
 
 
 def next_(items: Any, default: Any = Absent) -> Any:

@@ -6,7 +6,7 @@ from pyrsistent import pvector
 
 from fminimax.compiler.ir.values import Absent
 from fminimax.compiler.prelude.folds import in_order
-from fminimax.compiler.prelude.primitives import any_order, hiding, pop_last, push
+from fminimax.compiler.prelude.primitives import any_order, hiding, pop_last, push, throw
 from fminimax.compiler.prelude.ranges import clamped, slice_range
 from fminimax.compiler.prelude.sequences import index
 
@@ -23,7 +23,7 @@ def clear(items: Any) -> None:
 
 def pop(items: Any, at: Any = Absent) -> Any:
     if at is Absent:
-        return pop_last(items)
+        return pop_last(items) if items else throw(IndexError)
     item = items[at]
     delete(items, at)
     return item

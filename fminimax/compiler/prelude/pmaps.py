@@ -15,6 +15,7 @@ from fminimax.compiler.prelude.primitives import (
     occupied,
     shuffled,
     slot_of,
+    throw,
     with_cells,
     with_pairs,
 )
@@ -31,7 +32,8 @@ def has_key(table: Any, key: Any) -> Any:
 
 
 def item(table: Any, key: Any) -> Any:
-    return occupied(_cell(table, key))
+    cell = _cell(table, key)
+    return throw(KeyError) if cell is VACANT else occupied(cell)
 
 
 def get(table: Any, key: Any, /, default: Any = None) -> Any:

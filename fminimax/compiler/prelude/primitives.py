@@ -49,6 +49,7 @@ scalar_of = _primitive()  # (class, number): a NumPy scalar
 sortable = _primitive()  # (pairs): a tuple of these (key, item) pairs, if any stable sort would do for them
 started = _primitive()  # (items): the iterable, which if it is a dict, deque or set may not change until it is used
 text_of = _primitive()  # (characters): a string
+throw = _primitive()  # (class): raises what Python is sure to, so that an `except` may catch it. `raise` only traps.
 tied = _primitive()  # (): traps, as only Python knows the order of two items
 with_cells = _primitive()  # (pmap, cells): one with the same keys and these cells
 with_pairs = _primitive()  # (pmap, pairs): a copy with each (key, value) of a tuple, whose keys all differ

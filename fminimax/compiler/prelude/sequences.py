@@ -6,7 +6,7 @@ from typing import Any
 
 from fminimax.compiler.ir.values import Absent
 from fminimax.compiler.prelude.folds import all_of, any_of
-from fminimax.compiler.prelude.primitives import counted
+from fminimax.compiler.prelude.primitives import counted, throw
 from fminimax.compiler.prelude.ranges import slice_range
 
 
@@ -41,7 +41,7 @@ def index(items: Any, wanted: Any, start: Any = Absent, stop: Any = Absent) -> A
     for at, item in enumerate(items):
         if item == wanted:
             return at
-    raise ValueError
+    return throw(ValueError)
 
 
 def same_items(one: Any, other: Any) -> Any:

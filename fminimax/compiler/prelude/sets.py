@@ -18,6 +18,7 @@ from fminimax.compiler.prelude.primitives import (
     push,
     put_at,
     quietly,
+    throw,
     without_twins,
 )
 
@@ -72,7 +73,7 @@ def _refill(members: Any, new: Any) -> None:
 
 def remove(members: Any, item: Any) -> None:
     if item not in members:
-        raise KeyError
+        throw(KeyError)
     discard(members, item)
 
 

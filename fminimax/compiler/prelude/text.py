@@ -5,8 +5,10 @@ from typing import Any
 
 from fminimax.compiler.prelude import sequences
 from fminimax.compiler.prelude.folds import in_order
-from fminimax.compiler.prelude.primitives import are_characters, text_of
+from fminimax.compiler.prelude.primitives import are_characters, text_of, throw
 from fminimax.compiler.prelude.ranges import slice_range
+
+_ASCII = "".join(map(chr, range(128)))
 
 
 def _starts_at(text: Any, part: Any, at: Any) -> Any:
@@ -43,17 +45,15 @@ def endswith(text: Any, part: Any) -> Any:
 
 
 def index(text: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
-    return _found(find(text, part, start, stop))
+    return found(find(text, part, start, stop))
 
 
 def rindex(text: Any, part: Any, start: Any = None, stop: Any = None) -> Any:
-    return _found(rfind(text, part, start, stop))
+    return found(rfind(text, part, start, stop))
 
 
-def _found(at: Any) -> Any:
-    if at < 0:
-        raise ValueError
-    return at
+def found(at: Any) -> Any:
+    return at if at >= 0 else throw(ValueError)
 
 
 def count(text: Any, part: Any) -> Any:
@@ -146,6 +146,13 @@ def of_int(number: Any) -> Any:
     if number < 0:
         characters.append("-")
     return text_of(reversed(characters))
+
+
+def of_code(number: Any) -> Any:
+    """`chr`. Characters beyond ASCII are left to Python."""
+    if number < 0:
+        raise ValueError
+    return _ASCII[number]
 
 
 def to_int(text: Any) -> Any:

@@ -4,6 +4,7 @@ import ast
 import inspect
 import itertools
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from functools import lru_cache, partial
@@ -42,7 +43,7 @@ from fminimax.compiler.syntax.expressions import evaluate, evaluator
 from fminimax.compiler.syntax.mangling import Definition, mangled_definition
 from fminimax.compiler.syntax.statements import execute, name_bound_by
 from fminimax.control.tasks import in_background
-from fminimax.core.provenance import is_installed
+from fminimax.core.provenance import is_installed, lives_in
 from fminimax.introspection.source import NoSource
 from fminimax.packing.kinds import TUPLE
 
@@ -54,6 +55,13 @@ _STARRED = {  # what stands in for a call whose number of arguments varies
     id(itertools.chain): prelude.generators.from_iterable,
     id(min): prelude.folds.min_all,
     id(max): prelude.folds.max_all,
+}
+_RAISING = {  # an exception passes out of these as in Python. Others might stop at another point of their work.
+    *(prelude.folds.any_of, prelude.folds.all_of, prelude.folds.sum_, prelude.folds.reduce_),
+    *(prelude.folds.min_, prelude.folds.max_, prelude.folds.extreme, prelude.folds.when_empty, prelude.folds.next_),
+    *(prelude.dicts.item, prelude.dicts.get, prelude.dicts.pop, prelude.dicts.delete, prelude.sets.remove),
+    *(prelude.sequences.index, prelude.lists.remove, prelude.lists.pop, prelude.pmaps.item),
+    *(prelude.text.index, prelude.text.rindex, prelude.text.found),
 }
 _BY_HAND = "Write what it does with loops and arithmetic, or call it outside the rule"
 _INSTEAD_OF = {
@@ -168,7 +176,7 @@ def _apply_known(cx: Context, function: Any, arguments: Sequence[Value], named: 
             hashed(cx, without_objects(cx, value))
         with hazards.caching(cx):
             return kept(cx, _apply_known(cx, inner, arguments, named))
-    if not isinstance(function, FunctionType):
+    if not isinstance(function, FunctionType) or lives_in(function, re):
         _refuse_call(cx, function)
     try:
         node = mangled_definition(function)
@@ -223,10 +231,16 @@ def _inline(
         _recurse(cx, node, depth, is_prelude(function))
 
     def run(emit: Body | None = None, any_order: bool = False) -> Value:
-        with cx.within(cx.frame, site):
+        handlers, is_opaque = cx.handlers, is_prelude(function) and function not in _RAISING
+
+        def resume(item: Value) -> None:
+            with cx.handling(handlers):
+                cast(Body, emit)(item)
+
+        with cx.within(cx.frame, site), cx.handling(() if is_opaque else handlers):
             cx.place = cx.place._replace(rule=rule or cx.place.rule)
             frame = cx.frame = new_frame(cx, names, parent, function)
-            frame.emit, frame.any_order = emit, any_order
+            frame.emit, frame.any_order = resume if emit and handlers else emit, any_order
             cx.variables.update({(frame, name): value for name, value in given.items()})
 
             def body(leave: Label) -> Value | None:

@@ -18,6 +18,7 @@ from fminimax.compiler.ir.values import NONE, UNORDERED, Known, Value
 from fminimax.compiler.ir.variables import bind, variable
 from fminimax.compiler.library.attributes import attribute
 from fminimax.compiler.library.objects import set_attribute
+from fminimax.compiler.syntax import exceptions
 from fminimax.compiler.syntax.assignment import assign
 from fminimax.compiler.syntax.expressions import OPERATORS, closure, evaluate, slice_bounds, test
 from fminimax.compiler.syntax.patterns import require_match
@@ -133,14 +134,19 @@ def _return(node: ast.Return, cx: Context) -> None:
 
 
 @_execute.register
+def _try(node: ast.Try, cx: Context) -> None:
+    exceptions.attempt(cx, node, partial(execute, cx))
+
+
+@_execute.register
 def _raise(node: ast.Raise, cx: Context) -> None:
-    cx.trap()
+    exceptions.throw(cx, None if node.cause else node.exc)
 
 
 @_execute.register
 def _assertion(node: ast.Assert, cx: Context) -> None:
     if __debug__:
-        branch(cx, test(cx, node.test), lambda: None, cx.trap)
+        branch(cx, test(cx, node.test), lambda: None, partial(exceptions.fail, cx, node.msg))
 
 
 @_execute.register
@@ -245,4 +251,4 @@ def name_bound_by(node: ast.AST) -> str | None:
         return None if isinstance(node.ctx, ast.Load) else node.id
     if isinstance(node, ast.alias):
         return node.asname or node.name.partition(".")[0]
-    return node.name if isinstance(node, ast.FunctionDef | ast.MatchAs | ast.MatchStar) else None
+    return node.name if isinstance(node, ast.FunctionDef | ast.MatchAs | ast.MatchStar | ast.ExceptHandler) else None
