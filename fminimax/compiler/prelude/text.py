@@ -152,7 +152,7 @@ def of_code(number: Any) -> Any:
     """`chr`. Characters beyond ASCII are left to Python."""
     if number < 0:
         raise ValueError
-    return _ASCII[number]
+    return text_of((_ASCII[number],))
 
 
 def to_int(text: Any) -> Any:
