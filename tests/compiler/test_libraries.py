@@ -60,6 +60,8 @@ EXACT = blocks(r"""
     Bank(cash=a, turn=p).transform(["turn", b], pyrsistent.inc).turn, p.transform([], len), PURSE.transform(["cash"], a)
     pmap({"x": p, "y": p}).transform(("xy"[a % 2], b), 7), Shelf(items=p).transform(["items", b], a)["items"]
     chr(97 + a), chr(ord(s[0]) + b) + "1", ord(s[:1]), ord(s[-1:] + "")
+    sorted((a, b)), sorted([Vec(a, b), Vec(b, a)]), sorted((s, 'ab')), sorted((b / 1, b)), sorted([list(v), [a]])
+    chr(97 + a) == chr(97 + b), chr(97 + a) < chr(97 + b), 'abc'[b % 3] == 'cab'[a % 3], sorted((a, b), reverse=b > 0)
     a if b else typing.assert_never(b)
     list(zip(itertools.count(a), v)), list(zip(v, itertools.count(), t)), list(map(pow, v, itertools.repeat(2)))
     list(zip(v, itertools.cycle(t[:b]))), list(itertools.islice(itertools.cycle(v), 7))

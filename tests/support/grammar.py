@@ -47,7 +47,7 @@ PLAIN = {
     "int": """
         $int + $int; $int - $int; $int * $int % 1009; $int // ($int or 3); $int % ($int or -4); $int // $step
         $int << ($int & 3); $int >> ($int & 7); $int & $int; $int | $int; $int ^ $int; ~($int + 0); -$int; abs($int)
-        ord(chr($int % 26 + 97)); p.transform([$int % 5], lambda i: $int@i)[b]
+        ord(chr($int % 26 + 97)); sorted(($int, $int))[0]; p.transform([$int % 5], lambda i: $int@i)[b]
         $int // $int; t[$int]; $bool; $bool + $bool
         $int and $int; $int or $int; $int if $test else $int; $optional or $int
         $int ** ($int & 3) % 1009; divmod($int, $step)[1]; $int.bit_length(); $int.bit_count(); math.gcd($int, $int)

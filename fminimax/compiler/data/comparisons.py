@@ -339,12 +339,24 @@ def _by_tags(cx: Context, test: Callable[[Context, Value, Value], Value], left: 
     if not isinstance(left, Either):
         left, right = right, left
     assert isinstance(left, Either)
+    if isinstance(right, Either) and test is equal and _are_tagged_strings(left, right):
+        return Num(bool, cx.op("icmp eq", left.tag, right.tag))
     if isinstance(right, Either) and all(isinstance(v, Known) for e in (left, right) for v in e.variants.values()):
         pairs = [(a, b, test(cx, x, y)) for a, x in left.variants.items() for b, y in right.variants.items()]
         if all(isinstance(same, Known) and same.value == (a == b) for a, b, same in pairs):
             return Num(bool, cx.op("icmp eq", left.tag, right.tag))
     is_safe = all(_is_int(each) or (isinstance(each, Known) and _is_small(each.value)) for each in variants_in(right))
     return _by_tag(cx, left, lambda variant: test(cx, variant, right), is_safe and (test is equal or _is_none(right)))
+
+
+def _are_tagged_strings(*choices: Either) -> bool:
+    """Whether all the variants are plain strings, and each has one tag of its own. There may be many of them."""
+    pairs = [
+        (tag, each.value if isinstance(each, Known) else each) for one in choices for tag, each in one.variants.items()
+    ]
+    if not all(type(text) is str for _, text in pairs):
+        return False
+    return len(set(pairs)) == len(dict(pairs)) == len({text for _, text in pairs})
 
 
 def _by_tag(cx: Context, value: Either, test: Callable[[Value], Value], with_ints: bool) -> Value:

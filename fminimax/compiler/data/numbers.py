@@ -29,6 +29,8 @@ def is_number(value: Value) -> bool:
 
 def has_comparisons(value: Known) -> bool:
     """Whether a value's class has comparisons of its own."""
+    if type(value.value) in (int, str):  # most are, and this is asked of each variant in each comparison
+        return False
     return any(is_custom(type(value.value), name) for name in ("__eq__", "__ne__", *ORDERINGS))
 
 

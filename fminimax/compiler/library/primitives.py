@@ -141,6 +141,10 @@ def _are_characters(cx: Context, items: Value) -> Value:
     return Known(all(isinstance(each, One) and is_character(each.value) for each in variants_of(join(parts))))
 
 
+def _is_pair(cx: Context, items: Value) -> Value:
+    return Known(isinstance(items, Row) and items.kind == TUPLE and len(items.items) == 2)
+
+
 def _is_plain_list(cx: Context, value: Value) -> Value:
     view = boxes.contents(cx, value)
     return Known(isinstance(view, Span) and view.kind == LIST and not may_change(view.item))
@@ -186,6 +190,7 @@ PRIMITIVES: list[tuple[Any, Native]] = [
     (prelude.primitives.in_some_order, Native(_ordered)),
     (prelude.primitives.in_sorted_order, Native(lambda cx, items: masks.in_sorted_order(items))),
     (prelude.primitives.is_exactly, Native(_is_exactly)),
+    (prelude.primitives.is_pair, Native(_is_pair)),
     (prelude.primitives.is_plain_list, Native(_is_plain_list)),
     (prelude.primitives.is_surely, Native(protocols.surely_identical)),
     (prelude.primitives.is_within, Native(masks.is_within)),

@@ -11,6 +11,7 @@ from fminimax.compiler.prelude.primitives import (
     has_order,
     in_sorted_order,
     is_exactly,
+    is_pair,
     present,
     refuse,
     sortable,
@@ -127,6 +128,11 @@ def sorted_(source: Any, *, key: Any = None, reverse: Any = False) -> Any:
     if key is None and is_exactly(reverse, bool) and not reverse and (members := in_sorted_order(source)) is not None:
         return list(members)
     items = tuple(source)
+    if (
+        is_pair(items) and key is None and is_exactly(reverse, bool) and not reverse
+    ):  # as of the ends of an edge. It needs no loop.
+        is_falling = items[1] < items[0]
+        return [choose(is_falling, items[1], items[0]), choose(is_falling, items[0], items[1])]
     operator.index(reverse)
     pairs = list(sortable([(item, None) if key is None else (key(item), item) for item in items]))
     for end in range(1, len(pairs)):

@@ -28,6 +28,7 @@ in_some_order = _primitive()  # (items): a tuple of them, for a caller that sort
 in_sorted_order = _primitive()  # (items): a tuple of them if they are a mask whose bits are in order, or else None
 is_endless = _primitive()  # (items): whether `endless` gave it
 is_exactly = _primitive()  # (value, *classes): whether its type is one of these, and not a subclass
+is_pair = _primitive()  # (items): whether a tuple is sure to have two items, in a known order
 is_plain_list = _primitive()  # (value): whether it is a list in a known order, whose items are immutable
 is_shuffled = _primitive()  # (dict): whether `shuffle_keys` may have been given it
 is_surely = _primitive()  # (one, other): `is`, but False where objects that equal each other may be one in Python
