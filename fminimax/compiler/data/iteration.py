@@ -11,6 +11,7 @@ from fminimax.compiler import prelude
 from fminimax.compiler.data import boards, boxes, protocols
 from fminimax.compiler.data.numbers import arithmetic, compare, flag
 from fminimax.compiler.ir import hazards
+from fminimax.compiler.ir.alphabets import is_atom
 from fminimax.compiler.ir.context import Cause, Context
 from fminimax.compiler.ir.flow import Label, branch, escape, loop, split
 from fminimax.compiler.ir.slots import copy_words, get, lowest_member, to_span
@@ -62,6 +63,7 @@ _WALKS: dict[Kind, Callable[..., object]] = {
 }
 _MOST_UNROLLED_ITEMS = 128
 _MOST_UNROLLED_INSTRUCTIONS = 2500
+_LONG_RULES = 30_000  # instructions. Past this even a loop of two rounds is rolled, as nested ones double the code.
 
 
 def iterate(cx: Context, value: Value, body: Body, any_order: bool = False) -> None:
@@ -257,13 +259,17 @@ def _over_known(cx: Context, value: Known, body: Body) -> None:
 
 def _over_items(cx: Context, whole: Value, items: Sequence[Value], body: Body) -> None:
     site, size = cx.site, cx.size
-    most = 1 if cx.in_recursion else 2 if cx.hints.holds("rolled", site) else _MOST_UNROLLED_ITEMS
+    is_costly = cx.in_recursion or cx.hints.holds("rolled pair", site)
+    most = 1 if is_costly else 2 if cx.hints.holds("rolled", site) else _MOST_UNROLLED_ITEMS
     if len(items) <= most:
         for done, item in enumerate(items, 1):
             body(item)
             if len(items) > 2 and (cx.size - size) * len(items) > _MOST_UNROLLED_INSTRUCTIONS * done:
                 cx.hints.learn("rolled", site)
                 break
+            is_long = cx.size > _LONG_RULES and cx.size - size > _MOST_UNROLLED_INSTRUCTIONS * done
+            if is_long and len(items) == 2 and all(isinstance(each, Known) and is_atom(each.value) for each in items):
+                cx.hints.learn("rolled pair", site)
         else:
             return
     if kind_in(whole) == RANGE:
