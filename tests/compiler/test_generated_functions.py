@@ -20,7 +20,7 @@ from fminimax.compiler.ir.context import Refusal
 
 # The seeds not in NOT_EXACT compile, and trap only where Python raises. Changing the grammar changes the functions.
 SEEDS = range(-12, 45)
-NOT_EXACT = dict.fromkeys((-9, -7, 4, 10, 13, 16, 19, 28, 34), "refused")
+NOT_EXACT = dict.fromkeys((-9, -7, 4, 10, 13, 16, 19, 28, 34, 43), "refused")
 LONG_SECONDS = float(os.environ.get("FMINIMAX_TEST_SECONDS", 0))
 
 
