@@ -11,7 +11,12 @@ ARENA_WORDS = 1 << 20
 
 LOW, HIGH, CHILDREN = 0, 1, 2
 TERMS, RANK, EXTRA = 0, 1, 2  # after a child's key
-REWARD, REAL_EXTRA = 2, 3  # a depth-limited search keeps the reward apart, as a float
+LABEL, PROOF_EXTRA = 2, 3  # a search adds a hash of the move
+REWARD, REAL_EXTRA = 3, 4  # a depth-limited search also keeps the reward apart, as a float
+LABEL_BITS = 24
+
+# What a proof can ask of a state.
+ITS_BOUNDS, ITS_CHILDREN, ITS_MOBILITY = range(3)
 
 # What a kernel returns.
 FINISHED, PAUSED = 1, 0

@@ -9,6 +9,10 @@ from fminimax.compiler.abi import (
     CHILDREN,
     EXTRA,
     HIGH,
+    ITS_BOUNDS,
+    ITS_MOBILITY,
+    LABEL,
+    PROOF_EXTRA,
     LOW,
     MOST_UNITS,
     PROOF_STEP,
@@ -32,12 +36,16 @@ def expand_with_stages(game: Any, out: Any, state: Any, argument: Any) -> Any:
     return _expanded(game, out, state, lambda move, after: out.exact(game.stage(after)))
 
 
-def examine(game: Any, out: Any, state: Any, wants_children: Any) -> Any:
-    """Bounds on the score or, of an unfinished state, the children worth trying."""
-    if wants_children:
+def examine(game: Any, out: Any, state: Any, question: Any) -> Any:
+    """Bounds on the score. Or, of an unfinished state, the children worth trying or just how many there are."""
+    if question != ITS_BOUNDS:
         moves = _listed((game.candidates or game.moves)(state))
+        if question == ITS_MOBILITY:
+            return len(moves)
         is_forced = len(moves) == 1
-        return _children(game, out, state, moves, lambda move, after: 0 if is_forced else _rank(game, out, state, move))
+        return _children(
+            game, out, state, moves, lambda move, after: 0 if is_forced else _rank(game, out, state, move), PROOF_EXTRA
+        )
     outcome = game.outcome(state)
     if outcome is not None:
         low = high = out.units(outcome) * PROOF_STEP
@@ -64,6 +72,7 @@ def evaluate(game: Any, out: Any, state: Any, depth: Any) -> Any:
         at = out.key(CHILDREN + count * (out.words + REAL_EXTRA), after, REAL_EXTRA)
         out.whole(at + TERMS, bool(game.again and game.again(state, move, after)))
         out.whole(at + RANK, _rank(game, out, state, move))
+        out.whole(at + LABEL, out.label(move))
         reward = game.reward(state, move, after) if game.reward else 0
         out.real(at + REWARD, reward if reward - reward == 0 else None)
         count += 1
@@ -81,7 +90,7 @@ def _expanded(game: Any, out: Any, state: Any, rank: Any) -> Any:
     if outcome is not None:
         out.whole(LOW, out.units(outcome))
         return 0
-    return _children(game, out, state, _listed(game.moves(state)), rank)
+    return _children(game, out, state, _listed(game.moves(state)), rank, EXTRA)
 
 
 def _listed(moves: Any) -> Any:
@@ -89,7 +98,7 @@ def _listed(moves: Any) -> Any:
     return moves if is_plain_list(moves) else in_some_order(moves)
 
 
-def _children(game: Any, out: Any, state: Any, moves: Any, rank: Any) -> Any:
+def _children(game: Any, out: Any, state: Any, moves: Any, rank: Any, extra: Any) -> Any:
     count = 0
     for move in moves:
         after = game.play(state, move)
@@ -97,16 +106,18 @@ def _children(game: Any, out: Any, state: Any, moves: Any, rank: Any) -> Any:
         reward = out.units(game.reward(state, move, after)) if game.reward else 0
         if game.canonical:
             after = game.canonical(out.repacked(after))
-        at = out.key(CHILDREN + count * (out.words + EXTRA), after, EXTRA)
+        at = out.key(CHILDREN + count * (out.words + extra), after, extra)
         out.whole(at + TERMS, 2 * reward + again)
         out.whole(at + RANK, rank(move, after))
+        if extra == PROOF_EXTRA:
+            out.whole(at + LABEL, out.label(move))
         count += 1
     return count or out.fail()
 
 
 def _rank(game: Any, out: Any, state: Any, move: Any) -> Any:
     priority = game.priority(state, move) if game.priority else 0
-    return priority + 0 if isinstance(priority, int) else int(min(max(priority, -1e12), 1e12) * 4096)
+    return priority + 0 if isinstance(priority, int) else int(min(max(priority, -1e9), 1e9) * 4096)
 
 
 def _claimed(game: Any, out: Any, state: Any) -> Any:

@@ -9,6 +9,7 @@ from fminimax.compiler.abi import MOST_UNITS, NO_ROOM
 from fminimax.compiler.data import codec
 from fminimax.compiler.data.comparisons import equal, less
 from fminimax.compiler.data.digits import note_bools
+from fminimax.compiler.data.labels import label
 from fminimax.compiler.data.numbers import double, either, is_float
 from fminimax.compiler.ir.context import Cause, Context, Dead
 from fminimax.compiler.ir.flow import branch, select, splitting
@@ -100,6 +101,7 @@ def output(entries: Entries, scale: int, has_plies: bool, infinity: int) -> Simp
     natives = {function.__name__: Native(splitting(function)) for function in writers}
     return SimpleNamespace(
         **natives,
+        label=Native(label),
         fail=Native(lambda cx: cx.trap()),
         words=entries.words,
         scale=scale,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from fminimax.algorithms import null_window
 from fminimax.algorithms.alphabeta import Found, claimed
 from fminimax.compiler import entry_points
-from fminimax.compiler.abi import CYCLE, FINISHED, MOST_UNITS, NO_ROOM, PAUSED, PROOF_STEP, TOO_WIDE
+from fminimax.compiler.abi import CYCLE, FINISHED, MOST_UNITS, NO_ROOM, PAUSED, PROOF_EXTRA, PROOF_STEP, TOO_WIDE
 from fminimax.control import machine
 from fminimax.control.budget import Budget
 from fminimax.core import rules
@@ -25,7 +25,8 @@ from fminimax.packing.entries import ScoreCodec
 _ROUND_SECONDS = 0.02
 _ALONE = 2048  # the positions that one thread searches before it wakes the others
 _FIRST_CAPACITY = 1 << 16
-_POSITIONS_PER_SLOT = 32  # most positions are settled by claims and never stored, and a small table is a quick one
+import os
+_POSITIONS_PER_SLOT = int(os.environ.get("PPS",8))  # most positions are settled by claims and never stored, and a small table is a quick one
 
 
 class _Root(NamedTuple):
@@ -49,6 +50,8 @@ class CompiledProver(Counting):
         roots = [rules.representative(game, state)]
         self._program = Program(game, entry_points.examine, roots, scoring, _payload, budget)
         self._root: _Root | None = None
+        self._rates = zeros(1 << frames.RATE_BITS)
+        self._rounds.control[frames.LEARNS] = int(os.environ.get('SIG', 2 * (game.priority is None)))
         self._lowered: object = None  # what the kernel was made for
         self._form: object = None  # and the table
 
@@ -98,7 +101,7 @@ class CompiledProver(Counting):
     def _bind(self) -> None:
         shared = self._rounds.control, self._table
         own = zip(self._memories, self._stacks, strict=True)
-        self._calls = [self._kernel.bound(*shared, *arrays, self._busy, 0, 0) for arrays in own]
+        self._calls = [self._kernel.bound(*shared, *arrays, self._busy, self._rates, 0, 0) for arrays in own]
 
     def _goal(self, goal: Score) -> int:
         """The least score, as a number, that reaches `goal`."""
@@ -117,8 +120,9 @@ class CompiledProver(Counting):
         while True:
             wanted = rounds.threads if self.positions - begun >= _ALONE else 1
             for stack in self._stacks[working:wanted]:
-                plant(stack, root)
+                plant(stack, root, extra=PROOF_EXTRA)
                 stack[FIRST_FRAME + GOAL] = goal
+                stack[15] = int(os.environ.get('MW', 0))
             if wanted > max(working, 1):
                 self._busy[:] = 0
             working, control[SHARED] = wanted, wanted > 1
@@ -152,7 +156,7 @@ class CompiledProver(Counting):
         self._program.budget.hold(8 * words * (wanted - capacity))
         old, self._table, control[CAPACITY] = self._table, zeros(wanted * words), wanted
         self._bind()
-        self._kernel(control, self._table, 0, 0, 0, old, capacity)
+        self._kernel(control, self._table, 0, 0, 0, 0, old, capacity)
 
 
 def _payload(value_bits: int, plies_bits: int) -> int:

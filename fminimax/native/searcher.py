@@ -59,7 +59,8 @@ class CompiledSearcher(Counting):
     def __init__(self, program: Program, surroundings: Surroundings) -> None:
         super().__init__(program.budget)
         self._program, self._rounds = program, Rounds(1, _ROUND_SECONDS)
-        self._surroundings = surroundings
+        self._surroundings, self._rates = surroundings, zeros(1 << frames.RATE_BITS)
+        self._rounds.control[frames.LEARNS] = program.game.priority is None
         self._is_ready, self._is_new = False, not program.is_lowered
 
     def search(self, state: Any, depth: float, alpha: Score, beta: Score) -> Found:
@@ -87,7 +88,7 @@ class CompiledSearcher(Counting):
     def _new_table(self, capacity: int) -> None:
         self._rounds.control[CAPACITY] = capacity
         self._table = zeros(capacity * (self._entries.words + frames.SEARCH_EXTRA))
-        self._call = self._kernel.bound(self._rounds.control, self._table, self._memory, self._stack)
+        self._call = self._kernel.bound(self._rounds.control, self._table, self._memory, self._stack, self._rates)
 
     def _search(self, state: Any, depth: int, alpha: Score, beta: Score) -> Found:
         program, control = self._program, self._rounds.control
@@ -105,7 +106,7 @@ class CompiledSearcher(Counting):
                 return Found(score, None, bool(sure & frames.SURE_LOW), bool(sure & frames.SURE_HIGH))
             if status == NO_ROOM:
                 self._stack = deeper(stack, program)
-                self._call = self._kernel.bound(control, self._table, self._memory, self._stack)
+                self._call = self._kernel.bound(control, self._table, self._memory, self._stack, self._rates)
             elif status != PAUSED:
                 recover(program, status, stack, {state: state})
             elif control[CAPACITY] < min(_MOST_CAPACITY, self.positions // 16):

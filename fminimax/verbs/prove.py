@@ -19,6 +19,7 @@ from fminimax.core.scores import Score, Scoring, score_of
 from fminimax.core.validation import check_options, time_limit
 from fminimax.errors import LimitError
 from fminimax.game import INITIAL, Game
+from fminimax.introspection.outcomes import bounded
 from fminimax.notation import Move, State
 from fminimax.results import Engine, Progress, Proof, Stats, Verdict
 from fminimax.solution.mapping import Solution
@@ -98,7 +99,7 @@ class Prover(Generic[State, Move]):
     ) -> None:
         check_options(engine, progress, threads=threads, table_bytes=table_bytes, limit=limit)
         rules.start(game)
-        self._game, self._scoring, self._choice = game, Scoring.of(game, plies), EngineChoice(engine)
+        self._game, self._scoring, self._choice = bounded(game), Scoring.of(game, plies), EngineChoice(engine)
         self._seconds, self._limit, self._progress = time_limit(seconds), limit, progress
         self._threads, self._table_bytes = threads, table_bytes or _TABLE_BYTES
         self._solution: Solution[State, Move] | None = None

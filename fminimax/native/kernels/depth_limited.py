@@ -1,13 +1,13 @@
 """Depth-limited alpha-beta, step for step as in `alphabeta`, with scores as pairs of floats.
 
-    table entry:  | key | value | haste | depth, first move, sure, is upper bound, is lower bound |
+    table entry:  | key | value | haste | depth, label of the best move, sure, is upper bound, is lower bound |
 
 A frame's GOAL is the depth that remains below it.
 """
 
 from math import inf
 
-from fminimax.compiler.abi import CHILDREN, FINISHED, HIGH, LOW, NO_ROOM, PAUSED, RANK, REAL_EXTRA, REWARD, TERMS
+from fminimax.compiler.abi import CHILDREN, FINISHED, HIGH, LOW, NO_ROOM, PAUSED, LABEL, LABEL_BITS, REAL_EXTRA, REWARD, TERMS
 from fminimax.core import scores
 from fminimax.core.scores import Score
 from fminimax.native.frames import (
@@ -15,7 +15,11 @@ from fminimax.native.frames import (
     ANSWER,
     AT,
     BACK,
-    BEST_AT,
+    BEST_MOVE,
+    BEGUN,
+    LEARNS,
+    PREVIOUS,
+    SWAYED,
     BETA,
     CAPACITY,
     CUTOFFS,
@@ -37,16 +41,17 @@ from fminimax.native.frames import (
     TOP,
 )
 from fminimax.native.kernels.intrinsics import Pointer, as_floats, at, inlined, prefetch, rule, scaled, words
+from fminimax.native.kernels.ordering import NO_MOVE, learn, promote, rank
 from fminimax.native.kernels.solve_table import copy_words, mix, same_words
-from fminimax.native.kernels.stacks import move_child, push, sort_by_rank
+from fminimax.native.kernels.stacks import push, sort_by_rank
 
 backed_up, handed_down = inlined(scores.backed_up), inlined(scores.handed_down)
 rounded_across = inlined(scores.rounded_across)
 
-_LOWER, _UPPER, _SURE_SHIFT, _MOVE_SHIFT, _DEPTH_SHIFT, _MOVE_MASK = 1, 2, 2, 4, 28, (1 << 24) - 1
+_LOWER, _UPPER, _SURE_SHIFT, _MOVE_SHIFT, _DEPTH_SHIFT, _MOVE_MASK = 1, 2, 2, 4, 4 + LABEL_BITS, (1 << LABEL_BITS) - 1
 
 
-def search(control: Pointer, table: Pointer, memory: Pointer, stack: Pointer) -> int:
+def search(control: Pointer, table: Pointer, memory: Pointer, stack: Pointer, rates: Pointer) -> int:
     """Search until the root's score is in the first frame, and its SURE flags in stack[ANSWER]."""
     stride, has_plies = words() + REAL_EXTRA, control[HAS_PLIES] != 0
     for _ in range(control[ROUND_WORK]):
@@ -66,16 +71,17 @@ def search(control: Pointer, table: Pointer, memory: Pointer, stack: Pointer) ->
             score, sure = (as_floats(stack)[out + LOW], 0.0), stack[out + HIGH] * (SURE_LOW | SURE_HIGH)
             if children:
                 first, end = out + CHILDREN, out + CHILDREN + children * stride
-                sort_by_rank(stack, first, end, stride)
-                for child in range(children):
-                    stack[first + child * stride + words() + RANK] = child
-                    if depth > 1:
-                        prefetch(entry_for(control, table, at(stack, first + child * stride)))
-                if 0 < hint < children:
-                    move_child(stack, first + hint * stride, first, stride, end)
                 stack[TOP] = push(stack, top, first, end)
                 own = at(stack, stack[TOP])
-                own[GOAL], own[SURE], own[RETRY], own[BEST_AT] = depth, SURE_HIGH, 0, 0
+                own[GOAL], own[SURE], own[RETRY], own[BEST_MOVE] = depth, SURE_HIGH, 0, 0
+                own[PREVIOUS], own[SWAYED], own[BEGUN] = key[words() + LABEL], 0, stack[POSITIONS]
+                for child in range(children if depth > 1 else 0):
+                    prefetch(entry_for(control, table, at(stack, first + child * stride)))
+                if control[LEARNS]:
+                    rank(rates, stack, own, stride)
+                sort_by_rank(stack, first, end, stride)
+                if hint != NO_MOVE:
+                    promote(stack, own, hint, stride, True)
                 put(own, ALPHA, alpha)
                 put(own, FLOOR, alpha)
                 put(own, BETA, beta)
@@ -92,6 +98,8 @@ def search(control: Pointer, table: Pointer, memory: Pointer, stack: Pointer) ->
                     break
                 stack[CUTOFFS] += 1
                 frame[SURE] &= SURE_LOW
+            if control[LEARNS] and get(frame, ALPHA) >= get(frame, BETA):
+                learn(rates, stack, frame, stack[TOP] + SEARCH_FRAME + CHILDREN, stride, stack[POSITIONS] - frame[BEGUN])
             score, sure, stack[TOP] = get(frame, SCORE), frame[SURE], frame[BACK]
             remember(entry_for(control, table, at(stack, stack[frame[BACK] + AT])), stack, frame)
             frame = at(stack, frame[BACK])
@@ -144,7 +152,7 @@ def absorb(frame: Pointer, key: Pointer, score: Score, sure: int, has_plies: boo
     frame[RETRY], frame[SURE] = 0, frame[SURE] & (sure | SURE_LOW)
     if worth > get(frame, SCORE):
         put(frame, SCORE, worth)
-        frame[BEST_AT], frame[SURE] = key[words() + RANK], frame[SURE] & SURE_HIGH | sure & SURE_LOW
+        frame[BEST_MOVE], frame[SURE] = key[words() + LABEL], frame[SURE] & SURE_HIGH | sure & SURE_LOW
         if worth > get(frame, ALPHA):
             put(frame, ALPHA, worth)
     return True
@@ -162,9 +170,9 @@ def recall(
     """A stored score that answers this window, its SURE flags (-1 if there is none), and the best move stored."""
     entry = entry_for(control, table, key)
     if depth <= 0 or entry[words() + 2] == 0 or not same_words(entry, key, words()):
-        return (0.0, 0.0), -1, 0
+        return (0.0, 0.0), -1, NO_MOVE
     score, facts = get(entry, words()), entry[words() + 2]
-    sure, hint = facts >> _SURE_SHIFT & 3, facts >> _MOVE_SHIFT & _MOVE_MASK
+    sure, hint = facts >> _SURE_SHIFT & 3, facts >> _MOVE_SHIFT & _MOVE_MASK if facts & _LOWER else NO_MOVE
     holds = facts & 3 if facts >> _DEPTH_SHIFT == depth else facts & sure if facts >> _DEPTH_SHIFT < depth else 0
     answers = holds == _LOWER | _UPPER or (holds & _LOWER and score >= beta) or (holds & _UPPER and score <= alpha)
     return score, sure & holds if answers else -1, hint
@@ -176,5 +184,5 @@ def remember(entry: Pointer, stack: Pointer, frame: Pointer) -> None:
     kind = _LOWER * (score > get(frame, FLOOR)) | _UPPER * (score < get(frame, BETA))
     copy_words(at(stack, stack[frame[BACK] + AT]), entry, words())
     put(entry, words(), score)
-    move = frame[BEST_AT] & _MOVE_MASK if kind & _LOWER else 0
+    move = frame[BEST_MOVE]
     entry[words() + 2] = frame[GOAL] << _DEPTH_SHIFT | move << _MOVE_SHIFT | frame[SURE] << _SURE_SHIFT | kind
