@@ -47,9 +47,13 @@ class Stats:
 class Progress:
     """A report from a running job, which is given to its `progress` function.
 
-    activity:           what it is doing, such as "compiling" or "solving", or on disk "listing" or "valuing".
+    activity:           what it is doing, such as "compiling", "solving", "proving" or "deepening", or on disk
+                        "listing" or "valuing".
     positions, seconds: the work and the time so far.
     stage, disk_bytes:  the current stage and the bytes of the working files, when it solves on disk.
+    bounds:             in a proof, the least and the greatest value that the position may still have.
+    settled, moves:     in a proof, how many of the position's moves the search under way has settled, and how many
+                        it has. A proof takes a few searches, and each counts from 0.
     """
 
     activity: str
@@ -58,6 +62,9 @@ class Progress:
     _: KW_ONLY
     stage: int | None = None
     disk_bytes: int | None = None
+    bounds: tuple[Value, Value] | None = None
+    settled: int | None = None
+    moves: int | None = None
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from math import inf
 from time import perf_counter
 from typing import Any, Generic, NamedTuple, TypeAlias
 
+from fminimax.algorithms.ordering import Ordering, label, promote
 from fminimax.control.budget import MOST_PLIES, Budget
 from fminimax.core import rules
 from fminimax.core.recursion import Call, Circular, run
@@ -61,6 +62,8 @@ class AlphaBeta(Generic[State, Move]):
               that of plain minimax to the given depth.
     capacity: the most entries in the table. At 0 there is no table, and states are never compared.
     pruning:  False gives plain minimax.
+    ordering: learns the order in which to try moves. Without it they are tried by `priority`, and then as listed.
+    horizon:  the plies within which a position may repeat in a proof. See `deepening`.
     budget:   ticked at each position. An exception from it leaves only finished results in the table.
     """
 
@@ -70,6 +73,8 @@ class AlphaBeta(Generic[State, Move]):
     capacity: int = 0
     pruning: bool = True
     observer: Observer | None = None
+    ordering: Ordering | None = None
+    horizon: int = 0
     budget: Budget | None = None
     positions: int = 0
     cutoffs: int = 0
@@ -78,11 +83,12 @@ class AlphaBeta(Generic[State, Move]):
     _newer: dict[State, TableEntry] = field(default_factory=dict)
     _older: dict[State, TableEntry] = field(default_factory=dict)
     _trail: list[State] = field(default_factory=list)
+    _labels: list[int] = field(default_factory=list)
     _running: set[State] = field(default_factory=set)
 
     def search(self, state: State, depth: float = inf, alpha: Score = WORST, beta: Score = BEST) -> Found:
         """The score of `state` for its player to move, as far as it matters between alpha and beta."""
-        self._trail, self._running = [], set()
+        self._trail, self._labels, self._running = [], [], set()
         try:
             return run(self._visit(state, None, depth, alpha, beta))
         except RuleError as error:
@@ -103,7 +109,9 @@ class AlphaBeta(Generic[State, Move]):
         elif depth <= 0:
             found = Found((estimate(self.game, state), 0), None, False, False)
         else:
+            self._labels.append(label(edge.move) if edge and self.ordering else 0)
             found = yield from self._recall_or_expand(state, depth, alpha, beta)
+            self._labels.pop()
         self._trail.pop()
         if self.observer:
             self.observer.left(found)
@@ -125,12 +133,13 @@ class AlphaBeta(Generic[State, Move]):
                 return Found(low.score, low.line, low.sure_low, high.sure_high)
             return low._replace(sure_high=False) if low.score >= beta else high._replace(sure_low=False)
 
-        if self.proving:
+        is_watched = self.proving and len(self._trail) > self.horizon
+        if is_watched:
             if key in self._running:
                 raise Circular(key)
             self._running.add(key)
         found = yield from self._best_of(state, self._ordered(state, entry.low.line), depth, alpha, beta)
-        if self.proving:
+        if is_watched:
             self._running.remove(key)
 
         if self.capacity:
@@ -144,8 +153,11 @@ class AlphaBeta(Generic[State, Move]):
 
     def _best_of(self, state: State, moves: list[Move], depth: float, alpha: Score, beta: Score) -> Call[Found]:
         best, line, sure_low, sure_high = WORST, None, False, True
+        begun, played = self.positions, self._put_win_first(state, moves, beta) if self.proving and self.ordering else {}
         for tried, move in enumerate(moves, 1):
-            edge = rules.edge(self.game, state, move)
+            if self.budget and len(self._trail) == 1:
+                self.budget.tell_open_moves(state, len(moves) - tried + 1)
+            edge = played.get(id(move)) or rules.edge(self.game, state, move)
             if self.budget and perf_counter() >= self.budget.due:
                 self.budget.check_move(state, edge.after)
             terms = edge.again, edge.reward, self.scoring.has_plies
@@ -163,6 +175,10 @@ class AlphaBeta(Generic[State, Move]):
                 alpha = max(alpha, best)
             if self.observer:
                 self.observer.returned(worth, best, alpha)
+            if self.ordering and alpha >= beta:
+                self.ordering.learn(moves[:tried], self._labels, self.positions - begun)
+            elif self.ordering and self.proving and child.line:
+                promote(moves, tried, child.line[0])
             if self.pruning and alpha >= beta and tried < len(moves):
                 self.cutoffs += 1
                 if self.observer:
@@ -171,11 +187,28 @@ class AlphaBeta(Generic[State, Move]):
         return Found(best, line, sure_low, sure_high)
 
     def _ordered(self, state: State, line: Line) -> list[Move]:
-        """The moves to try: the one that was best last time, then by priority, then as the game lists them."""
+        """The moves to try: the one that was best last time, and then by priority or by what has been learned."""
         moves = rules.ordered_moves(self.game, state, self.proving, self.budget)
+        if self.ordering:
+            self.ordering.sort(moves, self._labels)
         if line:
             moves.sort(key=lambda move: move != line[0])
         return moves
+
+    def _put_win_first(self, state: State, moves: list[Move], beta: Score) -> dict[int, Edge]:
+        """Look for a move that ends the game with a cut-off. The edges are returned, under the ids of their moves."""
+        played = {}
+        for index, move in enumerate(moves):
+            edge = played[id(move)] = rules.edge(self.game, state, move)
+            if self.budget and perf_counter() >= self.budget.due:
+                self.budget.check_move(state, edge.after, len(played))
+            self._trail.append(edge.after)
+            outcome = rules.outcome(self.game, edge.after)
+            self._trail.pop()
+            if outcome is not None and self.scoring.worth(edge, (outcome, 0)) >= beta:
+                moves.insert(0, moves.pop(index))
+                break
+        return played
 
 
 def estimate(game: Game[State, Any], state: State) -> Any:

@@ -20,6 +20,7 @@ class Searcher(Protocol):
     """An alpha-beta search with its table and its running totals."""
 
     budget: Budget | None
+    horizon: int  # the plies within which a position may repeat. See `deepening`.
     positions: int
     cutoffs: int
     table_hits: int
@@ -50,6 +51,7 @@ def exact_score(searcher: Searcher, state: Any, low: Score, high: Score, scoring
     """The score of `state`, which lies between `low` and `high`."""
     stride = 0
     while low < high:
+        tell_bounds(searcher, state, low, high)
         goal = _goal_in_plies(low, high) if low[0] == high[0] else _goal_in_value(low[0], high[0], stride)
         bound = at_least(searcher, state, goal)
         low, high = (bound, high) if bound >= goal else (low, bound)
@@ -59,6 +61,12 @@ def exact_score(searcher: Searcher, state: Any, low: Score, high: Score, scoring
         if low[0] == high[0]:  # the value is settled, so replace infinite bounds on the plies with finite ones
             low, high = max(low, (low[0], -FAR if low[0] > 0 else 0)), min(high, (low[0], 0 if low[0] > 0 else FAR))
     return low
+
+
+def tell_bounds(searcher: Searcher, state: Any, low: Score, high: Score) -> None:
+    """Let progress reports say what is known of the value of `state`."""
+    if findings := searcher.budget and searcher.budget.findings_about(state):
+        findings.bounds, findings.open_moves = (low[0], high[0]), None
 
 
 def first_best(
@@ -88,7 +96,10 @@ def first_keeping(
     depth: float,
 ) -> tuple[Edge, Score] | None:
     """The first of `moves` that is worth `score`, and the score after it."""
-    for move in moves:
+    tell_bounds(searcher, state, score, score)
+    for tried, move in enumerate(moves):
+        if searcher.budget:
+            searcher.budget.tell_open_moves(state, len(moves) - tried)
         edge = rules.edge(game, state, move)
         terms = edge.again, edge.reward, scoring.has_plies
         after = handed_down(score, *terms)

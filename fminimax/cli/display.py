@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Mapping
 from fractions import Fraction
+from math import inf
 from typing import TYPE_CHECKING, Any, Self
 
 import click
@@ -107,4 +108,14 @@ def _progress_line(progress: Progress) -> str:
         return "Compiling the rules"
     stage = "" if progress.stage is None else f" stage {progress.stage}"
     disk = "" if progress.disk_bytes is None else f", {in_bytes(progress.disk_bytes)} on disk"
-    return f"{progress.activity.capitalize()}{stage}: {progress.positions:,} positions, {progress.seconds:.0f} s{disk}"
+    work = f"{progress.positions:,} positions, {progress.seconds:.0f} s"
+    return f"{progress.activity.capitalize()}{stage}: {work}{disk}{_findings(progress)}"
+
+
+def _findings(progress: Progress) -> str:
+    if progress.bounds is None:
+        return ""
+    low, high = progress.bounds
+    limits = [f"{words} {bound}" for words, bound in (("at least", low), ("at most", high)) if abs(bound) < inf]
+    value = f"; the value is {low if low == high else ' and '.join(limits)}" if limits or low == high else ""
+    return f"{value}; {progress.settled} of {progress.moves} moves settled"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, replace
 from math import inf
 from time import perf_counter
 from typing import Literal, TypeAlias, TypeVar
@@ -9,6 +10,7 @@ from typing import Literal, TypeAlias, TypeVar
 from fminimax.control.memory import FASTEST_GROWTH, Allowance, added_bytes, in_bytes
 from fminimax.control.tasks import Tasks, checked_by
 from fminimax.errors import LimitError
+from fminimax.game import Value
 from fminimax.results import Progress
 
 T = TypeVar("T")
@@ -41,6 +43,22 @@ class TimeUp(Exception):
     """The job has used its seconds."""
 
 
+@dataclass
+class Findings:
+    """What a proof knows so far of the position that it was asked about."""
+
+    state: object
+    count_moves: Callable[[], int]
+    bounds: tuple[Value, Value] = -inf, inf
+    open_moves: int | None = None  # those that the search under way has yet to settle, once it has listed them
+
+    def added_to(self, progress: Progress) -> Progress:
+        """A report that says it."""
+        moves = self.count_moves()
+        settled = 0 if self.open_moves is None else max(0, moves - self.open_moves)
+        return replace(progress, bounds=self.bounds, settled=settled, moves=moves)
+
+
 class Budget:
     """Engines call `tick` between positions, and `check` inside one whenever the clock has passed `due`.
 
@@ -68,6 +86,7 @@ class Budget:
         self.earlier = 0  # positions that the engine counts, but that belong to earlier jobs
         self.compile_seconds = 0.0
         self.tasks = Tasks()
+        self.findings: Findings | None = None
         self.referee: Callable[[], object] | None = None  # while two engines share the job, `check` ends by calling it
         self._others = 0  # the positions of the engine whose turn it is not
         self.alarm = inf  # `tick` calls `check` at once past this many positions
@@ -139,7 +158,18 @@ class Budget:
         """Tell the `progress` callback now."""
         self._next_report = perf_counter() + _SECONDS_BETWEEN_REPORTS
         if self.progress:
-            self.progress(Progress(self.activity, max(positions, self._others), self.seconds))
+            report = Progress(self.activity, max(positions, self._others), self.seconds)
+            is_proof = self.activity in ("proving", "deepening")
+            self.progress(self.findings.added_to(report) if self.findings and is_proof else report)
+
+    def findings_about(self, state: object) -> Findings | None:
+        """The findings, if they are about this very state."""
+        return self.findings if self.findings and self.findings.state is state else None
+
+    def tell_open_moves(self, state: object, count: int) -> None:
+        """Let reports say how many moves of `state` a search has yet to settle."""
+        if findings := self.findings_about(state):
+            findings.open_moves = count
 
     def room(self) -> int:
         """The bytes that the job may still take."""

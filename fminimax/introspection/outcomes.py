@@ -18,6 +18,7 @@ from fminimax.notation import Move, State
 
 _MOST_VALUE = 1 << 20  # a larger finite bound would make native code widen its scores, perhaps for nothing
 _MOST_HELPERS = 8  # one inside another
+_LAZY = CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR
 
 
 class _Unknown(Exception):
@@ -45,9 +46,6 @@ def _sizes(function: Any, helpers: int) -> Iterator[int | float]:
     node = definition(function)
     for result in [node.body] if isinstance(node, ast.Lambda) else _returned(node):
         yield from _sizes_of(result, function, helpers)
-
-
-_LAZY = CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR
 
 
 def _returned(node: ast.AST) -> Iterator[ast.expr]:

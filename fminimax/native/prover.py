@@ -16,7 +16,7 @@ from fminimax.core.scores import BEST, WORST, Score, Scoring
 from fminimax.game import Game
 from fminimax.native import frames
 from fminimax.native.arrays import zeros
-from fminimax.native.frames import ANSWER, CAPACITY, DEPTH, EFFORT_BITS, FIRST_FRAME, GOAL, SHARED, TOP
+from fminimax.native.frames import ANSWER, AT, CAPACITY, DEPTH, EFFORT_BITS, END, FIRST_FRAME, GOAL, SHARED, TOP
 from fminimax.native.linking import prepare
 from fminimax.native.program import Program, Widened
 from fminimax.native.rounds import Counting, Rounds, deeper, new_stack, plant, recover
@@ -125,8 +125,9 @@ class CompiledProver(Counting):
                 stack[15] = int(os.environ.get('MW', 0))
             if wanted > max(working, 1):
                 self._busy[:] = 0
-            working, control[SHARED] = wanted, wanted > 1
+            working, control[SHARED], control[frames.HORIZON] = wanted, wanted > 1, self.horizon
             statuses = rounds.round(self._calls[:working], _ALONE if working < rounds.threads else None)
+            self._tell_open_moves(working)
             for thread, status in enumerate(statuses):
                 stack = self._stacks[thread]
                 self.collect(stack)
@@ -143,6 +144,13 @@ class CompiledProver(Counting):
                 elif status != PAUSED:
                     recover(program, status, stack, starts)
             self._grow()
+
+    def _tell_open_moves(self, working: int) -> None:
+        """The root's frame follows the first one. The thread that is furthest through it speaks for all."""
+        if self._program.budget.findings and self._root:
+            inside = [stack[stack[FIRST_FRAME + END] :] for stack in self._stacks[:working] if stack[TOP] > FIRST_FRAME]
+            if left := [int(frame[END] - frame[AT]) // (self._entries.words + PROOF_EXTRA) for frame in inside]:
+                self._program.budget.tell_open_moves(self._root.state, min(left))
 
     def _grow(self) -> None:
         control, words = self._rounds.control, self._entries.words

@@ -113,7 +113,7 @@ class Counting:
 
     def __init__(self, budget: Budget) -> None:
         self.budget: Budget | None = budget
-        self.positions = self.cutoffs = self.table_hits = self.deepest = 0
+        self.positions = self.cutoffs = self.table_hits = self.deepest = self.horizon = 0
 
     def collect(self, stack: Ints) -> None:
         """Take over what a kernel has counted."""

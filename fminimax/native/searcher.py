@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from fminimax.algorithms.alphabeta import Found
+from fminimax.algorithms.ordering import learns_order
 from fminimax.compiler import entry_points
 from fminimax.compiler.abi import FINISHED, NO_ROOM, PAUSED, REAL_EXTRA
 from fminimax.control.budget import MOST_PLIES, Budget
@@ -60,7 +61,7 @@ class CompiledSearcher(Counting):
         super().__init__(program.budget)
         self._program, self._rounds = program, Rounds(1, _ROUND_SECONDS)
         self._surroundings, self._rates = surroundings, zeros(1 << frames.RATE_BITS)
-        self._rounds.control[frames.LEARNS] = program.game.priority is None
+        self._rounds.control[frames.LEARNS] = learns_order(program.game)
         self._is_ready, self._is_new = False, not program.is_lowered
 
     def search(self, state: Any, depth: float, alpha: Score, beta: Score) -> Found:

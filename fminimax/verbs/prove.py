@@ -1,17 +1,20 @@
 """`prove`: the exact verdict of one position, without solving the whole game."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import cache
 from threading import RLock
 from types import ModuleType
 from typing import Generic, TypeAlias, TypeVar, cast
 
 from fminimax.algorithms import audit, lookahead, null_window
 from fminimax.algorithms.alphabeta import AlphaBeta, claimed
+from fminimax.algorithms.ordering import Ordering, learns_order
+from fminimax.algorithms.deepening import Deepening, SolveIsDue, Turns
 from fminimax.algorithms.lookahead import Lookahead, Unsure
 from fminimax.algorithms.null_window import Searcher
-from fminimax.control.budget import Budget, Remedy, TimeUp
+from fminimax.control.budget import Budget, Findings, Remedy, TimeUp
 from fminimax.control.engine_choice import SMALL_JOB, EngineChoice
 from fminimax.core import rules
 from fminimax.core.recursion import Circular
@@ -26,11 +29,12 @@ from fminimax.solution.mapping import Solution
 from fminimax.verbs.solve import solve_within
 
 T = TypeVar("T")
-_Verdicts: TypeAlias = Solution[State, Move] | Lookahead[State, Move]
+_Verdicts: TypeAlias = Solution[State, Move] | Lookahead[State, Move] | Deepening[State, Move]
+_Reader: TypeAlias = Callable[[_Verdicts[State, Move]], T]
 
 _TABLE_BYTES = 512 << 20
 _PYTHON_ENTRY_BYTES = 500
-_MOST_LOOKED_AHEAD = 50_000  # positions between two solves: past this, solving is cheaper than more lookahead
+_MOST_LOOKED_AHEAD = 50_000  # positions between two solves: past this, deepening or solving is cheaper
 _LEAST_AUDIT_SECONDS = 0.02
 
 
@@ -99,11 +103,12 @@ class Prover(Generic[State, Move]):
     ) -> None:
         check_options(engine, progress, threads=threads, table_bytes=table_bytes, limit=limit)
         rules.start(game)
-        self._game, self._scoring, self._choice = bounded(game), Scoring.of(game, plies), EngineChoice(engine)
+        self._game, self._scoring, self._choice = game, Scoring.of(game, plies), EngineChoice(engine)
+        self._bounded = bounded(game)
         self._seconds, self._limit, self._progress = time_limit(seconds), limit, progress
         self._threads, self._table_bytes = threads, table_bytes or _TABLE_BYTES
         self._solution: Solution[State, Move] | None = None
-        self._looked_ahead = 0
+        self._looked_ahead, self._turns = 0, Turns()
         self._claims_untested = bool(game.canonical or game.bounds or game.candidates)
         self._audit_seconds = 0.0  # below 0 while the audits have taken more than their share of the time
         self._proved: tuple[State, Score] | None = None
@@ -147,29 +152,27 @@ class Prover(Generic[State, Move]):
         outcome = rules.outcome(self._game, state)
         if outcome is not None:
             return outcome, 0
-        score = null_window.exact_score(searcher, state, *claimed(self._game, state, self._scoring), self._scoring)
+        score = null_window.exact_score(searcher, state, *claimed(self._bounded, state, self._scoring), self._scoring)
         self._proved = state, score
         return score
 
     def _answer(
-        self, state: State, searched: Callable[[Searcher], T], looked_up: Callable[[_Verdicts[State, Move]], T]
+        self, state: State, searched: Callable[[Searcher], T], looked_up: _Reader[State, Move, T]
     ) -> tuple[T, Stats]:
-        """Use the kept solution if it has `state`. Otherwise search, and if positions repeat look ahead, then solve."""
+        """Use the kept solution if it has `state`. Otherwise search, until a position repeats."""
         with self._lock:
             budget = self._new_budget()
             if self._solution is not None and state in self._solution:
                 held = self._solution.stats
                 return looked_up(self._solution), Stats(held.engine, 0, budget.seconds, reason=held.reason)
+            if budget.progress:
+                budget.findings = Findings(state, cache(lambda: len(rules.legal_moves(self._game, state))))
             try:
                 self._test_claims(state, budget)
                 with suppress(Circular):
-                    return self._search(state, searched, budget)
+                    return self._search(state, searched, budget, self._scoring)
                 budget.remedies.discard("value alone")
-                if not self._scoring.has_points:  # only a solve finds rewards on cycles, and how to leave a cycle
-                    with suppress(Unsure):
-                        return self._look_ahead(looked_up, budget)
-                solution, stats = self._solve(state, budget)
-                return looked_up(solution), stats
+                return self._despite_cycles(state, looked_up, budget)
             except TimeUp:
                 raise LimitError(
                     f"The proof needs more than {budget.most_seconds:g} s. Allow more. {budget.advice()}"
@@ -191,49 +194,95 @@ class Prover(Generic[State, Move]):
             endings.check_claims(self._game, state, min(endings.SECONDS, budget.seconds_left / 2))
             self._claims_untested = False
 
-    def _search(self, state: State, searched: Callable[[Searcher], T], budget: Budget) -> tuple[T, Stats]:
+    def _search(
+        self, state: State, searched: Callable[[Searcher], T], budget: Budget, scoring: Scoring
+    ) -> tuple[T, Stats]:
         def new_searcher(native: ModuleType | None) -> Searcher:
             if native is None:
                 capacity = max(2, self._table_bytes // _PYTHON_ENTRY_BYTES)
-                return AlphaBeta(self._game, self._scoring, proving=True, capacity=capacity)
-            return cast(
-                Searcher, native.prover(self._game, state, self._scoring, self._table_bytes, self._threads, budget)
-            )
+                ordering = Ordering() if learns_order(self._game) else None
+                return AlphaBeta(self._bounded, scoring, proving=True, capacity=capacity, ordering=ordering)
+            return cast(Searcher, native.prover(self._bounded, state, scoring, self._table_bytes, self._threads, budget))
 
         tallies: list[null_window.Tally] = []  # the compiled engine's, which counts on from turn to turn
 
         def work(native: ModuleType | None) -> tuple[T, Stats]:
-            searcher, self._proved = self._choice.kept(lambda: new_searcher(native)), None
+            searchers = self._choice.kept(dict[Scoring, Searcher])
+            searcher = searchers[scoring] = searchers.get(scoring) or new_searcher(native)
+            searcher.horizon, self._proved = 0, None
             tally = tallies[-1] if tallies and tallies[-1].searcher is searcher else null_window.Tally(searcher, budget)
             if native:
                 tallies[:] = [tally]
             answer, counts = searched(searcher), tally.counts()
             if native:
-                self._audit(searcher, budget)
+                self._audit(searcher, budget, scoring)
             return answer, self._choice.stats(budget, **counts)
 
         return self._choice.run(work, budget)
 
-    def _audit(self, searcher: Searcher, budget: Budget) -> None:
+    def _audit(self, searcher: Searcher, budget: Budget, scoring: Scoring) -> None:
         """Check the best line of the last proof in Python. Some checks are skipped to keep to `audit.SHARE`."""
         started = budget.seconds
         if self._proved and self._audit_seconds >= 0:
             seconds = min(max(_LEAST_AUDIT_SECONDS, audit.SHARE * started), budget.seconds_left)
-            audit.audit_line(searcher, self._game, *self._proved, self._scoring, seconds)
+            audit.audit_line(searcher, self._game, *self._proved, scoring, seconds)
         self._audit_seconds = min(0, self._audit_seconds + audit.SHARE * started - (budget.seconds - started))
 
-    def _look_ahead(self, looked_up: Callable[[_Verdicts[State, Move]], T], budget: Budget) -> tuple[T, Stats]:
-        budget.earlier = 0
-        ahead = Lookahead(self._game, budget, min(lookahead.MOST_POSITIONS, _MOST_LOOKED_AHEAD - self._looked_ahead))
-        answer = looked_up(ahead)
-        self._looked_ahead += ahead.positions
+    def _despite_cycles(self, state: State, looked_up: _Reader[State, Move, T], budget: Budget) -> tuple[T, Stats]:
+        """Look a little way ahead. Then deepening and solving take turns, until one of them has the answer."""
+        if not self._scoring.has_points:  # only a solve finds rewards on cycles, and how to leave a cycle
+            with suppress(Unsure):
+                return self._look_ahead(looked_up, budget)
+        with suppress(Unsure):
+            while self._bounded.bounds and not self._scoring.has_points:
+                if self._turns.visits < self._turns.solve_at:
+                    with suppress(SolveIsDue):
+                        return self._deepen(state, looked_up, budget)
+                with _trying(budget, self._turns.next_solve()):
+                    return self._solve(state, looked_up, budget)
+        self._choice.enter(self._choice.phase, self._choice.reason)  # drops the search's table, to make room
+        return self._solve(state, looked_up, budget)
+
+    def _look_ahead(self, looked_up: _Reader[State, Move, T], budget: Budget) -> tuple[T, Stats]:
+        budget.earlier, most = 0, min(lookahead.MOST_POSITIONS, _MOST_LOOKED_AHEAD - self._looked_ahead)
+        ahead = Lookahead(self._bounded, budget, most)
+        try:
+            answer = looked_up(ahead)
+        finally:
+            self._looked_ahead += ahead.positions
         reason = None if self._choice.asked == "python" else SMALL_JOB
         return answer, Stats("python", ahead.positions, budget.seconds, budget.compile_seconds, reason=reason)
 
-    def _solve(self, state: State, budget: Budget) -> tuple[Solution[State, Move], Stats]:
-        self._choice.enter(self._choice.phase, self._choice.reason)  # drops the search's table, to make room
-        self._looked_ahead = 0
+    def _deepen(self, state: State, looked_up: _Reader[State, Move, T], budget: Budget) -> tuple[T, Stats]:
+        def searched(searcher: Searcher) -> T:
+            deepening = Deepening(self._bounded, searcher, self._turns)
+            answer, self._proved = looked_up(deepening), next(reversed(deepening.proved.items()), None)
+            return answer
+
+        budget.activity = "deepening"
+        try:
+            return self._search(state, searched, budget, Scoring.PLIES)
+        except LimitError:
+            if budget.limit is None:
+                raise
+            raise Unsure from None  # a solve counts each position once, so it may still keep within the limit
+
+    def _solve(self, state: State, looked_up: _Reader[State, Move, T], budget: Budget) -> tuple[T, Stats]:
         budget.activity, budget.earlier = "solving", len(self._solution or ())
         choice = self._choice.for_another_job()
         self._solution = solve_within(budget, self._game, (state,), self._solution, choice, self._threads)
-        return self._solution, replace(self._solution.stats, positions=len(self._solution) - budget.earlier)
+        self._looked_ahead, self._turns = 0, Turns()
+        return looked_up(self._solution), replace(self._solution.stats, positions=len(self._solution) - budget.earlier)
+
+
+@contextmanager
+def _trying(budget: Budget, most_positions: int) -> Iterator[None]:
+    """Leave this block quietly if it needs more positions than these. A lack of memory is still an error."""
+    limit, budget.limit = budget.limit, min(most_positions, budget.limit or most_positions)
+    try:
+        yield
+    except LimitError:
+        if budget.is_full:
+            raise
+    finally:
+        budget.limit = limit

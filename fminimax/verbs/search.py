@@ -10,6 +10,7 @@ from toolz import last
 
 from fminimax.algorithms import null_window
 from fminimax.algorithms.alphabeta import AlphaBeta, Found, estimate
+from fminimax.algorithms.ordering import Ordering, learns_order
 from fminimax.control.budget import Budget, TimeUp
 from fminimax.control.engine_choice import EngineChoice
 from fminimax.core import rules
@@ -112,7 +113,9 @@ class _Search(Generic[State, Move]):
             return null_window.Tally(
                 native.searcher(self.game, self.state, self.budget, self.choice.may_compile), self.budget
             )
-        return null_window.Tally(AlphaBeta(self.game, self.scoring, capacity=_PYTHON_ENTRIES), self.budget)
+        ordering = Ordering() if learns_order(self.game) else None
+        searcher = AlphaBeta(self.game, self.scoring, capacity=_PYTHON_ENTRIES, ordering=ordering)
+        return null_window.Tally(searcher, self.budget)
 
     def _estimate(self, tally: null_window.Tally, depth: int) -> Estimate[Move]:
         found = tally.searcher.search(self.state, depth, WORST, BEST)

@@ -1,0 +1,94 @@
+"""Forced wins and losses in a game whose positions can repeat, by iterative deepening.
+
+"Is the best value that `bounds` allows reached within N plies?" is a null-window search like any other. Its goal counts
+the plies down, so every line ends after N of them, even round a cycle. What it stores are true bounds on scores, which
+depend on no path. A draw is never found this way, so from time to time it gives way to a solve.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Generic
+
+from fminimax.algorithms import null_window
+from fminimax.algorithms.alphabeta import claimed
+from fminimax.algorithms.lookahead import Unsure
+from fminimax.core import rules
+from fminimax.core.recursion import Circular
+from fminimax.core.scores import Score, Scoring
+from fminimax.game import Game
+from fminimax.notation import Move, State
+from fminimax.results import Verdict
+
+_SMALL_GAME = 10_000  # positions: a solve of this size is tried before any deepening
+_VISITS_PER_POSITION = 16  # about what it costs to solve a position
+_GROWTH = 4
+
+
+class SolveIsDue(Exception):
+    """Deepening has cost so much that a solve may be cheaper."""
+
+
+@dataclass
+class Turns:
+    """Deepening and solving take turns of growing length, so the two cost a few times as much as the cheaper alone."""
+
+    visits: int = 0  # of all deepening since the last solve that finished
+    solve_at: int = 0
+
+    def next_solve(self) -> int:
+        """Start a solve's turn, and give the most positions that it may list."""
+        most = max(_SMALL_GAME, self.visits // _VISITS_PER_POSITION)
+        self.solve_at = max(self.visits + 1, _GROWTH * _VISITS_PER_POSITION * most)
+        return most
+
+
+class Deepening(Generic[State, Move]):
+    """Answers as a Solution would, with a searcher that counts plies. Or it raises SolveIsDue, or gives up as Unsure."""
+
+    def __init__(self, game: Game[State, Move], searcher: null_window.Searcher, turns: Turns) -> None:
+        self._game, self._searcher, self._turns = game, searcher, turns
+        self.proved: dict[State, Score] = {}
+
+    def __getitem__(self, state: State) -> Verdict:
+        return Scoring.PLIES.verdict(self._score(state))
+
+    def best_moves(self, state: State) -> Iterator[Move]:
+        """The first move that keeps the score, if the game goes on."""
+        if rules.outcome(self._game, state) is None:
+            score = self._score(state)
+            try:
+                yield null_window.first_best(self._searcher, self._game, state, score, Scoring.PLIES)[0].move
+            except Circular:
+                raise Unsure from None
+
+    def _score(self, state: State) -> Score:
+        if (outcome := rules.outcome(self._game, state)) is not None:
+            return outcome, 0
+        if state not in self.proved:
+            self.proved[state] = self._deepen(state)
+        self._searcher.horizon = abs(self.proved[state][1])
+        return self.proved[state]
+
+    def _deepen(self, state: State) -> Score:
+        low, high = claimed(self._game, state, Scoring.PLIES)
+        plies = 0
+        while low < high and (low[0] or high[0]):
+            plies += 1
+            for goal in (high[0], -plies), (low[0], plies + 1):  # to win within that many plies, and not to lose
+                if goal[0] * goal[1] < 0 and low < goal <= high:
+                    null_window.tell_bounds(self._searcher, state, low, high)
+                    bound = self._at_least(state, goal, plies)
+                    low, high = (bound, high) if bound >= goal else (low, bound)
+        return low if low[0] else (low[0], 0)
+
+    def _at_least(self, state: State, goal: Score, plies: int) -> Score:
+        searcher, turns = self._searcher, self._turns
+        if turns.visits >= turns.solve_at:
+            raise SolveIsDue
+        searcher.horizon, before = plies, searcher.positions
+        try:
+            return null_window.at_least(searcher, state, goal)
+        except Circular:  # `bounds` is looser further on, so the goal did not end the line
+            raise Unsure from None
+        finally:
+            turns.visits += 1 + searcher.positions - before
