@@ -153,7 +153,10 @@ class AlphaBeta(Generic[State, Move]):
 
     def _best_of(self, state: State, moves: list[Move], depth: float, alpha: Score, beta: Score) -> Call[Found]:
         best, line, sure_low, sure_high = WORST, None, False, True
-        begun, played = self.positions, self._put_win_first(state, moves, beta) if self.proving and self.ordering else {}
+        begun, played = (
+            self.positions,
+            self._put_win_first(state, moves, beta) if self.proving and self.ordering else {},
+        )
         for tried, move in enumerate(moves, 1):
             if self.budget and len(self._trail) == 1:
                 self.budget.tell_open_moves(state, len(moves) - tried + 1)

@@ -43,7 +43,7 @@ class Turns:
 
 
 class Deepening(Generic[State, Move]):
-    """Answers as a Solution would, with a searcher that counts plies. Or it raises SolveIsDue, or gives up as Unsure."""
+    """Answers as a Solution would, with a searcher that counts plies. Or it raises SolveIsDue or Unsure."""
 
     def __init__(self, game: Game[State, Move], searcher: null_window.Searcher, turns: Turns) -> None:
         self._game, self._searcher, self._turns = game, searcher, turns

@@ -16,7 +16,7 @@ from typing import Any, TypeAlias
 from fminimax.game import Game
 from fminimax.notation import Move
 
-_MOST_WEIGHT = 1 << 14
+_MOST_WEIGHT = 1 << 19
 _MOST_RATES = 1 << 18  # past this, moves hardly recur, and learning starts afresh
 
 _Context: TypeAlias = tuple[object, ...]

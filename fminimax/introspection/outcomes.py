@@ -34,7 +34,7 @@ def bounded(game: Game[State, Move]) -> Game[State, Move]:
     except (_Unknown, NoSource):
         return game
     if most == inf or (0 < most <= _MOST_VALUE and most == int(most)):
-        return replace(game, bounds=lambda state: (-most, most))
+        return replace(game, bounds=lambda state: (-most, most), pace=None)  # `pace` has no effect without `bounds`
     return game
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from fminimax.algorithms import null_window
 from fminimax.algorithms.alphabeta import Found, claimed
+from fminimax.algorithms.ordering import learns_order
 from fminimax.compiler import entry_points
 from fminimax.compiler.abi import CYCLE, FINISHED, MOST_UNITS, NO_ROOM, PAUSED, PROOF_EXTRA, PROOF_STEP, TOO_WIDE
 from fminimax.control import machine
@@ -25,8 +26,7 @@ from fminimax.packing.entries import ScoreCodec
 _ROUND_SECONDS = 0.02
 _ALONE = 2048  # the positions that one thread searches before it wakes the others
 _FIRST_CAPACITY = 1 << 16
-import os
-_POSITIONS_PER_SLOT = int(os.environ.get("PPS",8))  # most positions are settled by claims and never stored, and a small table is a quick one
+_POSITIONS_PER_SLOT = 8  # most positions are settled at once and never stored, and a small table is a quick one
 
 
 class _Root(NamedTuple):
@@ -51,7 +51,7 @@ class CompiledProver(Counting):
         self._program = Program(game, entry_points.examine, roots, scoring, _payload, budget)
         self._root: _Root | None = None
         self._rates = zeros(1 << frames.RATE_BITS)
-        self._rounds.control[frames.LEARNS] = int(os.environ.get('SIG', 2 * (game.priority is None)))
+        self._rounds.control[frames.LEARNS] = learns_order(game)
         self._lowered: object = None  # what the kernel was made for
         self._form: object = None  # and the table
 
@@ -122,7 +122,6 @@ class CompiledProver(Counting):
             for stack in self._stacks[working:wanted]:
                 plant(stack, root, extra=PROOF_EXTRA)
                 stack[FIRST_FRAME + GOAL] = goal
-                stack[15] = int(os.environ.get('MW', 0))
             if wanted > max(working, 1):
                 self._busy[:] = 0
             working, control[SHARED], control[frames.HORIZON] = wanted, wanted > 1, self.horizon

@@ -10,10 +10,10 @@ from typing import Generic, TypeAlias, TypeVar, cast
 
 from fminimax.algorithms import audit, lookahead, null_window
 from fminimax.algorithms.alphabeta import AlphaBeta, claimed
-from fminimax.algorithms.ordering import Ordering, learns_order
 from fminimax.algorithms.deepening import Deepening, SolveIsDue, Turns
 from fminimax.algorithms.lookahead import Lookahead, Unsure
 from fminimax.algorithms.null_window import Searcher
+from fminimax.algorithms.ordering import Ordering, learns_order
 from fminimax.control.budget import Budget, Findings, Remedy, TimeUp
 from fminimax.control.engine_choice import SMALL_JOB, EngineChoice
 from fminimax.core import rules
@@ -202,7 +202,9 @@ class Prover(Generic[State, Move]):
                 capacity = max(2, self._table_bytes // _PYTHON_ENTRY_BYTES)
                 ordering = Ordering() if learns_order(self._game) else None
                 return AlphaBeta(self._bounded, scoring, proving=True, capacity=capacity, ordering=ordering)
-            return cast(Searcher, native.prover(self._bounded, state, scoring, self._table_bytes, self._threads, budget))
+            return cast(
+                Searcher, native.prover(self._bounded, state, scoring, self._table_bytes, self._threads, budget)
+            )
 
         tallies: list[null_window.Tally] = []  # the compiled engine's, which counts on from turn to turn
 

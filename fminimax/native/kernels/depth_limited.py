@@ -7,7 +7,19 @@ A frame's GOAL is the depth that remains below it.
 
 from math import inf
 
-from fminimax.compiler.abi import CHILDREN, FINISHED, HIGH, LOW, NO_ROOM, PAUSED, LABEL, LABEL_BITS, REAL_EXTRA, REWARD, TERMS
+from fminimax.compiler.abi import (
+    CHILDREN,
+    FINISHED,
+    HIGH,
+    LABEL,
+    LABEL_BITS,
+    LOW,
+    NO_ROOM,
+    PAUSED,
+    REAL_EXTRA,
+    REWARD,
+    TERMS,
+)
 from fminimax.core import scores
 from fminimax.core.scores import Score
 from fminimax.native.frames import (
@@ -15,11 +27,8 @@ from fminimax.native.frames import (
     ANSWER,
     AT,
     BACK,
-    BEST_MOVE,
     BEGUN,
-    LEARNS,
-    PREVIOUS,
-    SWAYED,
+    BEST_MOVE,
     BETA,
     CAPACITY,
     CUTOFFS,
@@ -28,7 +37,9 @@ from fminimax.native.frames import (
     GOAL,
     HAS_PLIES,
     HITS,
+    LEARNS,
     POSITIONS,
+    PREVIOUS,
     RETRY,
     ROUND_WORK,
     SCORE,
@@ -38,6 +49,7 @@ from fminimax.native.frames import (
     SURE,
     SURE_HIGH,
     SURE_LOW,
+    SWAYED,
     TOP,
 )
 from fminimax.native.kernels.intrinsics import Pointer, as_floats, at, inlined, prefetch, rule, scaled, words
@@ -99,7 +111,9 @@ def search(control: Pointer, table: Pointer, memory: Pointer, stack: Pointer, ra
                 stack[CUTOFFS] += 1
                 frame[SURE] &= SURE_LOW
             if control[LEARNS] and get(frame, ALPHA) >= get(frame, BETA):
-                learn(rates, stack, frame, stack[TOP] + SEARCH_FRAME + CHILDREN, stride, stack[POSITIONS] - frame[BEGUN])
+                learn(
+                    rates, stack, frame, stack[TOP] + SEARCH_FRAME + CHILDREN, stride, stack[POSITIONS] - frame[BEGUN]
+                )
             score, sure, stack[TOP] = get(frame, SCORE), frame[SURE], frame[BACK]
             remember(entry_for(control, table, at(stack, stack[frame[BACK] + AT])), stack, frame)
             frame = at(stack, frame[BACK])

@@ -19,7 +19,7 @@ from fminimax.native.kernels.stacks import move_child
 
 NO_MOVE = -1  # in place of a label
 
-_ONE, _WEIGHT_BITS, _MOST_WEIGHT = 1 << 24, 24, 1 << 14
+_ONE, _WEIGHT_BITS, _MOST_WEIGHT = 1 << 24, 24, 1 << 19
 _LEARNED_BITS, _MOST_PRIORITY = 20, 1 << 42
 _RATE_SHIFT = 12  # in a rank, a rate of _ONE is worth _REPLY
 _REPLY, _MOST_REPLIES = _ONE >> _RATE_SHIFT, 120
@@ -36,7 +36,12 @@ def contexts(stack: Pointer, frame: Pointer) -> tuple[int, int, int, int]:
     """Hashes of the side to move, of the ply, and of the side with the last move and with the one before that."""
     side, last, earlier = frame[DEPTH] & 1, frame[PREVIOUS], stack[frame[BACK] + PREVIOUS]
     ply = hashed(times(frame[DEPTH], MULTIPLIER))
-    return side, ply, hashed(times(~last ^ side << 32, MULTIPLIER)), hashed(times(~earlier ^ 2 << side << 32, MULTIPLIER))
+    return (
+        side,
+        ply,
+        hashed(times(~last ^ side << 32, MULTIPLIER)),
+        hashed(times(~earlier ^ 2 << side << 32, MULTIPLIER)),
+    )
 
 
 @inlined
@@ -81,18 +86,18 @@ def learn(rates: Pointer, stack: Pointer, frame: Pointer, first: int, stride: in
     tried, weight = (frame[AT] - first) // stride, 1 << min(bit_length(positions) >> 1, 12)
     for index in range(tried):
         move, target = hashed(stack[first + index * stride + words() + LABEL]), _ONE if index == tried - 1 else -_ONE
-        update(at(rates, side ^ move), target, weight, stack[15])
-        update(at(rates, ply ^ move), target, weight, stack[15])
-        update(at(rates, last ^ move), target, weight, stack[15])
-        update(at(rates, earlier ^ move), target, weight, stack[15])
+        update(at(rates, side ^ move), target, weight)
+        update(at(rates, ply ^ move), target, weight)
+        update(at(rates, last ^ move), target, weight)
+        update(at(rates, earlier ^ move), target, weight)
     stack[CREDIT] += frame[SWAYED] * (_STAKE if tried == 1 else -_STAKE)
 
 
 @inlined
-def update(word: Pointer, target: int, weight: int, most: int) -> None:
+def update(word: Pointer, target: int, weight: int) -> None:
     """Move a rate towards `target`, as a weighted mean that slowly forgets."""
-    rate, total = word[0] >> _WEIGHT_BITS, min((word[0] & (1 << _WEIGHT_BITS) - 1) + weight, most or _MOST_WEIGHT)
-    word[0] = rate + int((target - rate) * min(weight, total) / (total + 1)) << _WEIGHT_BITS | total
+    rate, total = word[0] >> _WEIGHT_BITS, min((word[0] & (1 << _WEIGHT_BITS) - 1) + weight, _MOST_WEIGHT)
+    word[0] = rate + int((target - rate) * weight / (total + 1)) << _WEIGHT_BITS | total
 
 
 @inlined

@@ -9,16 +9,16 @@ A repetition ends the search only past the HORIZON. Before it, the goal counts t
 from fminimax.compiler.abi import (
     CHILDREN,
     CYCLE,
-    PROOF_EXTRA,
+    FINISHED,
+    HIGH,
     ITS_BOUNDS,
     ITS_CHILDREN,
     LABEL,
-    FINISHED,
-    HIGH,
     LOW,
     MOST_UNITS,
     NO_ROOM,
     PAUSED,
+    PROOF_EXTRA,
     PROOF_STEP,
     TERMS,
     TOO_WIDE,
@@ -39,17 +39,17 @@ from fminimax.native.frames import (
     GOAL,
     HAS_PLIES,
     HITS,
+    HORIZON,
+    LEARNS,
     LEFT,
     POSITIONS,
+    PREVIOUS,
+    REFUTATION,
     ROUND_WORK,
     SHARED,
-    LEARNS,
-    SWAYED,
-    REFUTATION,
-    HORIZON,
-    PREVIOUS,
     SIZE,
     STOP,
+    SWAYED,
     TOP,
 )
 from fminimax.native.kernels.intrinsics import Pointer, acquire, at, inlined, prefetch, release, rule, words
@@ -64,7 +64,14 @@ _SHARED_PLIES = 20  # deeper than this, threads do not tell each other what they
 
 
 def prove(
-    control: Pointer, table: Pointer, memory: Pointer, stack: Pointer, busy: Pointer, rates: Pointer, old: Pointer, count: int
+    control: Pointer,
+    table: Pointer,
+    memory: Pointer,
+    stack: Pointer,
+    busy: Pointer,
+    rates: Pointer,
+    old: Pointer,
+    count: int,
 ) -> int:
     """Search until the answer is in stack[ANSWER], or any thread has cause to stop. Or take over an `old` table."""
     if count:
@@ -82,7 +89,9 @@ def prove(
 
 
 @inlined
-def advance(control: Pointer, table: Pointer, memory: Pointer, stack: Pointer, busy: Pointer, rates: Pointer, steps: int) -> int:
+def advance(
+    control: Pointer, table: Pointer, memory: Pointer, stack: Pointer, busy: Pointer, rates: Pointer, steps: int
+) -> int:
     stride, has_plies = words() + PROOF_EXTRA, control[HAS_PLIES]
     for _ in range(steps):
         top = stack[TOP]
@@ -204,8 +213,7 @@ def order(control: Pointer, memory: Pointer, stack: Pointer, rates: Pointer, fra
     frame[LEFT] = (frame[END] - frame[AT]) // stride - 1
     if frame[LEFT] and control[LEARNS]:
         rank(rates, stack, frame, stride)
-        if control[LEARNS] > 1:
-            count_replies(memory, stack, frame, stride)
+        count_replies(memory, stack, frame, stride)
     sort_by_rank(stack, frame[AT], frame[END], stride)
 
 
