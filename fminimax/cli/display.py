@@ -116,6 +116,6 @@ def _findings(progress: Progress) -> str:
     if progress.bounds is None:
         return ""
     low, high = progress.bounds
-    limits = [f"{words} {bound}" for words, bound in (("at least", low), ("at most", high)) if abs(bound) < inf]
+    limits = [f"{words} {bound}" for words, bound in (("at least", low), ("at most", high)) if -inf < bound < inf]
     value = f"; the value is {low if low == high else ' and '.join(limits)}" if limits or low == high else ""
     return f"{value}; {progress.settled} of {progress.moves} moves settled"
