@@ -70,22 +70,21 @@ class Deepening(Generic[State, Move]):
         return self.proved[state]
 
     def _deepen(self, state: State) -> Score:
+        """Close in from both sides: is it the quickest win still possible, and is it the quickest loss?"""
         low, high = claimed(self._game, state, Scoring.PLIES)
-        plies = 0
         while low < high and (low[0] or high[0]):
-            plies += 1
-            for goal in (high[0], -plies), (low[0], plies + 1):  # to win within that many plies, and not to lose
-                if goal[0] * goal[1] < 0 and low < goal <= high:
-                    null_window.tell_bounds(self._searcher, state, low, high)
-                    bound = self._at_least(state, goal, plies)
-                    low, high = (bound, high) if bound >= goal else (low, bound)
-        return low if low[0] else (low[0], 0)
+            try_win = high[0] > 0 and (low[0] >= 0 or -high[1] <= low[1])
+            goal = high if try_win else (low[0], low[1] + 1)
+            null_window.tell_bounds(self._searcher, state, low, high)
+            bound = self._at_least(state, goal)
+            low, high = (bound, high) if bound >= goal else (low, bound)
+        return low
 
-    def _at_least(self, state: State, goal: Score, plies: int) -> Score:
+    def _at_least(self, state: State, goal: Score) -> Score:
         searcher, turns = self._searcher, self._turns
         if turns.visits >= turns.solve_at:
             raise SolveIsDue
-        searcher.horizon, before = plies, searcher.positions
+        searcher.horizon, before = abs(goal[1]), searcher.positions
         try:
             return null_window.at_least(searcher, state, goal)
         except Circular:  # `bounds` is looser further on, so the goal did not end the line

@@ -30,12 +30,13 @@ class Searcher(Protocol):
 
 
 class Tally:
-    """Puts a searcher under `budget`, and counts its work from now on."""
+    """Puts a searcher under `budget`, and counts its work from now on, beginning with the visits `carried` over."""
 
-    def __init__(self, searcher: Searcher, budget: Budget) -> None:
-        searcher.budget, searcher.deepest, budget.earlier = budget, 0, searcher.positions
+    def __init__(self, searcher: Searcher, budget: Budget, carried: int = 0) -> None:
+        searcher.budget, searcher.deepest, budget.earlier = budget, 0, searcher.positions - carried
         self.searcher = searcher
-        self._before = {name: getattr(searcher, name) for name in ("positions", "cutoffs", "table_hits", "deepest")}
+        self._before = {name: getattr(searcher, name) for name in ("cutoffs", "table_hits", "deepest")}
+        self._before["positions"] = budget.earlier
 
     def counts(self) -> dict[str, int]:
         """The work so far, under the names that `Stats` gives it."""

@@ -195,7 +195,7 @@ class Prover(Generic[State, Move]):
             self._claims_untested = False
 
     def _search(
-        self, state: State, searched: Callable[[Searcher], T], budget: Budget, scoring: Scoring
+        self, state: State, searched: Callable[[Searcher], T], budget: Budget, scoring: Scoring, carried: int = 0
     ) -> tuple[T, Stats]:
         def new_searcher(native: ModuleType | None) -> Searcher:
             if native is None:
@@ -212,7 +212,8 @@ class Prover(Generic[State, Move]):
             searchers = self._choice.kept(dict[Scoring, Searcher])
             searcher = searchers[scoring] = searchers.get(scoring) or new_searcher(native)
             searcher.horizon, self._proved = 0, None
-            tally = tallies[-1] if tallies and tallies[-1].searcher is searcher else null_window.Tally(searcher, budget)
+            counts_on = tallies and tallies[-1].searcher is searcher
+            tally = tallies[-1] if counts_on else null_window.Tally(searcher, budget, carried)
             if native:
                 tallies[:] = [tally]
             answer, counts = searched(searcher), tally.counts()
@@ -235,11 +236,12 @@ class Prover(Generic[State, Move]):
         if not self._scoring.has_points:  # only a solve finds rewards on cycles, and how to leave a cycle
             with suppress(Unsure):
                 return self._look_ahead(looked_up, budget)
+        earlier = self._turns.visits
         with suppress(Unsure):
             while self._bounded.bounds and not self._scoring.has_points:
                 if self._turns.visits < self._turns.solve_at:
                     with suppress(SolveIsDue):
-                        return self._deepen(state, looked_up, budget)
+                        return self._deepen(state, looked_up, budget, self._turns.visits - earlier)
                 with _trying(budget, self._turns.next_solve()):
                     return self._solve(state, looked_up, budget)
         self._choice.enter(self._choice.phase, self._choice.reason)  # drops the search's table, to make room
@@ -255,7 +257,7 @@ class Prover(Generic[State, Move]):
         reason = None if self._choice.asked == "python" else SMALL_JOB
         return answer, Stats("python", ahead.positions, budget.seconds, budget.compile_seconds, reason=reason)
 
-    def _deepen(self, state: State, looked_up: _Reader[State, Move, T], budget: Budget) -> tuple[T, Stats]:
+    def _deepen(self, state: State, looked_up: _Reader[State, Move, T], budget: Budget, done: int) -> tuple[T, Stats]:
         def searched(searcher: Searcher) -> T:
             deepening = Deepening(self._bounded, searcher, self._turns)
             answer, self._proved = looked_up(deepening), next(reversed(deepening.proved.items()), None)
@@ -263,7 +265,7 @@ class Prover(Generic[State, Move]):
 
         budget.activity = "deepening"
         try:
-            return self._search(state, searched, budget, Scoring.PLIES)
+            return self._search(state, searched, budget, Scoring.PLIES, done)
         except LimitError:
             if budget.limit is None:
                 raise

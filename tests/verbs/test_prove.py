@@ -1,10 +1,12 @@
 """`prove` and `Prover` in the Python engine: their tables, interruptions, and games with cycles."""
 
+from dataclasses import replace
 from functools import cache
 
 import pytest
 from support import oracle
 from support.graphs import graph_game
+from support.marks import slow
 
 from fminimax import Game, Prover, prove
 from fminimax.control import budget
@@ -115,10 +117,27 @@ def test_a_quick_mate_needs_no_solution(solves, fen, verdict, move):
 def test_a_prover_solves_the_game_once_its_lookaheads_have_cost_too_much(solves, monkeypatch):
     monkeypatch.setattr(proving, "_MOST_LOOKED_AHEAD", 10)
     edges = [[(0, False, 0), (1, False, 0)], []]
-    prover = Prover(graph_game([None, -1], edges, bounds=lambda node: (-1, 1)), engine="python")
+    game = graph_game([None, -1], edges, bounds=lambda node: (-1, 1), priority=lambda node, move: -move)
+    prover = Prover(game, engine="python")
     proofs = [prover.prove() for _ in range(20)]
     assert {(proof.verdict, proof.move) for proof in proofs} == {((1, 1), 1)}
     assert (proofs[0].stats.positions, proofs[-1].stats.positions, solves) == (2, 0, [0])
+
+
+@pytest.mark.parametrize("engine", ["python", slow("compiled")])
+def test_progress_says_what_is_known_so_far(engine, monkeypatch):
+    monkeypatch.setattr(budget, "_SECONDS_BETWEEN_REPORTS", 0)
+    if engine == "compiled":
+        monkeypatch.setattr("fminimax.native.prover._ROUND_SECONDS", 0)
+    reports = []
+    proof = prove(replace(nim((3, 5, 6)), canonical=None), engine=engine, threads=1, progress=reports.append)
+    reports = [report for report in reports if report.activity == "proving"]
+    lows, highs = zip(*(report.bounds for report in reports), strict=True)
+    assert (list(lows), list(highs)) == (sorted(lows), sorted(highs, reverse=True))
+    assert (lows[-1], highs[-1], highs[0] > -1, proof.verdict.value) == (-1, -1, True, -1)
+    assert {report.moves for report in reports} == {14}
+    settled = [report.settled for report in reports if report.bounds == (-1, 1)]
+    assert settled == sorted(settled) and len(set(settled)) > 3 and settled[-1] < 14
 
 
 def test_a_prover_reuses_its_table_and_counts_each_call_apart():

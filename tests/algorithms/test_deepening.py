@@ -1,0 +1,113 @@
+"""Forced wins by deepening, in games whose positions repeat: against the oracle, in both engines."""
+
+from functools import cache
+
+import pytest
+from hypothesis import strategies as st
+from support import oracle
+from support.graphs import INTS, examples, graph_game, graphs, side_by_side
+from support.marks import slow
+
+from fminimax import LOSS, Game, LimitError, Prover, prove, solve
+from fminimax.algorithms import deepening
+from fminimax.algorithms.alphabeta import AlphaBeta
+from fminimax.algorithms.deepening import Deepening, SolveIsDue, Turns
+from fminimax.algorithms.lookahead import Unsure
+from fminimax.algorithms.ordering import Ordering
+from fminimax.control.budget import Budget
+from fminimax.core.scores import Scoring
+from fminimax.games import three_mens_morris
+
+ENGINES = [("python", 1), slow("compiled", 1), slow("compiled", 2)]
+
+
+def searcher_of(game, root, engine, threads, table_bytes, monkeypatch):
+    if engine == "python":
+        return AlphaBeta(game, Scoring.PLIES, proving=True, capacity=table_bytes // 16, ordering=Ordering())
+    from fminimax.native import prover
+
+    monkeypatch.setattr(prover, "_ALONE", 1)
+    return prover.CompiledProver(game, root, Scoring.PLIES, table_bytes, threads, Budget())
+
+
+@cache
+def cyclic_graphs(levels):
+    """One game of many graphs, and the oracle's answer at each node. With `levels`, wins differ in size."""
+    batch = examples(graphs(cycles=True, values=INTS if levels else st.sampled_from([-1, -1, 0, 1])), 120)
+    expected = {}
+    for graph in batch:
+        answers, offset = oracle.cyclic(graph_game(*graph), *range(len(graph[0]))), len(expected)
+        expected |= {node + offset: answer for node, answer in answers.items()}
+    # True bounds, of which some are tight and some loose.
+    sizes = tuple(max(1, abs(expected[node][0]), node % 4 * levels) for node in range(len(expected)))
+    return graph_game(*side_by_side(batch), bounds=lambda node: (-sizes[node], sizes[node])), expected
+
+
+@pytest.mark.parametrize(("engine", "threads"), ENGINES)
+@pytest.mark.parametrize("levels", [False, True])
+def test_one_table_serves_every_node_and_no_answer_is_wrong(levels, engine, threads, monkeypatch):
+    game, expected = cyclic_graphs(levels)
+    for table_bytes in 64, 1 << 20:
+        searcher, answered = searcher_of(game, len(expected) - 1, engine, threads, table_bytes, monkeypatch), set()
+        for node in sorted(expected, reverse=True):
+            value, plies, best = expected[node]
+            answers = Deepening(game, searcher, Turns(solve_at=100_000 if value and not levels else 300))
+            try:
+                assert (answers[node], tuple(answers.best_moves(node))) == ((value, plies), best[:1])
+            except (SolveIsDue, Unsure):
+                assert levels or value == 0
+            else:
+                answered.add(plies)
+        assert {1, 2, 3, 4} <= answered
+
+
+@pytest.mark.parametrize(("engine", "threads"), ENGINES)
+def test_deepening_finds_the_wins_and_losses_of_three_mens_morris(engine, threads, monkeypatch):
+    game = three_mens_morris()
+    solution = solve(game, engine="python")
+    searcher = searcher_of(game, game.initial, engine, threads, 1 << 24, monkeypatch)
+    for state in [game.initial, *(state for state, verdict in solution.items() if verdict.plies)]:
+        answers = Deepening(game, searcher, Turns(solve_at=10**7))
+        assert (answers[state], *answers.best_moves(state)) == (solution[state], *solution.best_moves(state)[:1])
+
+
+@pytest.mark.parametrize("levels", [False, True])
+def test_a_prover_is_right_whichever_of_deepening_and_solving_ends_first(levels, monkeypatch):
+    monkeypatch.setattr("fminimax.verbs.prove._MOST_LOOKED_AHEAD", 0)
+    monkeypatch.setattr(deepening, "_SMALL_GAME", 1)
+    game, expected = cyclic_graphs(levels)
+    for node, (value, plies, best) in expected.items():
+        proof = prove(game, node, engine="python")
+        assert (proof.verdict, proof.move) == ((value, plies), best[0] if best else None)
+
+
+def race(ring):
+    """A take-away game in which a player may also pass, by moving a token round a ring. Passing never helps a winner."""
+    return Game(
+        initial=(16, 0, True),
+        moves=lambda state: (0, -1, -7, 1, 2) if state[2] else (0, -1, -7),
+        play=lambda state, move: (state[0] - max(move, 0), (state[1] + min(move, 0)) % ring, not state[2]),
+        outcome=lambda state: LOSS if state[0] <= 0 else None,
+    )
+
+
+@pytest.mark.parametrize("engine", ["python", slow("compiled"), slow("auto")])
+@pytest.mark.parametrize("plies", [True, False])
+def test_a_win_past_the_lookahead_is_proved_in_a_game_too_large_to_solve(engine, plies):
+    proof = prove(race(10**9), engine=engine, plies=plies, limit=10**6)
+    assert (proof.verdict, proof.move) == ((1, 15 if plies else None), 2)
+
+
+def test_a_draw_is_solved_within_a_limit_that_deepening_passes(monkeypatch):
+    monkeypatch.setattr(deepening, "_SMALL_GAME", 100)
+    ring = Game(
+        initial=0,
+        moves=lambda cell: (0, 1, 7),
+        play=lambda cell, step: (cell + step) % 500,
+        outcome=lambda cell: LOSS if cell < 0 else None,
+    )
+    for limit in None, 5500:
+        assert Prover(ring, engine="python", limit=limit).verdict() == (0, None)
+    monkeypatch.setattr("fminimax.verbs.prove._MOST_LOOKED_AHEAD", 0)
+    with pytest.raises(LimitError, match="more than 400 positions"):
+        prove(ring, engine="python", limit=400)
