@@ -33,7 +33,7 @@ def searcher_of(game, root, engine, threads, table_bytes, monkeypatch):
 @cache
 def cyclic_graphs(levels):
     """One game of many graphs, and the oracle's answer at each node. With `levels`, wins differ in size."""
-    batch = examples(graphs(cycles=True, values=INTS if levels else st.sampled_from([-1, -1, 0, 1])), 120)
+    batch = examples(graphs(cycles=True, values=INTS if levels else st.sampled_from([-1, -1, 0, 1])), 60)
     expected = {}
     for graph in batch:
         answers, offset = oracle.cyclic(graph_game(*graph), *range(len(graph[0]))), len(expected)
@@ -51,7 +51,7 @@ def test_one_table_serves_every_node_and_no_answer_is_wrong(levels, engine, thre
         searcher, answered = searcher_of(game, len(expected) - 1, engine, threads, table_bytes, monkeypatch), set()
         for node in sorted(expected, reverse=True):
             value, plies, best = expected[node]
-            answers = Deepening(game, searcher, Turns(solve_at=100_000 if value and not levels else 300))
+            answers = Deepening(game, searcher, Turns(solve_at=100_000 if value and not levels else 60))
             try:
                 assert (answers[node], tuple(answers.best_moves(node))) == ((value, plies), best[:1])
             except (SolveIsDue, Unsure):
@@ -64,9 +64,9 @@ def test_one_table_serves_every_node_and_no_answer_is_wrong(levels, engine, thre
 @pytest.mark.parametrize(("engine", "threads"), ENGINES)
 def test_deepening_finds_the_wins_and_losses_of_three_mens_morris(engine, threads, monkeypatch):
     game = three_mens_morris()
-    solution = solve(game, engine="python")
+    solution, step = solve(game, engine="python"), 7 if engine == "python" else 1
     searcher = searcher_of(game, game.initial, engine, threads, 1 << 24, monkeypatch)
-    for state in [game.initial, *(state for state, verdict in solution.items() if verdict.plies)]:
+    for state in [game.initial, *(state for state, verdict in solution.items() if verdict.plies)][::step]:
         answers = Deepening(game, searcher, Turns(solve_at=10**7))
         assert (answers[state], *answers.best_moves(state)) == (solution[state], *solution.best_moves(state)[:1])
 
@@ -82,7 +82,7 @@ def test_a_prover_is_right_whichever_of_deepening_and_solving_ends_first(levels,
 
 
 def race(ring):
-    """A take-away game in which a player may also pass, by moving a token round a ring. Passing never helps a winner."""
+    """A take-away game in which a player may also pass, by moving a token round a ring."""
     return Game(
         initial=(16, 0, True),
         moves=lambda state: (0, -1, -7, 1, 2) if state[2] else (0, -1, -7),

@@ -32,7 +32,7 @@ def staked(stake):
 
 def shadowed(state):
     WIN = state
-    return WIN
+    return WIN  # noqa: RET504
 
 
 def captured(state):
