@@ -5,6 +5,8 @@ A kernel calls the rules through one function, `rule(memory, key, out, room, arg
 
     out:    | low | high | child | child | ...       low is the outcome of a finished game
     child:  | key, in `words` words | terms | rank |  terms are twice the reward, plus 1 if the player moves again
+
+In a search, the rank is followed by the move's label (see `data.labels`).
 """
 
 ARENA_WORDS = 1 << 20

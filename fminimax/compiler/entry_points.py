@@ -41,7 +41,7 @@ def examine(game: Any, out: Any, state: Any, question: Any) -> Any:
     if question != ITS_BOUNDS:
         moves = _listed((game.candidates or game.moves)(state))
         if question == ITS_MOBILITY:
-            return len(moves)
+            return 0 if game.priority else len(moves)  # see `ordering.learns_order`
         is_forced = len(moves) == 1
         return _children(
             game, out, state, moves, lambda move, after: 0 if is_forced else _rank(game, out, state, move), PROOF_EXTRA
@@ -109,7 +109,7 @@ def _children(game: Any, out: Any, state: Any, moves: Any, rank: Any, extra: Any
         at = out.key(CHILDREN + count * (out.words + extra), after, extra)
         out.whole(at + TERMS, 2 * reward + again)
         out.whole(at + RANK, rank(move, after))
-        if extra == PROOF_EXTRA:
+        if extra == PROOF_EXTRA and not game.priority:
             out.whole(at + LABEL, out.label(move))
         count += 1
     return count or out.fail()
@@ -117,7 +117,7 @@ def _children(game: Any, out: Any, state: Any, moves: Any, rank: Any, extra: Any
 
 def _rank(game: Any, out: Any, state: Any, move: Any) -> Any:
     priority = game.priority(state, move) if game.priority else 0
-    return priority + 0 if isinstance(priority, int) else int(min(max(priority, -1e9), 1e9) * 4096)
+    return priority + 0 if isinstance(priority, int) else int(min(max(priority, -1e12), 1e12) * 4096)
 
 
 def _claimed(game: Any, out: Any, state: Any) -> Any:

@@ -257,6 +257,47 @@ def _(bench):
     return beside_bitbully(bench, "The empty 7x6 board", [("", 1)], {2: 0.5})
 
 
+def unadvised(bench, name, size, value, **options):
+    module = name.removesuffix("_game")
+    run = bench.measure("unadvised", f"natural.{module}", name, size, value, cap=HOUR, **options)
+    return f"{module.capitalize()} {size[0]}x{size[-1]}", run
+
+
+@job("ordering")
+def _(bench):
+    """Proving games that come with no advice: the learned order against the order in which moves are listed."""
+    cases = [("domineering", (6, 6), 1, 2), ("hex_game", (4,), 1, 1.5), ("breakthrough", (4, 5), -1, 25)]
+    for *case, most in [("hex_game", (3,), 1, 1)] if bench.quick else cases:
+        (what, learned), (_, listed) = unadvised(bench, *case), unadvised(bench, *case, learns=False)
+        detail = f"{listed.positions / 1e6:.3g} million in the order listed"
+        yield row(f"{what}: visits", learned.positions / 1e6, "million", ("at most", most), detail)
+        yield ratio("Its time over that in the order listed", learned, listed)
+
+
+@job("larger-boards", LONG)
+def _(bench):
+    """Proving the published winners of Domineering 7x7 and Breakthrough 5x5, with no advice."""
+    cases = [("domineering", (7, 7), 1), ("breakthrough", (5, 5), -1)]
+    for case in [("domineering", (4, 4), 1)] if bench.quick else cases:
+        what, run = unadvised(bench, *case)
+        yield row(what, run.seconds, "s", None, f"{run.positions:,} visits", run.compiling)
+
+
+@job("forced-wins", LONG)
+def _(bench):
+    """Proving wins in games with cycles that are too large to solve quickly."""
+    cases = {
+        "Gobblet Gobblers": ("natural.gobblet", "gobblet", ()),
+        "A pawn that queens at once": ("fminimax.games", "chess_endgame", ("8/1P5p/8/8/8/8/8/K5k1 w",)),
+    }
+    for what, case in (
+        {"Three men's morris": ("fminimax.games", "three_mens_morris", ())} if bench.quick else cases
+    ).items():
+        run = bench.measure("unadvised", *case, 1)
+        detail = f"{run.seconds:.3g} s, {run.positions:,} visits"
+        yield row(f"{what}: peak memory", run.peak / 1e9, "GB", ("at most", 1), detail, run.compiling)
+
+
 @job("search")
 def _(bench):
     """search(seconds=0.1) on the empty 7x6 board, beside the alpha-beta of easyAI and OpenSpiel."""

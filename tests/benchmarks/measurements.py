@@ -136,6 +136,18 @@ def plain_rules(name, size, verb, twin=False):
     }
 
 
+def unadvised(module, name, size, value, learns=True):
+    """A proof of the value on one thread, in a game of `natural` or a bundled one. It must find `value`."""
+    game = getattr(import_module(module), name)(*size)
+    proof = prove(game if learns else replace(game, priority=lambda state, move: 0), plies=False, **ONE_THREAD)
+    assert proof.verdict.value == value, proof
+    return {
+        "seconds": proof.stats.seconds,
+        "compiling": proof.stats.compile_seconds,
+        "positions": proof.stats.positions,
+    }
+
+
 def compiling(case, run):
     """`run` tells apart processes that share one cache."""
     game, verdict, positions = case_of(case)

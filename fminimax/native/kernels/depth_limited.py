@@ -93,7 +93,7 @@ def search(control: Pointer, table: Pointer, memory: Pointer, stack: Pointer, ra
                     rank(rates, stack, own, stride)
                 sort_by_rank(stack, first, end, stride)
                 if hint != NO_MOVE:
-                    promote(stack, own, hint, stride, True)
+                    promote(stack, own, hint, stride)
                 put(own, ALPHA, alpha)
                 put(own, FLOOR, alpha)
                 put(own, BETA, beta)

@@ -1,7 +1,6 @@
 """Move ordering that a search learns as it goes. `algorithms.ordering` explains the rates, and is the twin in Python.
 
     a word of `rates`:  | rate, from -_ONE to _ONE | weight of the evidence for it |
-    a child's rank:     | the author's priority | sum of the move's rates, less its replies |
 
 A move's rate in a context lies at a hash of the two. Threads share the rates without locks, since a lost update or a
 collision changes only the order.
@@ -20,9 +19,7 @@ from fminimax.native.kernels.stacks import move_child
 NO_MOVE = -1  # in place of a label
 
 _ONE, _WEIGHT_BITS, _MOST_WEIGHT = 1 << 24, 24, 1 << 19
-_LEARNED_BITS, _MOST_PRIORITY = 20, 1 << 42
-_RATE_SHIFT = 12  # in a rank, a rate of _ONE is worth _REPLY
-_REPLY, _MOST_REPLIES = _ONE >> _RATE_SHIFT, 120
+_NOISE_BITS = 12  # of a sum of rates. They are dropped, so that moves which are alike stay in the order listed.
 _STAKE, _MOST_CREDIT, _TRIAL_ODDS = 64, 1 << 16, 64  # a count costs 1
 
 
@@ -46,18 +43,18 @@ def contexts(stack: Pointer, frame: Pointer) -> tuple[int, int, int, int]:
 
 @inlined
 def rank(rates: Pointer, stack: Pointer, frame: Pointer, stride: int) -> None:
-    """Turn the priority of each child of a new frame into a rank."""
+    """Give each child of a new frame the sum of its move's rates as its rank."""
     side, ply, last, earlier = contexts(stack, frame)
     for index in range((frame[END] - frame[AT]) // stride):
         child = at(stack, frame[AT] + index * stride + words())
-        move, priority = hashed(child[LABEL]), max(-_MOST_PRIORITY, min(child[RANK], _MOST_PRIORITY))
+        move = hashed(child[LABEL])
         total = rates[side ^ move] + rates[ply ^ move] + rates[last ^ move] + rates[earlier ^ move]
-        child[RANK] = (2 * priority + 1 << _LEARNED_BITS - 1) + (total >> _WEIGHT_BITS + _RATE_SHIFT)
+        child[RANK] = total >> _WEIGHT_BITS + _NOISE_BITS
 
 
 @inlined
 def count_replies(memory: Pointer, stack: Pointer, frame: Pointer, stride: int) -> None:
-    """Lower each rank by the opponent's replies, if that pays. A child at which the rules trap is left for later."""
+    """Lower each rank by a whole rate for each reply, if that pays. A trap is left for the search to meet."""
     if stack[CREDIT] < 0 and hashed(stack[POSITIONS] + frame[PREVIOUS]) % _TRIAL_ODDS:
         return
     favourite = highest(stack, frame, stride)
@@ -65,7 +62,7 @@ def count_replies(memory: Pointer, stack: Pointer, frame: Pointer, stride: int) 
         key = at(stack, frame[AT] + index * stride)
         if not key[words() + TERMS] & 1:
             replies = rule(memory, key, at(stack, frame[AT] - CHILDREN), CHILDREN, ITS_MOBILITY)
-            key[words() + RANK] -= _REPLY * max(0, min(replies, _MOST_REPLIES))
+            key[words() + RANK] -= (_ONE >> _NOISE_BITS) * max(0, replies)
     frame[SWAYED] = highest(stack, frame, stride) != favourite
     stack[CREDIT] = max(-_MOST_CREDIT // _TRIAL_ODDS, min(stack[CREDIT] - 1, _MOST_CREDIT))
 
@@ -101,10 +98,10 @@ def update(word: Pointer, target: int, weight: int) -> None:
 
 
 @inlined
-def promote(stack: Pointer, frame: Pointer, label: int, stride: int, whatever_priority: bool) -> None:
+def promote(stack: Pointer, frame: Pointer, label: int, stride: int) -> None:
     """Try next the move with this label, if it is still to be tried."""
-    child, priority = frame[AT], stack[frame[AT] + words() + RANK] >> _LEARNED_BITS
-    while child < frame[END] and (whatever_priority or stack[child + words() + RANK] >> _LEARNED_BITS == priority):
+    child = frame[AT]
+    while child < frame[END]:
         if stack[child + words() + LABEL] == label:
             move_child(stack, child, frame[AT], stride, frame[END])
             return

@@ -134,7 +134,7 @@ def advance(
             frame[AT] += stride
             if best < frame[GOAL] and frame[AT] < frame[END]:
                 if control[LEARNS] and reply != NO_MOVE:
-                    promote(stack, frame, reply, stride, False)
+                    promote(stack, frame, reply, stride)
                 break
             stack[CUTOFFS] += frame[AT] < frame[END]
             bound, is_lower, positions = best, best >= frame[GOAL], stack[POSITIONS] - frame[BEGUN]
@@ -173,7 +173,7 @@ def sift(control: Pointer, table: Pointer, memory: Pointer, stack: Pointer, fram
     stride, has_plies, first = words() + PROOF_EXTRA, control[HAS_PLIES], frame[AT]
     end, claims, best = frame[END], at(stack, first - CHILDREN), -UNBOUNDED
     child = kept = first
-    label = 0
+    label = NO_MOVE
     while child < end and best < frame[GOAL]:
         key = at(stack, child)
         status = rule(memory, key, claims, CHILDREN, ITS_BOUNDS)
