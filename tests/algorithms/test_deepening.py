@@ -1,6 +1,7 @@
 """Forced wins by deepening, in games whose positions repeat: against the oracle, in both engines."""
 
 from functools import cache
+from importlib import import_module
 
 import pytest
 from hypothesis import strategies as st
@@ -24,8 +25,7 @@ ENGINES = [("python", 1), slow("compiled", 1), slow("compiled", 2)]
 def searcher_of(game, root, engine, threads, table_bytes, monkeypatch):
     if engine == "python":
         return AlphaBeta(game, Scoring.PLIES, proving=True, capacity=table_bytes // 16, ordering=Ordering())
-    from fminimax.native import prover
-
+    prover = import_module("fminimax.native.prover")
     monkeypatch.setattr(prover, "_ALONE", 1)
     return prover.CompiledProver(game, root, Scoring.PLIES, table_bytes, threads, Budget())
 

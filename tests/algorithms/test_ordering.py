@@ -3,6 +3,7 @@
 from dataclasses import replace
 from enum import Enum
 from functools import cache
+from importlib import import_module
 
 import pytest
 from support import oracle
@@ -69,7 +70,7 @@ def test_learning_takes_a_fraction_of_the_visits(engine):
 @pytest.mark.parametrize(("engine", "threads"), [("python", 1), slow("compiled", 1), slow("compiled", 2)])
 def test_no_verdict_or_move_depends_on_what_was_learned(engine, threads, monkeypatch):
     if engine == "compiled":
-        monkeypatch.setattr("fminimax.native.prover._ALONE", 1)
+        monkeypatch.setattr(import_module("fminimax.native.prover"), "_ALONE", 1)
     prover = Prover(domineering(4), engine=engine, threads=threads, table_bytes=1 << 16)
     for state, (value, plies, best) in list(expected().items())[:: 5 if engine == "python" else 1]:
         proof = prover.prove(state)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from importlib import import_module
 
 import pytest
 from support import oracle
@@ -128,7 +129,7 @@ def test_a_prover_solves_the_game_once_its_lookaheads_have_cost_too_much(solves,
 def test_progress_says_what_is_known_so_far(engine, monkeypatch):
     monkeypatch.setattr(budget, "_SECONDS_BETWEEN_REPORTS", 0)
     if engine == "compiled":
-        monkeypatch.setattr("fminimax.native.prover._ROUND_SECONDS", 0)
+        monkeypatch.setattr(import_module("fminimax.native.prover"), "_ROUND_SECONDS", 0)
     reports = []
     proof = prove(replace(nim((3, 5, 6)), canonical=None), engine=engine, threads=1, progress=reports.append)
     reports = [report for report in reports if report.activity == "proving"]
