@@ -20,7 +20,7 @@ from fminimax.notation import Move, State
 from fminimax.results import Verdict
 
 _SMALL_GAME = 10_000  # positions: a solve of this size is tried before any deepening
-_VISITS_PER_POSITION = 16  # about what it costs to solve a position
+_VISITS_PER_POSITION = 8  # about what it costs to solve a position
 _GROWTH = 4
 
 

@@ -26,7 +26,9 @@ from fminimax.packing.entries import ScoreCodec
 _ROUND_SECONDS = 0.02
 _ALONE = 2048  # the positions that one thread searches before it wakes the others
 _FIRST_CAPACITY = 1 << 16
-_POSITIONS_PER_SLOT = 8  # most positions are settled at once and never stored, and a small table is a quick one
+# The visits at which the table doubles, for each slot. A small table is a quick one, and with `candidates` most
+# positions are settled without being stored.
+_VISITS_PER_SLOT, _WITH_CANDIDATES = 8, 32
 
 
 class _Root(NamedTuple):
@@ -154,7 +156,8 @@ class CompiledProver(Counting):
     def _grow(self) -> None:
         control, words = self._rounds.control, self._entries.words
         capacity = int(control[CAPACITY])
-        if capacity == self._most_capacity or self.positions - self._work_before < _POSITIONS_PER_SLOT * capacity:
+        visits = _WITH_CANDIDATES if self._program.game.candidates else _VISITS_PER_SLOT
+        if capacity == self._most_capacity or self.positions - self._work_before < visits * capacity:
             return
         wanted = min(2 * capacity, self._most_capacity)
         if 8 * words * wanted > self._program.budget.room():
