@@ -19,7 +19,8 @@ from fminimax.game import Game
 from fminimax.notation import Move, State
 from fminimax.results import Verdict
 
-_SMALL_GAME = 10_000  # positions: a solve of this size is tried before any deepening
+# A solve of this many positions takes seconds, and is tried before any deepening. Python gets a tenth as many.
+_SMALL_GAME = 1_000_000
 _VISITS_PER_POSITION = 8  # about what it costs to solve a position
 _GROWTH = 4
 
@@ -35,9 +36,9 @@ class Turns:
     visits: int = 0  # of all deepening since the last solve that finished
     solve_at: int = 0
 
-    def next_solve(self) -> int:
+    def next_solve(self, in_python: bool) -> int:
         """Start a solve's turn, and give the most positions that it may list."""
-        most = max(_SMALL_GAME, self.visits // _VISITS_PER_POSITION)
+        most = max(_SMALL_GAME // 10 if in_python else _SMALL_GAME, self.visits // _VISITS_PER_POSITION)
         self.solve_at = max(self.visits + 1, _GROWTH * _VISITS_PER_POSITION * most)
         return most
 

@@ -15,7 +15,7 @@ from fminimax.algorithms.lookahead import Lookahead, Unsure
 from fminimax.algorithms.null_window import Searcher
 from fminimax.algorithms.ordering import Ordering, learns_order
 from fminimax.control.budget import Budget, Findings, Remedy, TimeUp
-from fminimax.control.engine_choice import SMALL_JOB, EngineChoice
+from fminimax.control.engine_choice import SMALL_JOB, EngineChoice, Phase
 from fminimax.core import rules
 from fminimax.core.recursion import Circular
 from fminimax.core.scores import Score, Scoring, score_of
@@ -242,7 +242,7 @@ class Prover(Generic[State, Move]):
                 if self._turns.visits < self._turns.solve_at:
                     with suppress(SolveIsDue):
                         return self._deepen(state, looked_up, budget, self._turns.visits - earlier)
-                with _trying(budget, self._turns.next_solve()):
+                with _trying(budget, self._turns.next_solve(in_python=self._choice.phase is Phase.PYTHON)):
                     return self._solve(state, looked_up, budget)
         self._choice.enter(self._choice.phase, self._choice.reason)  # drops the search's table, to make room
         return self._solve(state, looked_up, budget)

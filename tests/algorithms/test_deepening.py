@@ -74,7 +74,7 @@ def test_deepening_finds_the_wins_and_losses_of_three_mens_morris(engine, thread
 @pytest.mark.parametrize("levels", [False, True])
 def test_a_prover_is_right_whichever_of_deepening_and_solving_ends_first(levels, monkeypatch):
     monkeypatch.setattr("fminimax.verbs.prove._MOST_LOOKED_AHEAD", 0)
-    monkeypatch.setattr(deepening, "_SMALL_GAME", 1)
+    monkeypatch.setattr(deepening, "_SMALL_GAME", 10)
     game, expected = cyclic_graphs(levels)
     for node, (value, plies, best) in expected.items():
         proof = prove(game, node, engine="python")
@@ -93,13 +93,14 @@ def race(ring):
 
 @pytest.mark.parametrize("engine", ["python", slow("compiled"), slow("auto")])
 @pytest.mark.parametrize("plies", [True, False])
-def test_a_win_past_the_lookahead_is_proved_in_a_game_too_large_to_solve(engine, plies):
+def test_a_win_past_the_lookahead_is_proved_in_a_game_too_large_to_solve(engine, plies, monkeypatch):
+    monkeypatch.setattr(deepening, "_SMALL_GAME", 10_000)
     proof = prove(race(10**9), engine=engine, plies=plies, limit=10**6)
     assert (proof.verdict, proof.move) == ((1, 15 if plies else None), 2)
 
 
 def test_a_draw_is_solved_within_a_limit_that_deepening_passes(monkeypatch):
-    monkeypatch.setattr(deepening, "_SMALL_GAME", 100)
+    monkeypatch.setattr(deepening, "_SMALL_GAME", 1000)
     ring = Game(
         initial=0,
         moves=lambda cell: (0, 1, 7),
