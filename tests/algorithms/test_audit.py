@@ -75,7 +75,8 @@ def test_a_fault_off_the_best_line_is_caught(miscompile):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("plies", [True, False])
-def test_a_fault_on_the_line_of_a_proof_is_caught(miscompile, plies):
+def test_a_fault_on_the_line_of_a_proof_is_caught(miscompile, monkeypatch, plies):
+    monkeypatch.setattr("fminimax.verbs.prove._LEAST_AUDIT_SECONDS", 60)  # a busy machine would cut the audit short
     game = replace(CORRIDOR, initial=8)
     miscompile(outcome=lambda n: None if n else 1)
     with pytest.raises(EngineError, match="disagree"):
