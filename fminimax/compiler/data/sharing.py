@@ -19,7 +19,8 @@ from fminimax.compiler.ir.values import Box, Known, Mask, Num, Row, Value, varia
 from fminimax.compiler.ir.words import is_scalar
 from fminimax.packing.kinds import LIST, SET
 
-_LEAST_INSTRUCTIONS, _MOST_WORDS = 60, 6
+_MOST_WORDS = 6
+_LEAST_INSTRUCTIONS = 60
 
 
 @dataclass
@@ -48,13 +49,15 @@ class Sharing:
         cx, key = self.cx, self._key(function, arguments)
         if key is None or key in self._running or cx.hints.holds("unshared", key):
             return run()
-        outer, size, is_in_loop = self._running, cx.size, cx.loops > 0
+        outer, size, first_block, is_in_loop = self._running, cx.size, len(cx.blocks), cx.loops > 0
         self._running = (*outer, key)
         try:
             result = self._once(key, run) if cx.hints.holds("shared call", key) else run()
         finally:
             self._running = outer
-        if cx.size - size >= _LEAST_INSTRUCTIONS and self._can_keep(result):
+        # LLVM shares plain arithmetic by itself, and does it better.
+        branches = isinstance(result, Box) or any(block.fork for block in cx.blocks[first_block:])
+        if cx.size - size >= _LEAST_INSTRUCTIONS and branches and self._can_keep(result):
             self._calls.append(_Call(key, outer, is_in_loop, result))
         return result
 
