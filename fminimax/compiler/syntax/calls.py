@@ -65,7 +65,7 @@ _RAISING = {  # an exception passes out of these as in Python. Others might stop
 }
 _BY_HAND = "Write what it does with loops and arithmetic, or call it outside the rule"
 _INSTEAD_OF = {
-    "numpy": "NumPy's `{}` does not compile, nor does any array. Use loops and lists: [list(row) for row in board]",
+    "numpy": "NumPy's `{}` does not compile inside a rule. Use loops and lists: [list(row) for row in board]",
     "re": "`{}` does not compile, nor does any regular expression. Use `in`, `find`, `startswith`, `count` or a loop",
 }
 _WAYS_OUT = {
