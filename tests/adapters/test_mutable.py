@@ -187,7 +187,7 @@ def agrees_everywhere(rules, solution):
         assert solution[state.native] == verdict
 
 
-@pytest.mark.parametrize("name", one_quick_in(4, COMPILING))
+@pytest.mark.parametrize("name", one_quick_in(12, COMPILING))
 def test_both_engines_agree_with_the_rules_as_written_and_save(name, tmp_path):
     rules = COMPILING[name]
     before, game = freeze(rules["initial"]), from_mutable(**rules)

@@ -256,10 +256,10 @@ def test_compiling_is_not_on_the_opponents_clock(monkeypatch, activity, proves):
     now, prove = [0], Adviser._search
     monkeypatch.setattr(budget, "perf_counter", lambda: now[0])
 
-    def delayed(self, state, searched, budget):
+    def delayed(self, state, searched, budget, *rest):
         with budget.compiling() if activity == "compiling" else nullcontext():
             now[0] += 900
-        return prove(self, state, searched, budget)
+        return prove(self, state, searched, budget, *rest)
 
     monkeypatch.setattr(Adviser, "_search", delayed)
     game = tic_tac_toe()

@@ -114,19 +114,19 @@ def written(tmp_path_factory):
     return functools.partial(function_of, folder=tmp_path_factory.mktemp("cases"))
 
 
-@pytest.mark.parametrize("case", one_quick_in(4, IN_WORDS + IN_MEMORY), ids=lambda case: case[:40])
+@pytest.mark.parametrize("case", one_quick_in(10, IN_WORDS + IN_MEMORY), ids=lambda case: case[:40])
 def test_same_result_as_python(case, written):
     causes, answered = compare(written(case))
     assert not causes
     assert answered >= 10
 
 
-@pytest.mark.parametrize("case", one_quick_in(9, IN_WORDS), ids=lambda case: case[:40])
+@pytest.mark.parametrize("case", one_quick_in(20, IN_WORDS), ids=lambda case: case[:40])
 def test_same_result_with_wide_ints(case, written):
     assert not compare(written(case), width=128, count=60)[0]
 
 
-@pytest.mark.parametrize("case", one_quick_in(4, IN_WORDS), ids=lambda case: case[:40])
+@pytest.mark.parametrize("case", one_quick_in(10, IN_WORDS), ids=lambda case: case[:40])
 def test_no_memory_is_taken(case, written):
     function = written(case)
     traps = Compiled(function, inputs_for(function, 200)).lowered.traps
@@ -138,7 +138,7 @@ def test_a_bit_never_stands_for_a_member_of_another_type(case, written):
     assert verdict(written(case)) == "refused"
 
 
-@pytest.mark.parametrize("seed", one_quick_in(6, range(12)))
+@pytest.mark.parametrize("seed", one_quick_in(12, range(12)))
 def test_generated_functions_of_boards(seed, written):
     print(function_body(seed, BOARDS))
     assert verdict(written(function_body(seed, BOARDS)), count=60) == "exact"

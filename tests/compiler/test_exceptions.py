@@ -111,7 +111,7 @@ REFUSED = [
 ]
 
 
-@pytest.mark.parametrize("case", one_quick_in(6, EXACT), ids=lambda case: case[:40])
+@pytest.mark.parametrize("case", one_quick_in(12, EXACT), ids=lambda case: case[:40])
 def test_same_result_as_python(case, tmp_path):
     causes, answered = compare(function_of(case, tmp_path))
     assert not causes

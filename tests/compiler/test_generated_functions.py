@@ -28,7 +28,7 @@ def verdict_for(seed, folder):
     return verdict(function_of(function_body(seed), folder), count=60)
 
 
-@pytest.mark.parametrize("seed", one_quick_in(16, SEEDS))
+@pytest.mark.parametrize("seed", one_quick_in(30, SEEDS))
 def test_same_result_as_python_and_same_verdict_as_before(seed, tmp_path):
     print(function_body(seed))
     assert verdict_for(seed, tmp_path) == NOT_EXACT.get(seed, "exact")

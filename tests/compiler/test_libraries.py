@@ -145,7 +145,7 @@ REFUSED = blocks(r"""
 """)
 
 
-@pytest.mark.parametrize("case", one_quick_in(8, EXACT), ids=lambda case: case[:40])
+@pytest.mark.parametrize("case", one_quick_in(16, EXACT), ids=lambda case: case[:40])
 def test_same_result_as_python(case, tmp_path):
     causes, answered = compare(function_of(case, tmp_path))
     assert not causes

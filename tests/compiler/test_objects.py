@@ -4,6 +4,7 @@ import functools
 
 import pytest
 from support.compiled_functions import Compiled, blocks, compare, function_of, inputs_for, verdict
+from support.marks import one_quick_in
 
 from fminimax.compiler.ir.context import Refusal
 
@@ -142,19 +143,19 @@ def written(tmp_path_factory):
     return functools.partial(function_of, folder=tmp_path_factory.mktemp("cases"))
 
 
-@pytest.mark.parametrize("case", EXACT, ids=lambda case: case[:40])
+@pytest.mark.parametrize("case", one_quick_in(8, EXACT), ids=lambda case: case[:40])
 def test_same_result_as_python(case, written):
     causes, answered = compare(written(case))
     assert not causes
     assert answered >= 10
 
 
-@pytest.mark.parametrize("case", RAISING, ids=lambda case: case[:40])
+@pytest.mark.parametrize("case", one_quick_in(4, RAISING), ids=lambda case: case[:40])
 def test_no_result_where_python_raises(case, written):
     assert compare(written(case)) == (set(), 0)
 
 
-@pytest.mark.parametrize("case", TRAPPED, ids=lambda case: case[:40])
+@pytest.mark.parametrize("case", one_quick_in(4, TRAPPED), ids=lambda case: case[:40])
 def test_pythons_result_or_a_trap(case, written):
     assert verdict(written(case)) == "trapped"
 

@@ -115,7 +115,7 @@ def test_a_prover_keeps_its_table_when_only_its_ints_are_widened(monkeypatch):
     prover = Prover(game, engine="compiled", threads=1)
     first = prover.prove().stats.positions
     assert prover.verdict(251) == solve(game, 251, engine="python").verdict
-    assert prover._choice.kept(None)._program.width == 128
+    assert next(iter(prover._choice.kept(None).values()))._program.width == 128
     assert prover.prove().stats.positions < first / 10
 
 
