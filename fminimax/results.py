@@ -20,6 +20,22 @@ class Verdict(NamedTuple):
     value: Value
     plies: int | None
 
+    @property
+    def rank(self) -> tuple[Value, int]:
+        """A sort key: greater is better for the player to move. Of equal values, a quick win and a slow loss are best.
+
+        Verdicts themselves compare as tuples, so without this key `max` picks the slowest win.
+
+        >>> max(Verdict(1, 5), Verdict(1, 3), Verdict(0, None), key=lambda verdict: verdict.rank)
+        Verdict(value=1, plies=3)
+        """
+        return score_of(*self)
+
+
+def score_of(value: Value, plies: int | None) -> tuple[Value, int]:
+    """The score of a verdict, as `core/scores.py` defines it."""
+    return value, 0 if not (value and plies) else -plies if value > 0 else plies
+
 
 @dataclass(frozen=True)
 class Stats:

@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 
 from fminimax.game import Game, Value
 from fminimax.results import Verdict
+from fminimax.results import score_of as score_of
 
 Score: TypeAlias = tuple[Any, Any]
 
@@ -32,11 +33,6 @@ def as_value(number: Any) -> Value | None:
     if isinstance(number, Rational):
         return number if type(number) is Fraction else Fraction(int(number.numerator), int(number.denominator))
     return float(number) if float(number) == number else None
-
-
-def score_of(value: Value, plies: int | None) -> Score:
-    """The score of a verdict."""
-    return value, 0 if not (value and plies) else -plies if value > 0 else plies
 
 
 class Scoring(Enum):

@@ -25,6 +25,13 @@ def solved(symmetry):
     return solve(TIC_TAC_TOE if symmetry else replace(TIC_TAC_TOE, canonical=None), engine="python")
 
 
+def test_rank_puts_quick_wins_and_slow_losses_first():
+    worst_first = [(-2, 9), (-1, 0), (-1, 2), (-1, 8), (0, None), (0.5, 1), (1, 7), (1, 1), (1, 0), (2, 9)]
+    ranks = [Verdict(*pair).rank for pair in worst_first]
+    assert ranks == sorted(set(ranks))
+    assert Verdict(-1, None).rank < Verdict(0, None).rank < Verdict(3, None).rank
+
+
 @pytest.mark.parametrize(("symmetry", "positions"), [(True, 765), (False, 5478)])
 def test_tic_tac_toe_is_a_draw_and_right_at_every_position(symmetry, positions):
     solution = solved(symmetry)
