@@ -79,7 +79,7 @@ class Passes:
         """Value every position. Each stage's partitions are yielded while the runner works on the next stage."""
         self._budget.activity, codec = "valuing", ScoreCodec(self.step, scale, infinity)
         most = (self._largest + 1) * (self.step if self._job.native.has_plies else len(self._stages))
-        task = partial(tasks.value_partition, step=self.step, kind=np.min_scalar_type(-most - 1).name)
+        task = partial(tasks.value_partition, codec=codec, kind=np.min_scalar_type(-most - 1).name)
         ready: Iterable[Labelled] = ()
         for number, stage in sorted(self._stages.items(), reverse=True):
             self._budget.stage, work = number, []
@@ -107,7 +107,7 @@ class Passes:
         partitions = self._stages[stage].partitions
         for part in range(partitions):
             self._budget.poll()
-            yield stage, part, partitions, tasks.records(self._job, stage, part, codec)
+            yield stage, part, partitions, tasks.sorted_run(self._job, stage, part, codec)
 
     def _write_roots(self, stage: int, keys: Words) -> list[Source]:
         buckets = partitions_of(keys, _LEAST_BUCKETS).astype(np.int64)

@@ -4,13 +4,14 @@
     links_STAGE_PART_BATCH   each move's parent and reward, in the same order
     nodes_STAGE_PART         the distinct keys, their outcomes, and the number that each arriving key was given
     answers_STAGE_PART       the score of each arriving key, a section for each source
-    sorted_STAGE_PART        its records, as the stored format has them, and the scores that their codes stand for
+    sorted_STAGE_PART        its blocks, as the stored format has them, and the scores that their codes stand for
 
 A partition is a range of buckets. So a source's answers, taken partition by partition, are in the order of its moves.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -20,12 +21,14 @@ from fminimax.compiler.abi import UNBOUNDED
 from fminimax.disk.work_files import BYTES, LABEL, WorkFiles, named
 from fminimax.native.partitions import PartitionKernels
 from fminimax.packing.entries import Ints, ScoreCodec, Words
-from fminimax.packing.packed_scores import numbered
-from fminimax.storage.rows import Records, bytes_for, sorted_rows
+from fminimax.packing.packed_scores import Chunk, numbered
+from fminimax.storage.blocks import Blocks, Run
+from fminimax.storage.columns import Coder
+from fminimax.storage.sorting import run_of
 
 KEYS, OUTCOMES, NUMBERS, PIECES = range(4)  # the sections of nodes
 LINKS, REWARDS = range(2)  # of links
-RECORDS, SCORES = range(2)  # of sorted
+BLOCKS, FIRSTS, RECORDS, SIZES, SCORES = range(5)  # of sorted
 ROOTS = -1  # the partition that the roots seem to come from
 
 _GROUP = 1 << 14  # keys that are numbered together
@@ -135,10 +138,10 @@ def _arrivals(job: DiskJob, part: int, partitions: int, sources: Sequence[Source
 
 
 def value_partition(
-    job: DiskJob, stage: int, part: int, batches: Sequence[Sequence[Inquiry]], step: int, kind: str
+    job: DiskJob, stage: int, part: int, batches: Sequence[Sequence[Inquiry]], codec: ScoreCodec, kind: str
 ) -> int:
     """Score a partition from its children's answers, and answer its parents in `kind`. Returns the bytes written."""
-    parts, nodes = job.parts, named("nodes", stage, part)
+    parts, nodes, step = job.parts, named("nodes", stage, part), codec.step
     scores = np.require(parts.read(nodes, OUTCOMES, np.int64), requirements="W")
     unfinished = scores == 0
     scores >>= 1
@@ -158,14 +161,13 @@ def value_partition(
     codes, distinct = numbered(scores)
     del answers, scores
     keys = parts.read(nodes, KEYS, np.uint64).reshape(-1, job.native.words)
-    return size + parts.write(
-        named("sorted", stage, part), [sorted_rows(keys, codes, job.bits, len(distinct)), distinct]
-    )
+    _, (blocks,) = run_of(Chunk(keys, codes, list(map(codec.score, distinct.tolist()))), job.bits)
+    return size + parts.write(named("sorted", stage, part), [*blocks, distinct])
 
 
-def records(job: DiskJob, stage: int, part: int, codec: ScoreCodec) -> Records:
+def sorted_run(job: DiskJob, stage: int, part: int, codec: ScoreCodec) -> Run:
     """A valued partition, as the stored format takes it."""
-    name = named("sorted", stage, part)
-    scores = [codec.score(number) for number in job.parts.read(name, SCORES, np.int64).tolist()]
-    width = bytes_for(job.bits) + bytes_for((len(scores) - 1).bit_length())
-    return Records(job.parts.read(name, RECORDS, np.uint8).reshape(-1, width), scores)
+    read, coder = partial(job.parts.read, named("sorted", stage, part)), Coder()
+    coder.coded(list(map(codec.score, read(SCORES, np.int64).tolist())))
+    firsts = read(FIRSTS, np.uint64).reshape(-1, job.native.words)
+    return Run(coder.coding, [Blocks(read(BLOCKS, np.uint8), firsts, read(RECORDS, np.int64), read(SIZES, np.int64))])

@@ -60,10 +60,6 @@ class PackedScores(ABC):
     def scattered(self, count: int) -> Iterator[Chunk]:
         """At least `count` distinct positions from all over the table, or all that it has."""
 
-    def segments(self, stage: Callable[[Any], int] | None) -> Iterator[Any] | None:
-        """Its records as a file holds them, if it has them in that form for a game with this `stage`."""
-        return None
-
     def sample(self, count: int, wanted: Callable[[Score], bool] = bool) -> Iterator[tuple[Any, Score]]:
         """Of `count` positions from all over the table, those whose score is `wanted`, in a fixed shuffled order."""
         keys, codes, scores = [np.empty((0, key_words(self.layout)), np.uint64)], [np.empty(0, int)], list[Score]()

@@ -18,8 +18,10 @@ from fminimax.results import Stats
 from fminimax.storage.files import AnyPath, memory_map
 from fminimax.storage.forms import Forms, json_value
 from fminimax.storage.identity import Doubt, check_stored, matched
-from fminimax.storage.segments import BLOCK, Mapped, Segment
+from fminimax.storage.mapped import Mapped
+from fminimax.storage.segments import MappedBlocks
 from fminimax.storage.stored_scores import StoredScores
+from fminimax.storage.version1 import MappedRecords
 from fminimax.storage.writer import FORMAT, LISTED, MANIFEST, PACKED, SMALL_JSON, VERSION, Stored
 
 CHECKED_AT_ONCE = 1 << 20  # bytes: a file no larger than this is checked whole when it is opened
@@ -131,16 +133,12 @@ def _packed(
     archive.open(entry).close()  # checks the member's own header, which ends with two lengths, a name and extras
     data = memory_map(file)
     base = entry.header_offset + 30 + sum(struct.unpack_from("<HH", data, entry.header_offset + 26))
-    layout, segments = forms.json_layout(manifest["layout"]), [Segment(*row) for row in manifest["segments"]]
-    mapped = Mapped(file, data, base, layout.bits, values)
-    for segment in segments:
-        if not all(type(number) is int for number in segment[1:]) or min(segment.records, segment.span) < 1:
-            raise ValueError("a segment is malformed")
-    if segments:
-        last = segments[-1]
-        mapped.check(last, [(last.records - 1) // BLOCK])
+    layout = forms.json_layout(manifest["layout"])
+    kind: type[Mapped] = MappedRecords if manifest["version"] == 1 else MappedBlocks
+    mapped, segments = kind(file, data, base, layout.bits, values), list(map(kind.segment, manifest["segments"]))
     if base + entry.file_size > len(data):
         raise ValueError(f"{PACKED} is cut short")
-    for segment in segments if len(data) <= CHECKED_AT_ONCE else ():
-        mapped.check(segment)
+    is_small = len(data) <= CHECKED_AT_ONCE
+    for segment in segments if is_small else segments[-1:]:
+        mapped.check(segment, whole=is_small)
     return StoredScores(layout, segments, mapped, game.stage if "stage" in manifest["identity"] else None)

@@ -1,28 +1,13 @@
-"""Positions as rows of bytes in the order of their keys, which is most of the work of storing them.
+"""Keys as rows of big-endian bytes, which compare as the keys do."""
 
-    | key, big-endian | code, big-endian |
-
-Making rows needs no access to the file that they are for, so any process can do it.
-"""
-
-from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fminimax.core.scores import Score
-from fminimax.packing.entries import Ints, Words
-from fminimax.packing.packed_scores import Chunk
+from fminimax.packing.entries import Words
 
 Rows: TypeAlias = NDArray[np.uint8]
-
-
-class Records(NamedTuple):
-    """Each row's code is an index into `scores`."""
-
-    rows: Rows
-    scores: Sequence[Score]
 
 
 def bytes_for(bits: int) -> int:
@@ -30,32 +15,14 @@ def bytes_for(bits: int) -> int:
     return max(1, -(-bits // 8))
 
 
-def records_of(chunk: Chunk, bits: int) -> Records:
-    """The records of a chunk whose keys have so many bits."""
-    return Records(sorted_rows(chunk.keys, chunk.codes, bits, len(chunk.scores)), chunk.scores)
+def comparable(keys: Words) -> NDArray[Any]:
+    """One item for each key, which NumPy sorts and searches in the order of the keys."""
+    return keys[:, 0] if keys.shape[1] == 1 else as_strings(big_endian(keys, 8 * keys.shape[1]))
 
 
-def sorted_rows(keys: Words, codes: NDArray[Any], bits: int, kinds: int) -> Rows:
-    """The rows of some distinct keys and their codes, which are below `kinds`."""
-    code_bytes = bytes_for((kinds - 1).bit_length())
-    if bits + 8 * code_bytes <= 64:  # sorting words is several times faster than finding their order
-        joined = keys[:, :1] << np.uint64(8 * code_bytes)
-        joined[:, 0] |= codes.astype(np.uint64)
-        joined[:, 0].sort()
-        _check_distinct(joined >> np.uint64(8 * code_bytes))
-        return big_endian(joined, bytes_for(bits) + code_bytes)
-    order = _order(keys, bits)
-    keys, codes = keys.take(order, axis=0), codes.take(order)
-    _check_distinct(keys)
-    return side_by_side(big_endian(keys, bytes_for(bits)), big_endian(codes[:, None], code_bytes))
-
-
-def recoded(rows: Rows, key_bytes: int, table: Rows) -> Rows:
-    """The rows with table[code] in place of each code. It may overwrite them."""
-    if rows.shape[1] == key_bytes + 1 and table.shape[1] == 1:
-        rows[:, -1] = table[:, 0].take(rows[:, -1])
-        return rows
-    return side_by_side(rows[:, :key_bytes], table.take(words_of(rows[:, key_bytes:])[:, 0].view(np.int64), axis=0))
+def as_strings(rows: Rows) -> NDArray[np.bytes_]:
+    """A view of each row as one item."""
+    return rows.view(f"S{rows.shape[1]}")[:, 0]
 
 
 def big_endian(words: NDArray[Any], size: int) -> Rows:
@@ -77,25 +44,3 @@ def side_by_side(*parts: Rows) -> Rows:
             rows[:, start : start + size].view(f"V{size}")[:] = part.view(f"V{size}")
         start += size
     return rows
-
-
-def _check_distinct(sorted_keys: Words) -> None:
-    if (sorted_keys[1:] == sorted_keys[:-1]).all(axis=1).any():
-        raise ValueError("a segment holds the same key twice")
-
-
-def _order(keys: Words, bits: int) -> Ints:
-    """A radix sort, low digit first. A digit is as many bits as fit in a word above a row's number."""
-    row_bits = len(keys).bit_length()
-    rows = np.arange(len(keys), dtype=np.uint64)
-    order = None
-    for low in range(0, bits, 64 - row_bits):
-        word, shift = divmod(low, 64)
-        digits = keys[:, word] >> np.uint64(shift)
-        if shift and word + 1 < keys.shape[1]:
-            digits |= keys[:, word + 1] << np.uint64(64 - shift)
-        joined = (digits if order is None else digits.take(order)) << np.uint64(row_bits) | rows
-        joined.sort()
-        joined &= np.uint64((1 << row_bits) - 1)
-        order = joined.view(np.int64) if order is None else order.take(joined.view(np.int64))
-    return rows.view(np.int64) if order is None else order

@@ -1,182 +1,218 @@
-"""A segment: sorted records of a key and a code, and then a checksum for each block of them.
+"""A segment: compressed blocks of records in the order of their keys, and then an index of the blocks.
 
-    | key, big-endian | code, big-endian | x count        | CRC-32, big-endian | x blocks
+    | block | x blocks        | first key, offset, records before, CRC-32 | x (blocks + 1), big-endian
 
-A code is (index of the value) * span + (haste - least). A binary search reads keys unchecked, and then checks the
-blocks of the two records between which it ended. If those are intact they are true neighbours with the key between
-them, so the answer is right even if damage elsewhere steered the search, and even if the answer is "not here".
+A block's checksum covers the block, its own entry and the next. A binary search reads the index unchecked, and then
+checks the block at which it ended. If that is intact, its first key and the next block's are true, and the key lies
+between them. So the answer is right even if damage elsewhere steered the search, and even if it is "not here".
 """
 
-import os
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
-from mmap import mmap
+import struct
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import IO, Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fminimax.core.scores import Score
-from fminimax.errors import StorageError
-from fminimax.game import Value
 from fminimax.packing.entries import Ints, Words
-from fminimax.packing.packed_scores import Chunk, numbered
-from fminimax.storage.files import held_open
-from fminimax.storage.rows import Records, Rows, big_endian, bytes_for, recoded, side_by_side, words_of
+from fminimax.packing.packed_scores import Chunk
+from fminimax.storage.blocks import MOST_RECORDS, Blocks, Decoder
+from fminimax.storage.columns import IN_REALS, Coding, Columns, joined
+from fminimax.storage.mapped import Mapped
+from fminimax.storage.rows import Rows, as_strings, big_endian, bytes_for, comparable, side_by_side, words_of
 
-BLOCK = 512  # records
-_CHUNK = 512 * BLOCK
+_NUMBERS = struct.Struct(">QQ")  # of an entry, after its key
+_CHECKSUM_BYTES = 4
+_CHUNK_BLOCKS = 64
+_CACHED_BYTES = 4 << 20  # of decoded blocks, for single look-ups
 
 
 class Segment(NamedTuple):
-    """Its label, where it starts among the packed bytes, and the form of its codes."""
+    """Its label, where its index starts among the packed bytes, and its coding.
+
+    values: for each, its index among the manifest's, or its name in IN_REALS.
+    """
 
     stage: int | None
     partition: int
     partitions: int
-    start: int
+    index_start: int
     records: int
+    blocks: int
     code_bytes: int
-    least: int
-    span: int
+    values: tuple[int | str, ...]
 
 
-class Values(list[Value]):
-    """The distinct values of a file, in the order in which they were met. 1 and 1.0 are distinct."""
+class SegmentWriter:
+    """Writes one segment, from byte `start` of the packed bytes."""
 
-    def __init__(self) -> None:
-        self._places: dict[tuple[type, Value], int] = {}
+    def __init__(self, file: IO[bytes], start: int, bits: int) -> None:
+        self._file, self._key_bytes = file, bytes_for(bits)
+        self._index, self._sums = bytearray(), list[int]()
+        self.end, self.records = start, 0
 
-    def place(self, value: Value) -> int:
-        """The index of a value, which is added if it is new."""
-        place = self._places.setdefault((type(value), value), len(self))
-        if place == len(self):
-            self.append(value)
-        return place
+    def add(self, blocks: Blocks) -> None:
+        """Write the next blocks."""
+        data, start = blocks.data.data, 0
+        firsts = big_endian(blocks.firsts, self._key_bytes)
+        for first, records, size in zip(firsts, blocks.records.tolist(), blocks.sizes.tolist(), strict=True):
+            self._enter(first.tobytes())
+            self._sums.append(crc32(data[start : start + size]))
+            start, self.end, self.records = start + size, self.end + size, self.records + records
+        self._file.write(data)
 
+    def finish(self) -> tuple[int, int]:
+        """Write the index. Returns where it starts, and the number of blocks."""
+        self._enter(bytes(self._key_bytes))
+        index, start, width = self._index, self.end, _entry_bytes(self._key_bytes)
+        for at, block_sum in zip(range(0, len(index) - width, width), self._sums, strict=True):
+            checksum = _checksum(block_sum, start + at, index[at : at + 2 * width])
+            index[at + width - _CHECKSUM_BYTES : at + width] = checksum
+        self.end += self._file.write(index)
+        return start, len(self._sums)
 
-def write_segment(
-    file: IO[bytes], label: tuple[int | None, int, int], start: int, records: Records, bits: int, values: Values
-) -> tuple[Segment, int]:
-    """Write some records, at least one, and return their segment and its size. It may overwrite their codes."""
-    places = np.array([values.place(value) for value, _ in records.scores], np.int64)
-    hastes = np.array([haste for _, haste in records.scores], np.int64)
-    least, span = int(hastes.min()), int(hastes.max() - hastes.min()) + 1
-    codes = places * span + hastes - least
-    code_bytes = bytes_for(int(codes.max()).bit_length())
-    rows = recoded(records.rows, bytes_for(bits), big_endian(codes[:, None], code_bytes))
-    data, size = rows.reshape(-1).data, BLOCK * rows.shape[1]
-    checks = b"".join([_checksum(data[offset : offset + size], start + offset) for offset in range(0, len(data), size)])
-    file.writelines([data, checks])
-    return Segment(*label, start, len(rows), code_bytes, least, span), len(data) + len(checks)
-
-
-def _checksum(block: bytes | memoryview, offset: int) -> bytes:
-    """It starts from the block's offset, so that a whole block in the wrong place fails too."""
-    return crc32(block, offset & 0xFFFFFFFF).to_bytes(4, "big")
+    def _enter(self, key: bytes) -> None:
+        self._index += key + _NUMBERS.pack(self.end, self.records) + bytes(_CHECKSUM_BYTES)
 
 
-class Mapped:
-    """The segments of one file, which start at `base` in it. Nothing is returned from a block that fails its check."""
+def _entry_bytes(key_bytes: int) -> int:
+    return key_bytes + _NUMBERS.size + _CHECKSUM_BYTES
 
-    def __init__(self, file: IO[bytes], data: mmap, base: int, bits: int, values: Sequence[Value]) -> None:
-        self._name, self._data, self._base, self._values = os.fspath(file.name), data, base, values
-        self._key_bytes = bytes_for(bits)
-        self._descriptor = held_open(file)
-        self._written = self._stamp()
 
-    def __del__(self, close: Any = os.close) -> None:
-        close(self._descriptor)
+def _checksum(block_sum: int, offset: int, entries: bytes | bytearray) -> bytes:
+    """It covers the offset of the two entries, so that a whole index in the wrong place fails too."""
+    width = len(entries) // 2
+    covered = offset.to_bytes(8, "big") + entries[: width - _CHECKSUM_BYTES] + entries[width:-_CHECKSUM_BYTES]
+    return crc32(covered, block_sum).to_bytes(_CHECKSUM_BYTES, "big")
+
+
+class MappedBlocks(Mapped):
+    """The segments of a file of version 2."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._width, self._words = _entry_bytes(self._key_bytes), -(-self._key_bytes // 8)
+        self._codings: dict[int, tuple[Coding, Decoder]] = {}  # by where their index starts
+        self._cache: dict[int, tuple[NDArray[Any], Columns]] = {}  # by where their entry starts
+        self._most_cached = _CACHED_BYTES // (8 * MOST_RECORDS * self._words)
+
+    @staticmethod
+    def segment(row: list[Any]) -> Segment:
+        segment = Segment(*row)
+        numbers = segment[1:-1]
+        if not all(type(each) is int for each in numbers) or min(numbers[3:]) < 1 or segment.code_bytes > 8:
+            raise ValueError("a segment is malformed")
+        return segment
 
     def score(self, segment: Segment, key: int) -> Score | None:
-        """The score of one key, if it is there."""
         self._check_unchanged()
-        size, width = self._key_bytes, self._key_bytes + segment.code_bytes
-        data, first, wanted = self._data, self._base + segment.start, key.to_bytes(size, "big")
-        offsets = range(first, first + segment.records * width, width)
-        index = bisect_left(offsets, wanted, key=lambda offset: data[offset : offset + size])
-        self.check(segment, {max(index - 1, 0) // BLOCK, min(index, segment.records - 1) // BLOCK})
-        if index == segment.records or data[offsets[index] : offsets[index] + size] != wanted:
+        data, size, start = self._data, self._key_bytes, self._base + segment.index_start
+        entries = range(start, start + segment.blocks * self._width, self._width)
+        block = max(0, bisect_right(entries, key.to_bytes(size, "big"), key=lambda at: data[at : at + size]) - 1)
+        if not (cached := self._cache.get(entries[block])):
+            if len(self._cache) > self._most_cached:
+                self._cache.clear()
+            columns = self._columns(segment, block)
+            cached = self._cache[entries[block]] = comparable(columns.keys), columns
+        ordered, (keys, codes, reals, _) = cached
+        row = ordered.searchsorted(np.uint64(key) if self._words == 1 else key.to_bytes(8 * self._words, "big"))
+        if row == len(keys) or int.from_bytes(keys[row].tobytes(), "little") != key:
             return None
-        return self._score(segment, int.from_bytes(data[offsets[index] + size : offsets[index] + width], "big"))
+        return self._coding(segment)[0].score(int(codes[row]), 0 if reals is None else reals[row])
 
     def scores(self, segment: Segment, keys: Words) -> tuple[Ints, list[Score]]:
-        """For each key an index into the list of scores, or -1. Keys in order are found fastest."""
         self._check_unchanged()
-        size, rows, last = self._key_bytes, self._rows(segment), segment.records - 1
-        wanted = np.zeros((len(keys), rows.shape[1]), np.uint8)
-        wanted[:, :size] = big_endian(keys, size)
-        stored, sought = (each.view(f"S{rows.shape[1]}")[:, 0] for each in (rows, wanted))
-        index = np.searchsorted(stored, sought)
-        below, above = np.maximum(index - 1, 0), np.minimum(index, last)
-        self.check(segment, np.union1d(below // BLOCK, above // BLOCK).tolist())
-        if not (((index == 0) | (stored[below] < sought)) & ((index > last) | (stored[above] >= sought))).all():
-            raise self._damaged()
-        records = rows[above]
-        found = (records[:, :size] == wanted[:, :size]).all(axis=1)
-        places = np.full(len(keys), -1)
-        places[found], scores = self._decoded(segment, records[found])
-        return places, scores
-
-    def records(self, segment: Segment) -> Records:
-        """A copy of it, as the writer takes one."""
-        self._check_unchanged()
-        self.check(segment)
-        rows = self._rows(segment)
-        codes, scores = self._decoded(segment, rows)
-        code_rows = big_endian(codes[:, None], bytes_for((len(scores) - 1).bit_length()))
-        return Records(side_by_side(rows[:, : self._key_bytes], code_rows), scores)
+        above = np.full((len(keys), self._width - self._key_bytes), 0xFF, np.uint8)  # any entry with the same key
+        sought = as_strings(side_by_side(big_endian(keys, self._key_bytes), above))
+        blocks = self._holding(as_strings(self._index(segment)), sought)
+        order = np.argsort(blocks, kind="stable")
+        found, parts = [], []
+        for span, columns, _ in self._gathered(segment, blocks[order]):
+            stored, wanted = comparable(columns.keys), comparable(keys[order[span]])
+            rows = np.minimum(stored.searchsorted(wanted), len(stored) - 1)
+            is_found = stored[rows] == wanted
+            found.append(order[span][is_found])
+            parts.append(columns.at(rows[is_found]))
+        places, chunk = np.full(len(keys), -1), self._chunk(segment, parts)
+        places[np.concatenate(found)] = chunk.codes
+        return places, list(chunk.scores)
 
     def chunks(self, segment: Segment) -> Iterator[Chunk]:
-        """Its records in order, a few megabytes at a time."""
-        for first in range(0, segment.records, _CHUNK):
+        for first in range(0, segment.blocks, _CHUNK_BLOCKS):
             self._check_unchanged()
-            records = self._rows(segment)[first : first + _CHUNK]
-            self.check(segment, range(first // BLOCK, -(-(first + len(records)) // BLOCK)))
-            yield Chunk(words_of(records[:, : self._key_bytes]), *self._decoded(segment, records))
+            blocks = range(segment.blocks)[first : first + _CHUNK_BLOCKS]
+            yield self._chunk(segment, [self._columns(segment, block) for block in blocks])
 
-    def chunk_at(self, segment: Segment, indexes: Ints) -> Chunk:
-        """Some of its records."""
+    def chunk_at(self, segment: Segment, rows: Ints) -> Chunk:
         self._check_unchanged()
-        self.check(segment, np.unique(indexes // BLOCK).tolist())
-        records = self._rows(segment)[indexes]
-        return Chunk(words_of(records[:, : self._key_bytes]), *self._decoded(segment, records))
+        before = words_of(self._index(segment)[:, self._key_bytes + 8 : -_CHECKSUM_BYTES]).view(np.int64)[:, 0]
+        blocks = self._holding(before, rows)
+        inside = rows - before[blocks]
+        gathered = self._gathered(segment, blocks)
+        return self._chunk(segment, [columns.at(starts + inside[span]) for span, columns, starts in gathered])
 
-    def check(self, segment: Segment, blocks: Iterable[int] | None = None) -> None:
-        """Raise StorageError unless these blocks, or all, are as they were written."""
-        data, first = self._data, self._base + segment.start
-        width = self._key_bytes + segment.code_bytes
-        end = first + segment.records * width
-        for block in range(-(-segment.records // BLOCK)) if blocks is None else blocks:
-            offset = first + block * BLOCK * width
-            checksum = _checksum(data[offset : min(offset + BLOCK * width, end)], offset - self._base)
-            if checksum != data[end + 4 * block : end + 4 * block + 4]:
-                raise self._damaged()
+    def check(self, segment: Segment, whole: bool) -> None:
+        for block in range(0 if whole else segment.blocks - 1, segment.blocks):
+            self._checked(segment, block)
 
-    def _rows(self, segment: Segment) -> Rows:
-        width = self._key_bytes + segment.code_bytes
-        rows = np.frombuffer(self._data, np.uint8, segment.records * width, self._base + segment.start)
-        return rows.reshape(-1, width)
+    def _index(self, segment: Segment) -> Rows:
+        entries = np.frombuffer(self._data, np.uint8, segment.blocks * self._width, self._base + segment.index_start)
+        return entries.reshape(-1, self._width)
 
-    def _decoded(self, segment: Segment, records: Rows) -> tuple[Ints, list[Score]]:
-        codes = words_of(records[:, self._key_bytes :])[:, 0]
-        places, distinct = numbered(codes.view(np.int64))
-        return places, [self._score(segment, code) for code in distinct.tolist()]
+    def _holding(self, firsts: NDArray[Any], sought: NDArray[Any]) -> Ints:
+        """For each thing sought, the last block whose first is not above it, or else block 0."""
+        after = firsts.searchsorted(sought, "right")
+        blocks, last = np.maximum(after - 1, 0), len(firsts) - 1
+        from_first = (blocks == 0) | (firsts[blocks] <= sought)
+        if not (from_first & ((blocks == last) | (sought < firsts[np.minimum(blocks + 1, last)]))).all():
+            raise self._damaged()  # NumPy's search may end anywhere if the items are out of order
+        return blocks
 
-    def _score(self, segment: Segment, code: int) -> Score:
-        place, haste = divmod(code, segment.span)
-        if place >= len(self._values):
-            raise self._damaged()
-        return self._values[place], segment.least + haste
+    def _gathered(self, segment: Segment, blocks: Ints) -> Iterator[tuple[slice, Columns, Ints]]:
+        """Decode some blocks, a few at a time. One that is named several times in a row is decoded once.
 
-    def _stamp(self) -> tuple[int, int]:
-        status = os.fstat(self._descriptor)
-        return status.st_size, status.st_mtime_ns
+        It gives a slice of `blocks`, their records end to end, and the row at which each item of the slice starts.
+        """
+        is_new = np.diff(blocks, prepend=-1) != 0
+        for first, end in pairwise([*np.flatnonzero(is_new)[::_CHUNK_BLOCKS].tolist(), len(blocks)]):
+            span = slice(first, end)
+            parts = [self._columns(segment, block) for block in blocks[span][is_new[span]].tolist()]
+            starts = np.cumsum([0, *(len(part.keys) for part in parts)])[is_new[span].cumsum() - 1]
+            yield span, joined(parts, self._coding(segment)[0]), starts
 
-    def _check_unchanged(self) -> None:
-        """Copying a file over this one would put other records, or none, behind the same addresses."""
-        if self._stamp() != self._written:
-            raise StorageError(f"{self._name} has been written to since it was opened. Load it again.")
+    def _chunk(self, segment: Segment, parts: list[Columns]) -> Chunk:
+        coding, _ = self._coding(segment)
+        return coding.chunk(joined(parts, coding))
 
-    def _damaged(self) -> StorageError:
-        return StorageError(f"{self._name} is damaged: a checksum fails. Copy it again, or solve the game again.")
+    def _columns(self, segment: Segment, block: int) -> Columns:
+        frame, records = self._checked(segment, block)
+        try:
+            return self._coding(segment)[1].columns(frame, records)
+        except (RuntimeError, ValueError) as error:
+            raise self._damaged() from error
+
+    def _checked(self, segment: Segment, block: int) -> tuple[bytes, int]:
+        """A block and its number of records, if it is as it was written."""
+        data, base, width, at = self._data, self._base, self._width, segment.index_start + block * self._width
+        entries = data[base + at : base + at + 2 * width]
+        start, before = _NUMBERS.unpack_from(entries, self._key_bytes)
+        end, after = _NUMBERS.unpack_from(entries, self._key_bytes + width)
+        if 0 < after - before <= MOST_RECORDS and 0 < end - start <= 2 * MOST_RECORDS * width:
+            frame = data[base + start : base + end]
+            if _checksum(crc32(frame), at, entries) == entries[width - _CHECKSUM_BYTES : width]:
+                return frame, after - before
+        raise self._damaged()
+
+    def _coding(self, segment: Segment) -> tuple[Coding, Decoder]:
+        if segment.index_start not in self._codings:
+            try:
+                values = [IN_REALS[each] if isinstance(each, str) else self._values[each] for each in segment.values]
+            except (LookupError, TypeError) as error:
+                raise self._damaged() from error
+            coding = Coding(values, segment.code_bytes)
+            self._codings[segment.index_start] = coding, Decoder(coding, self._bits)
+        return self._codings[segment.index_start]

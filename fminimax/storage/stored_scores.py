@@ -9,10 +9,10 @@ from fminimax.core.scores import Score
 from fminimax.packing.entries import Ints, Words, key_words, mix, mix_all, partition
 from fminimax.packing.layouts import Layout, Misfit
 from fminimax.packing.packed_scores import Chunk, PackedScores
-from fminimax.storage.rows import Records
-from fminimax.storage.segments import Mapped, Segment
+from fminimax.storage.blocks import Run
+from fminimax.storage.mapped import Mapped
 
-Labelled: TypeAlias = tuple[int | None, int, int, Records]  # stage, partition, partitions, and all their positions
+Labelled: TypeAlias = tuple[int | None, int, int, Run]  # stage, partition, partitions, and all their positions
 
 _MOST_PLACES = 2048  # at which a sample reads the file
 
@@ -35,7 +35,7 @@ class StoredScores(PackedScores):
     """`stage` is the game's function where the segments have stages, and None where they have not."""
 
     def __init__(
-        self, layout: Layout, segments: Sequence[Segment], mapped: Mapped, stage: Callable[[Any], int] | None
+        self, layout: Layout, segments: Sequence[Any], mapped: Mapped, stage: Callable[[Any], int] | None
     ) -> None:
         self.layout, self._mapped, self.stage = layout, mapped, stage
         self._segments = {(segment.stage, segment.partition): segment for segment in segments}
@@ -63,7 +63,7 @@ class StoredScores(PackedScores):
             yield from self._mapped.chunks(segment)
 
     def scattered(self, count: int) -> Iterator[Chunk]:
-        """Each place that is read costs a block's checksum, so a large sample is taken in runs of neighbours."""
+        """Each place that is read costs a whole block, so a large sample is taken in runs of neighbours."""
         run = -(-count // _MOST_PLACES) or 1
         runs = -(-self._count // run)
         starts = run * np.sort(np.random.default_rng(0).choice(runs, min(runs, count // run + 2), replace=False))
@@ -73,14 +73,6 @@ class StoredScores(PackedScores):
             if inside:
                 yield self._mapped.chunk_at(segment, rows[:inside])
             rows = rows[inside:] - segment.records
-
-    def segments(self, stage: Callable[[Any], int] | None) -> Iterator[Labelled] | None:
-        if self.stage not in (None, stage):
-            return None
-        return (
-            (each.stage, each.partition, each.partitions, self._mapped.records(each))
-            for each in self._segments.values()
-        )
 
     def find(self, keys: Words, states: Iterable[Any]) -> tuple[Ints, list[Score]]:
         stages = list(self._partitions)

@@ -2,7 +2,8 @@
 
 import dataclasses
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from contextlib import closing
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -12,28 +13,27 @@ from types import MappingProxyType
 from typing import IO, Any, BinaryIO, NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
-import numpy as np
-
 from fminimax.core import rules
 from fminimax.core.equation import FEW, violations
 from fminimax.core.scores import Score
 from fminimax.errors import StorageError
-from fminimax.game import Game
-from fminimax.packing.entries import key_words
+from fminimax.game import Game, Value
 from fminimax.packing.layouts import Layout
-from fminimax.packing.packed_scores import Chunk, PackedScores
+from fminimax.packing.packed_scores import Chunk
 from fminimax.packing.table import Table
 from fminimax.results import Stats
+from fminimax.storage.blocks import Blocks, Decoder
+from fminimax.storage.columns import Coding, Values
 from fminimax.storage.files import AnyPath, atomic
 from fminimax.storage.forms import Forms, value_json
 from fminimax.storage.identity import endings, identity, spot_checks
-from fminimax.storage.rows import bytes_for, records_of, words_of
-from fminimax.storage.segments import Segment, Values, write_segment
-from fminimax.storage.stored_scores import Labelled, groups, partitions_of
+from fminimax.storage.segments import Segment, SegmentWriter
+from fminimax.storage.sorting import merged
+from fminimax.storage.stored_scores import Labelled, partitions_of
 
 FORMAT, VERSION = "fminimax solution", 2
 MANIFEST, PACKED, LISTED = "manifest.json", "packed.bin", "listed.jsonl"
-PARTITION_POSITIONS = 1 << 21  # bounds the memory of a save
+SORTING_BYTES = 400_000_000  # bounds the memory of a save
 SMALL_JSON = 4 << 20  # bytes: a longer text is read only if it is not much smaller in the file
 
 _FLUSHED_BYTES = 16 << 20
@@ -64,10 +64,37 @@ def write_table(path: AnyPath, stored: Stored, digest: str | None) -> None:
             )
         return [state for state in states if state not in false]
 
-    packed, folder = scores.packed, Path(path).resolve().parent
-    segments = () if packed is None else packed.segments(game.stage) or _partitioned(packed, folder)
+    packed = scores.packed
+    segments = () if packed is None else _one_run(path, packed.layout, packed.chunks(), len(packed), SORTING_BYTES)
     layout = None if packed is None else packed.layout
     write_segments(path, game, roots, lambda: stats, layout, segments, scores.listed, sound, assumed)
+
+
+def write_chunks(
+    path: AnyPath,
+    game: Game[Any, Any],
+    roots: Sequence[Any],
+    stats: Stats | Callable[[], Stats],
+    layout: Layout,
+    chunks: Iterable[Chunk],
+    count: int,
+    *,
+    assumed: bool = False,
+    memory: int = SORTING_BYTES,
+    poll: Callable[[], None] = lambda: None,
+) -> None:
+    """Write a whole solution atomically from `count` positions in any order. No verdict is checked against the rules.
+
+    assumed: some verdicts came from `known=`. Any might break the rules, so `load` is given none to check.
+    stats: if it is a function, it is called after the last position is written.
+    memory: the bytes that sorting may hold, beyond the chunk that it has just been given.
+    poll: called often, on this thread. It may raise.
+    """
+    final = stats if callable(stats) else lambda: stats
+    with closing(_one_run(path, layout, chunks, count, memory, poll)) as segments:
+        write_segments(
+            path, game, roots, final, layout, segments, sound=lambda states: [] if assumed else states, assumed=assumed
+        )
 
 
 def write_segments(
@@ -82,7 +109,7 @@ def write_segments(
     assumed: bool = False,
     flush: Callable[[BinaryIO], None] = lambda file: None,
 ) -> None:
-    """Write a whole solution atomically from its (stage, partition, partitions, records), holding one at a time.
+    """Write a whole solution atomically from its (stage, partition, partitions, run), holding one at a time.
 
     Either every stage is None or none is. Segments may come in any order, and empty ones may be left out.
 
@@ -90,7 +117,7 @@ def write_segments(
     sound: picks, from a sample of states, those that may be checked each time that the file is opened.
     flush: called now and then as the file grows.
     """
-    forms, values, random = Forms(game), Values(), Random(0)
+    forms, values, random = Forms(game), Values[Value](), Random(0)
     manifest: dict[str, Any] = {"format": FORMAT, "version": VERSION}
     manifest["roots"] = [forms.state_json(root) for root in roots]
     manifest["layout"] = layout and forms.layout_json(layout)
@@ -130,63 +157,70 @@ def _write_packed(
     member: IO[bytes],
     layout: Layout,
     segments: Iterable[Labelled],
-    values: Values,
+    values: Values[Value],
     random: Random,
     flush: Callable[[], None],
 ) -> tuple[list[Segment], list[int]]:
     """The segments that were written, and a fair sample of their keys."""
     written: dict[tuple[int | None, int], Segment] = {}
     counts: dict[int | None, int] = {}
-    sample, start, total = [0] * _PROBES, 0, 0
-    for stage, part, partitions, records in segments:
-        if size := len(records.rows):
-            stage, part, partitions = None if stage is None else int(stage), int(part), int(partitions)
+    sample, start = _Sample(layout.bits, random), 0
+    for stage, part, partitions, (coding, run) in segments:
+        stage, part, partitions = None if stage is None else int(stage), int(part), int(partitions)
+        name, writer = f"segment {part} of {partitions} in stage {stage}", SegmentWriter(member, start, layout.bits)
+        for blocks in run:
+            if (partitions_of(blocks.firsts, partitions) != part).any():
+                raise ValueError(f"{name} holds another partition's keys")
+            writer.add(blocks)
+            sample.offer(blocks, coding)
+            if writer.end // _FLUSHED_BYTES > (writer.end - len(blocks.data)) // _FLUSHED_BYTES:
+                flush()
+        if writer.records:
             agreed = counts.setdefault(stage, partitions) == partitions and (None not in counts or len(counts) == 1)
             if not agreed or (stage, part) in written:
-                raise ValueError(f"segment {part} of {partitions} in stage {stage} does not go with the others")
-            keys = records.rows[:, : bytes_for(layout.bits)]
-            if (partitions_of(words_of(keys[:: size // 100 + 1]), partitions) != part).any():
-                raise ValueError(f"segment {part} of {partitions} in stage {stage} holds another partition's keys")
-            written[stage, part], used = write_segment(
-                member, (stage, part, partitions), start, records, layout.bits, values
-            )
-            if (start + used) // _FLUSHED_BYTES > start // _FLUSHED_BYTES:
-                flush()
-            start, total = start + used, total + size
-            for slot in range(_PROBES):
-                if (row := random.randrange(total)) < size:
-                    sample[slot] = int.from_bytes(keys[row].tobytes(), "big")
-            del keys
-        del records  # before the next are made
-    return list(written.values()), list(dict.fromkeys(sample)) if total else []
+                raise ValueError(f"{name} does not go with the others")
+            index_start, count = writer.finish()
+            places = tuple(each.__name__ if isinstance(each, type) else values.place(each) for each in coding.values)
+            label, start = (stage, part, partitions), writer.end
+            written[stage, part] = Segment(*label, index_start, writer.records, count, coding.code_bytes, places)
+    return list(written.values()), sample.keys()
 
 
-def _partitioned(table: PackedScores, folder: Path) -> Iterator[Labelled]:
-    """A table in partitions that are small enough to sort. They wait in a nameless file in `folder`."""
-    words = key_words(table.layout)
-    partitions = len(table) * words // PARTITION_POSITIONS + 1
-    places: dict[tuple[type, Score], int] = {}
-    pieces: list[list[tuple[int, int, Any]]] = [[] for _ in range(partitions)]
-    with TemporaryFile(dir=folder) as spill:
-        for keys, codes, scores in table.chunks():
-            recoded = [places.setdefault((type(score[0]), score), len(places)) for score in scores]
-            narrow = np.array(recoded, np.min_scalar_type(len(places)))[codes]
-            for part, rows in groups(partitions_of(keys, partitions)):
-                pieces[part].append((spill.tell(), len(rows), narrow.dtype))
-                spill.writelines((keys.take(rows, axis=0).data, narrow.take(rows).data))
-        scores = [score for _, score in places]
-        for part, spans in enumerate(pieces):
-            if spans:
-                yield None, part, partitions, records_of(_gathered(spill, spans, words, scores), table.layout.bits)
+class _Sample:
+    """A fair sample of the keys in the blocks that it is offered. Only the blocks that it ends with are decoded."""
+
+    def __init__(self, bits: int, random: Random) -> None:
+        self._bits, self._random, self._total = bits, random, 0
+        self._chosen: dict[int, tuple[Coding, bytes, int, int]] = {}
+
+    def offer(self, blocks: Blocks, coding: Coding) -> None:
+        count = int(blocks.records.sum())
+        self._total += count
+        for slot in range(_PROBES if count else 0):
+            if (row := self._random.randrange(self._total)) < count:
+                block = blocks.records.cumsum().searchsorted(row, "right")
+                frame = blocks.data[blocks.sizes[:block].sum() :][: blocks.sizes[block]].tobytes()
+                self._chosen[slot] = coding, frame, blocks.records[block], row - blocks.records[:block].sum()
+
+    def keys(self) -> list[int]:
+        keys = (
+            Decoder(coding, self._bits).columns(frame, records).keys[row]
+            for coding, frame, records, row in self._chosen.values()
+        )
+        return list(dict.fromkeys(int.from_bytes(key.tobytes(), "little") for key in keys))
 
 
-def _gathered(spill: IO[bytes], spans: list[tuple[int, int, Any]], words: int, scores: list[Score]) -> Chunk:
-    keys, codes = [], []
-    for offset, count, dtype in spans:
-        spill.seek(offset)
-        keys.append(np.frombuffer(spill.read(8 * words * count), np.uint64).reshape(count, words))
-        codes.append(np.frombuffer(spill.read(dtype.itemsize * count), dtype))
-    return Chunk(np.concatenate(keys), np.concatenate(codes), scores)
+def _one_run(
+    path: AnyPath,
+    layout: Layout,
+    chunks: Iterable[Chunk],
+    count: int,
+    memory: int,
+    poll: Callable[[], None] = lambda: None,
+) -> Generator[Labelled, None, None]:
+    """All the chunks as one segment. They wait in a nameless file beside `path`."""
+    with TemporaryFile(dir=Path(path).resolve().parent) as spill:
+        yield None, 0, 1, merged(chunks, count, layout.bits, spill, memory, poll)
 
 
 def _member(archive: ZipFile, name: str, compression: int) -> IO[bytes]:

@@ -315,19 +315,36 @@ def depths(run):
     return f"median {median(run.depths):g}, greatest {run.depths[-1]}"
 
 
+def stored_size(what, size, run, most):
+    return row(
+        f"{what}: file size a position", size / run.positions, "bytes", most and ("at most", most), in_bytes(size)
+    )
+
+
 @job("storage")
 def _(bench):
-    """The size of a saved Connect Four 5x5, and opening it against opening 4x4."""
+    """The size of a saved Connect Four 5x5, and opening it and looking positions up, against the same for 4x4."""
     opened = []
-    for size in "5x5", "4x4":
+    for size, most in ("5x5", 1), ("4x4", None):
         case, path = board(bench, size), bench.scratch / f"{size}.fmx"
-        positions = bench.measure("solving", case, save=str(path)).positions
-        stored = path.stat().st_size
-        yield row(f"{case}: file size a position", stored / positions, "bytes", ("at most", 10), in_bytes(stored))
-        opened.append(bench.measure("opening", case, str(path), 11))
+        run = bench.measure("solving", case, save=str(path))
+        yield stored_size(case, path.stat().st_size, run, most)
+        yield row("Saving it: time a position", 1e9 * run.saving / run.positions, "ns", None, f"{run.saving:.3g} s")
+        opened.append(bench.measure("opening", case, str(path), 11, 1000 if bench.quick else 1_000_000))
     large, small = opened
     detail = f"{against(large, small)}; the first time in a process, {large.first:.3g} s against {small.first:.3g} s"
     yield row("`load` and one look-up: 5x5 over 4x4", large.seconds / small.seconds, "times", ("at most", 1.5), detail)
+    for what, name in ("A further look-up", "single"), ("One in a batch", "batched"):
+        ours, theirs = (1e6 * getattr(run, name) for run in opened)
+        yield row(f"{what}, at random in 5x5", ours, "µs", None, f"{theirs:.3g} µs in 4x4")
+
+
+@job("storage-on-disk", LONG)
+def _(bench):
+    """The size of the file that a solve of Connect Four 5x5 on disk leaves."""
+    case = board(bench, "5x5")
+    run = bench.measure("solving", case, on_disk=True, cap=HOUR)
+    yield stored_size(f"{case} on disk", run.disk, run, 2)
 
 
 def on_disk(what, run, gigabytes):

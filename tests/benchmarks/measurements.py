@@ -110,9 +110,8 @@ def solving(case, engine="compiled", on_disk=False, workers=0, save=None, symmet
         grew, stats = peak() - before, solution.stats
     assert (solution.verdict, stats.engine) == (verdict, engine), (solution, stats)
     assert positions < 2 * len(solution) < 1.1 * positions if symmetry else positions in (None, len(solution)), solution
-    if save:
-        solution.save(save)
     return {
+        "saving": save and timed(solution.save, save)[1],
         "seconds": seconds - stats.compile_seconds,
         "compiling": warming + stats.compile_seconds,
         "positions": len(solution),
@@ -201,12 +200,28 @@ def command(runs):
     return {"seconds": median(timed(run)[1] for _ in range(runs)), "numba": "numba" in imported}
 
 
-def opening(case, path, runs):
-    """`load` and one look-up: the first time in the process, which imports the reader, and the median after it."""
+def opening(case, path, runs, batch):
+    """`load` and one look-up: the first time in the process, which imports the reader, and the median after it.
+
+    Then the time for each further look-up of a position from all over the file: singly, and in an array of `batch`.
+    """
     game, verdict, _ = case_of(case)
     answers, times = zip(*(timed(lambda: load(path, game)[game.initial]) for _ in range(runs + 1)), strict=True)
     assert set(answers) == {verdict}, answers
-    return {"first": times[0], "seconds": median(times[1:])}
+    import numpy as np
+
+    solution = load(path, game)
+    states = solution._scores.drawn(2000)
+    verdicts, single = timed(list, map(solution.__getitem__, states))
+    many = np.array(solution._scores.drawn(batch))
+    (values, _), batched = timed(solution.lookup, many)
+    assert solution.lookup(states)[0].tolist() == [value for value, _ in verdicts] and len(values) == len(many)
+    return {
+        "first": times[0],
+        "seconds": median(times[1:]),
+        "single": single / len(states),
+        "batched": batched / len(many),
+    }
 
 
 def openspiel_solver(case):

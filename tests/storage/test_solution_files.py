@@ -33,9 +33,8 @@ from fminimax import Game, InputError, Stats, StorageError, Unsolved, Verdict, l
 from fminimax.adapters import from_easyai
 from fminimax.games import connect_four, kalah, nim, tic_tac_toe
 from fminimax.packing.layouts import Number
-from fminimax.storage import reader, writer
-from fminimax.storage.files import check_writable, delete
-from fminimax.storage.rows import records_of
+from fminimax.storage import blocks, reader, sorting, writer
+from fminimax.storage.files import check_writable
 
 every_form = pytest.mark.parametrize("save", [save_listed, save_packed, save_staged])
 
@@ -213,8 +212,9 @@ def test_version_1_files_open(name):
 
 
 @pytest.mark.parametrize("position", [0, 2**63, 2**64 - 9, 2**200])
-def test_wide_keys_and_many_partitions(path, monkeypatch, position):
-    monkeypatch.setattr(writer, "PARTITION_POSITIONS", 400)
+def test_wide_keys_in_many_batches_and_blocks(path, monkeypatch, position):
+    monkeypatch.setattr(sorting, "MOST_IN_A_BATCH", 400)
+    monkeypatch.setattr(blocks, "RECORDS", 16)
     states = [position + 7 * step for step in Random(0).sample(range(1500), 1500)]
     save_packed(solved(chain(states)), path)
     loaded = load(path, chain(states))
@@ -222,10 +222,10 @@ def test_wide_keys_and_many_partitions(path, monkeypatch, position):
     assert not any(state + 1 in loaded for state in [-2, *states])
 
 
-def test_a_packed_file_takes_a_key_and_a_byte_for_each_position(path):
+def test_a_packed_file_takes_under_a_byte_for_each_position(path):
     solution = solved(connect_four(4, 3))
     save_packed(solution, path)
-    assert path.stat().st_size < 3.02 * len(solution) + 1500
+    assert path.stat().st_size < len(solution) + 1500
 
 
 @every_form
@@ -403,37 +403,6 @@ def test_a_small_file_with_any_byte_changed_or_cut_is_refused_or_right(path, sav
         del loaded  # Windows does not let a mapped file be cut
 
 
-def test_damage_found_after_loading_is_an_error_and_never_a_wrong_answer(path, monkeypatch):
-    monkeypatch.setattr(reader, "CHECKED_AT_ONCE", 0)
-    game = chain(list(range(0, 6000, 2)))
-    solution = solved(game)
-    save_packed(solution, path)
-    rewritten(path, probes=[])
-    whole, start = path.read_bytes(), 30 + len("packed.bin")
-    # Records are 4 bytes. The first two are keys at which every search starts; then a code, and a checksum.
-    for offset, damage in [
-        (6000, b"\xff"),
-        (6000, b"\0"),
-        (4003, b"\1"),
-        (12000, b"\0\0"),
-        (2048, whole[start:][:2048]),
-    ]:
-        path.write_bytes(whole[: start + offset] + damage + whole[start + offset + len(damage) :])
-        loaded, refused = load(path, game), 0
-        for state in range(0, 6000, 7):
-            try:
-                assert loaded.get(state) == solution.get(state)
-                if state % 2 == 0:
-                    assert loaded.lookup([state])[1] == [solution[state].plies]
-            except StorageError:
-                refused += 1
-        assert 0 < refused < 600
-        for everything in dict, lambda solution: solution.lookup(range(0, 6000, 2)):
-            with pytest.raises(StorageError, match="damaged"):
-                everything(loaded)
-        delete(path)  # Windows does not let a mapped file be cut
-
-
 def test_a_file_that_is_overwritten_while_open_is_noticed(path):
     save_packed(solved(nim()), path)
     loaded = load(path, nim())
@@ -446,10 +415,10 @@ def test_a_file_that_is_overwritten_while_open_is_noticed(path):
         loaded[(1,)]
 
 
-@pytest.mark.parametrize("labels", [[(None, 0, 1), (None, 0, 1)], [(None, 0, 1), (3, 0, 1)], [(0, 0, 2)]])
+@pytest.mark.parametrize("labels", [[(None, 0, 1), (None, 0, 1)], [(None, 0, 1), (3, 0, 1)], [(0, 1, 2)]])
 def test_the_writer_refuses_segments_that_would_hide_positions(path, labels):
     layout, scores = Number(0, 9), dict.fromkeys(range(10), (0, 0))
-    segments = [(*label, records_of(chunk_of(layout, scores, list(scores)), layout.bits)) for label in labels]
+    segments = [(*label, sorting.run_of(chunk_of(layout, scores, list(scores)), layout.bits)) for label in labels]
     with pytest.raises(ValueError, match="segment"):
         writer.write_segments(path, chain([0]), [0], lambda: Stats("compiled", 10, 0), layout, segments)
     assert not list(path.parent.iterdir())

@@ -8,7 +8,7 @@ from fminimax.packing.entries import key_words, mix, partition
 from fminimax.packing.learning import learn
 from fminimax.packing.packed_scores import Chunk, PackedScores
 from fminimax.packing.table import Table
-from fminimax.storage.rows import records_of
+from fminimax.storage.sorting import run_of
 from fminimax.storage.writer import write_segments
 
 
@@ -59,6 +59,6 @@ def save_staged(solution, path):
             parts = groupby(lambda state: partition(mix(layout.pack(state), key_words(layout)), count), states)  # noqa: B023
             for part in range(count):
                 members = sorted(parts.get(part, []), key=layout.pack, reverse=stage % 2)
-                yield stage, part, count, records_of(chunk_of(layout, scores, members), layout.bits)
+                yield stage, part, count, run_of(chunk_of(layout, scores, members), layout.bits)
 
     write_segments(path, game, solution.roots, lambda: solution.stats, layout, segments())
