@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from fractions import Fraction
-from typing import Any, Generic, TypeAlias
+from typing import Any, Generic, Self, TypeAlias
 
 from fminimax.errors import RuleError
 from fminimax.notation import Move, Notation, State
+from fminimax.recipes import picklable
 
 Value: TypeAlias = int | float | Fraction
 
@@ -82,3 +83,12 @@ class Game(Generic[State, Move]):
                 raise RuleError(f"`{field.name}` must be a function, not {rule!r}. Pass it without calling it.")
         if not isinstance(self.notation, Notation | None):
             raise RuleError(f"`notation` must be a fminimax.Notation, not {self.notation!r}.")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return picklable(vars(self))
+
+    def __deepcopy__(self, memo: object = None) -> Self:
+        """A game never changes, so it is its own copy."""
+        return self
+
+    __copy__ = __deepcopy__

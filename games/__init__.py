@@ -3,6 +3,7 @@
 from fminimax.games.checkers import checkers
 from fminimax.games.chess_endgame import chess_endgame
 from fminimax.games.connect_four import connect_four
+from fminimax.games.dobutsu import dobutsu
 from fminimax.games.dots_and_boxes import dots_and_boxes
 from fminimax.games.graphs import graph
 from fminimax.games.kalah import kalah
@@ -17,6 +18,7 @@ __all__ = [
     "checkers",
     "chess_endgame",
     "connect_four",
+    "dobutsu",
     "dots_and_boxes",
     "graph",
     "kalah",

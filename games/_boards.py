@@ -1,46 +1,20 @@
-"""What games on a rectangular board share. Cells are numbered by rows, from 0 at the top left."""
+"""What the bundled games share beside `Grid`: reading their arguments, and boards that are bits."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from string import ascii_lowercase
 from typing import Any, NamedTuple, TypeVar
 
 from fminimax import InputError, Notation
+from fminimax.grid import Grid
 
 State = TypeVar("State")
-
-# Directions, as (across, down).
-STRAIGHT = (1, 0), (-1, 0), (0, 1), (0, -1)
-DIAGONAL = (-1, -1), (1, -1), (-1, 1), (1, 1)
-COMPASS = STRAIGHT + DIAGONAL
 
 
 def require(name: str, size: object, least: int, most: int) -> None:
     """Refuse a game's argument unless it is a whole number in range."""
     if isinstance(size, bool) or not isinstance(size, int) or not least <= size <= most:
         raise InputError(f"`{name}` must be a whole number from {least} to {most:,}, not {size!r}.")
-
-
-def symmetries(width: int, height: int) -> tuple[tuple[int, ...], ...]:
-    """The turns and reflections of the board, identity first. Each lists, cell by cell, the cell that lands there."""
-    across, down = range(width), range(height)
-    flips = [(xs, ys) for ys in (down, down[::-1]) for xs in (across, across[::-1])]
-    images = [tuple(y * width + x for y in ys for x in xs) for xs, ys in flips]
-    if width == height:
-        images += [tuple(y * width + x for x in xs for y in ys) for xs, ys in flips]
-    return tuple(dict.fromkeys(images))
-
-
-def cell_name(cell: int, width: int) -> str:
-    """A column letter and a row number: a1 is the top left."""
-    return f"{ascii_lowercase[cell % width]}{cell // width + 1}"
-
-
-def drawn(marks: Sequence[str], width: int) -> str:
-    """One character a cell, under column letters and beside row numbers."""
-    rows = [f"{top // width + 1:>2} " + " ".join(marks[top : top + width]) for top in range(0, len(marks), width)]
-    return "\n".join(["   " + " ".join(ascii_lowercase[:width]), *rows])
 
 
 def whole_numbers(text: str, example: str) -> tuple[int, ...]:
@@ -57,13 +31,6 @@ def read_argument(name: str, text: object, read: Callable[[str], State]) -> Stat
         return read(str(text))
     except ValueError as error:
         raise InputError(f"`{name}` is not a position of this game: {error}") from None
-
-
-def ray(cell: int, width: int, height: int, direction: tuple[int, int]) -> tuple[int, ...]:
-    """The cells from `cell` to the edge of the board in one direction, without `cell` itself."""
-    (y, x), (across, down) = divmod(cell, width), direction
-    places = ((x + step * across, y + step * down) for step in range(1, max(width, height)))
-    return tuple(y * width + x for x, y in places if 0 <= x < width and 0 <= y < height)
 
 
 class Sides(NamedTuple):
@@ -122,7 +89,7 @@ def sides_notation(cells: int, width: int, **fields: Any) -> Notation[Sides, Any
     """The notation of a game between X and O on a board of this size, with some `fields` of its own."""
     usual: Notation[Sides, Any] = Notation(
         write=lambda sides: write_sides(sides, cells, width),
-        draw=lambda sides: drawn(marks_of(sides, cells).upper(), width),
+        draw=lambda sides: Grid(width, cells // width).draw(marks_of(sides, cells).upper()),
         player=lambda sides: "XO"[sides.turn],
     )
     return replace(usual, **fields)

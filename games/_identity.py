@@ -6,13 +6,19 @@ from types import FunctionType
 from typing import Any, TypeVar
 
 from fminimax import Game
+from fminimax.recipes import Recipe, attach
 
 State = TypeVar("State")
 Move = TypeVar("Move")
 
 
 def declared(
-    game: Game[State, Move], name: str, *arguments: Any, revision: int = 1, start: Any = None
+    game: Game[State, Move],
+    name: str,
+    *arguments: Any,
+    revision: int = 1,
+    start: Any = None,
+    recipe: Recipe | None = None,
 ) -> Game[State, Move]:
     """`game`, with each function marked so that its digest is that of these values, and not that of its code.
 
@@ -22,6 +28,7 @@ def declared(
                and of a class the methods count that a string among them names.
     revision:  raise it with any change to what a state means, or to the result of a rule, `canonical` or `stage`.
     start:     the user's object that an adapter starts from.
+    recipe:    the call that makes these functions again, for `pickle`. The first state that it gives is not used.
     """
 
     def marked(field: str, function: Any) -> Callable[..., Any]:
@@ -36,4 +43,6 @@ def declared(
         return replace(record, **{field: marked(field, function) for field, function in functions.items()})
 
     result: Game[State, Move] = all_marked(replace(game, notation=all_marked(game.notation)))
+    if recipe:
+        attach(vars(result), recipe)
     return result

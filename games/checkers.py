@@ -15,8 +15,9 @@ from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from fminimax import LOSS, WIN, Game, Notation
-from fminimax.games._boards import DIAGONAL, bit_mover, cells_of, ray, read_argument, symmetries
+from fminimax.games._boards import bit_mover, cells_of, read_argument
 from fminimax.games._identity import declared
+from fminimax.grid import DIAGONAL, Grid
 
 Route: TypeAlias = tuple[int, ...]  # a move: the square that a piece leaves, and each that it lands on
 
@@ -48,15 +49,16 @@ def checkers(fen: str = "B:W21-32:B1-12") -> Game[Position, Route]:
     Captures are forced, and a multiple jump is one move. A position is PDN's FEN: the player to move and each side's
     squares, as in W:WK10,K14:B1,K32. A move is 11-15, or every square of a capture, as in 22x15x8.
     """
-    cells = [cell for cell in range(64) if (cell + cell // 8) % 2]  # a square's cell is twice its number, or one more
-    rays = [[[far // 2 for far in ray(cell, 8, 8, way)] for way in DIAGONAL] for cell in cells]
+    grid = Grid(8, 8)
+    cells = [cell for cell in grid.cells if (cell + cell // 8) % 2]  # a square's cell is twice its number, or one more
+    rays = [[[far // 2 for far in ray] for ray in grid.rays(DIAGONAL)[cell]] for cell in cells]
     # For each kind and square: the squares a step away, and for each jump the square passed over and the one reached.
     steps = [[[lines[way][0] for way in ways if lines[way]] for lines in rays] for ways in DIRECTIONS]
     jumps = [[[tuple(lines[way][:2]) for way in ways if lines[way][1:]] for lines in rays] for ways in DIRECTIONS]
     # From each square to each other: the bit of the square that a jump passes over, or 0.
     jumped = [[sum(1 << over for over, to in leaps if to == end) for end in range(SQUARES)] for leaps in jumps[KING]]
     # The symmetries that keep the dark squares dark: none, half a turn, and a reflection in each long diagonal.
-    moved = bit_mover([[image[cell] // 2 for cell in cells] for image in symmetries(8, 8) if image[1] in cells])
+    moved = bit_mover([[image[cell] // 2 for cell in cells] for image in grid.symmetries if image[1] in cells])
 
     def kind_at(position: Position, square: int) -> int:
         return KING if position.kings >> square & 1 else position.turn
@@ -143,7 +145,7 @@ def checkers(fen: str = "B:W21-32:B1-12") -> Game[Position, Route]:
         heuristic=heuristic,
         notation=Notation(read=_read, write=_write, move=name, draw=_draw, player=lambda state: COLOURS[state.turn]),
     )
-    return declared(game, "checkers")
+    return declared(game, "checkers", recipe=checkers)
 
 
 def _read(text: str) -> Position:

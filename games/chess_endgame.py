@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fminimax import DRAW, LOSS, WIN, Game, Notation
-from fminimax.games._boards import COMPASS, DIAGONAL, STRAIGHT, ray, read_argument, symmetries
+from fminimax.games._boards import read_argument
 from fminimax.games._identity import declared
+from fminimax.grid import COMPASS, DIAGONAL, STRAIGHT, Grid
 
 WHITE, BLACK = 0, 1
 NOTHING, PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = range(7)
@@ -16,6 +17,7 @@ WORTH = 0, 1, 3, 3, 5, 9  # for each kind, in pawns
 PROMOTIONS = QUEEN, ROOK, BISHOP, KNIGHT
 MOST_PIECES = 4
 
+_GRID = Grid(8, 8)
 _LEAPS = tuple((across, up) for across in (-2, -1, 1, 2) for up in (-2, -1, 1, 2) if abs(across) != abs(up))
 _FLIP = 0, 56  # for each colour, what to XOR a square with to see the board from that side
 _SQUARES = tuple(file + rank for rank in "12345678" for file in "abcdefgh")
@@ -58,7 +60,7 @@ def chess_endgame(fen: str = "8/8/8/8/8/2k5/1R6/K7 w") -> Game[Position, Move]:
     bearings = tuple(map(_bearings, range(64)))
     # For each kind and square: the lines along which a piece other than a pawn moves.
     lines = tuple(tuple(_lines(kind, square) for square in range(64)) for kind in range(KING + 1))
-    images = symmetries(8, 8)
+    images = _GRID.symmetries
     # For each square, the images that take a king there to its lowest square. Pawns allow only those that keep ranks.
     settling = tuple(_lowest_images(images, square) for square in range(64))
     settling_with_pawns = tuple(_lowest_images(images[:2], square) for square in range(64))
@@ -171,7 +173,7 @@ def chess_endgame(fen: str = "8/8/8/8/8/2k5/1R6/K7 w") -> Game[Position, Move]:
         heuristic=_heuristic,
         notation=Notation(read=read, write=_write, move=name, draw=_draw, player=lambda state: COLOURS[state.turn]),
     )
-    return declared(game, "chess-endgame")
+    return declared(game, "chess-endgame", recipe=chess_endgame)
 
 
 def _piece_at(position: Position, square: int) -> Piece:
@@ -279,7 +281,7 @@ def _heuristic(position: Position) -> float:
 def _lines(kind: int, square: int) -> tuple[tuple[int, ...], ...]:
     directions = {KNIGHT: _LEAPS, BISHOP: DIAGONAL, ROOK: STRAIGHT, QUEEN: COMPASS, KING: COMPASS}.get(kind, ())
     reach = 7 if kind in (BISHOP, ROOK, QUEEN) else 1
-    return tuple(filter(None, (ray(square, 8, 8, direction)[:reach] for direction in directions)))
+    return tuple(ray[:reach] for ray in _GRID.rays(directions)[square] if ray)
 
 
 def _bearings(start: int) -> tuple[int, ...]:

@@ -13,6 +13,7 @@ Bit 0 is a spare cell above the board, which keeps the columns apart and holds t
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from fminimax import DRAW, LOSS, WIN, Game, Notation
 from fminimax.games._boards import require, whole_numbers
@@ -192,4 +193,4 @@ def connect_four(width: int = 7, height: int = 6) -> Game[int, int]:
         heuristic=heuristic,
         notation=Notation(read=read, write=write, move=lambda state, column: str(column + 1), draw=draw, player=player),
     )
-    return declared(game, "connect-four", width, height)
+    return declared(game, "connect-four", width, height, recipe=partial(connect_four, width, height))

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from fminimax import Game, Notation
-from fminimax.games._boards import bit_mover, cell_name, require, symmetries
+from fminimax.games._boards import bit_mover, require
 from fminimax.games._identity import declared
+from fminimax.grid import Grid
 
 
 def dots_and_boxes(width: int = 2, height: int = 2) -> Game[int, int]:
@@ -15,7 +17,8 @@ def dots_and_boxes(width: int = 2, height: int = 2) -> Game[int, int]:
     """
     require("width", width, 1, 9)
     require("height", height, 1, 8)
-    across, dots = width + 1, (width + 1) * (height + 1)
+    grid = Grid(width + 1, height + 1)
+    across, dots = grid.width, len(grid.cells)
     lines = [(dot, dot + 1) for dot in range(dots) if dot % across < width]
     lines += [(dot, dot + across) for dot in range(dots - across)]
     bit = {line: 1 << index for index, line in enumerate(lines)}
@@ -30,8 +33,7 @@ def dots_and_boxes(width: int = 2, height: int = 2) -> Game[int, int]:
     )
     beside = tuple(tuple(box for box in boxes if box >> line & 1) for line in range(len(lines)))
     images = [
-        [lines.index((min(image[a], image[b]), max(image[a], image[b]))) for a, b in lines]
-        for image in symmetries(across, height + 1)
+        [lines.index((min(image[a], image[b]), max(image[a], image[b]))) for a, b in lines] for image in grid.symmetries
     ]
     moved = bit_mover(images)
 
@@ -53,7 +55,7 @@ def dots_and_boxes(width: int = 2, height: int = 2) -> Game[int, int]:
         sides = [(drawn & box).bit_count() for box in beside[line]]
         return 3 * sides.count(3) - sides.count(2)
 
-    names = [cell_name(a, across) + cell_name(b, across) for a, b in lines]
+    names = [grid.name(a) + grid.name(b) for a, b in lines]
 
     def read(text: str) -> int:
         drawn = 0
@@ -64,7 +66,7 @@ def dots_and_boxes(width: int = 2, height: int = 2) -> Game[int, int]:
         return drawn
 
     def draw(drawn: int) -> str:
-        rows = ["  " + "   ".join(cell_name(dot, across)[0] for dot in range(across))]
+        rows = ["  " + "   ".join(grid.name(dot)[0] for dot in range(across))]
         for left in range(0, dots, across):
             row = range(left, left + across)
             tops = ("+---" if drawn & bit.get((dot, dot + 1), 0) else "+   " for dot in row)
@@ -90,4 +92,4 @@ def dots_and_boxes(width: int = 2, height: int = 2) -> Game[int, int]:
             draw=draw,
         ),
     )
-    return declared(game, "dots-and-boxes", width, height)
+    return declared(game, "dots-and-boxes", width, height, recipe=partial(dots_and_boxes, width, height))

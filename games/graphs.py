@@ -3,7 +3,8 @@
 import json
 import re
 import reprlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import accumulate
 from typing import Any, NamedTuple, TypeAlias
 from unicodedata import normalize
@@ -62,6 +63,10 @@ def graph(mapping: Mapping[str, Any] | str, /) -> Game[int, int]:
             raise InputError(f"graph{''.join(f'[{key!r}]' for key in fault.place)}: {fault.problem}") from None
         offset = next((offset for offset, place in _keys(text) if place == fault.place), len(text) - len(text.lstrip()))
         raise mistake(text, offset, fault.problem) from None
+    return _game(root, numbers, nodes)
+
+
+def _game(root: int, numbers: Mapping[str, int], nodes: Sequence[_Node]) -> Game[int, int]:
     names = tuple(numbers)
     minimizes = tuple(node.minimizes for node in nodes)
     outcomes = tuple(0 - node.value if node.minimizes and not node.moves else node.value for node in nodes)
@@ -94,7 +99,7 @@ def graph(mapping: Mapping[str, Any] | str, /) -> Game[int, int]:
             player=lambda node: "MIN" if minimizes[node] else "MAX",
         ),
     )
-    return declared(game, "graph", firsts, targets, outcomes, minimizes)
+    return declared(game, "graph", firsts, targets, outcomes, minimizes, recipe=partial(_game, root, numbers, nodes))
 
 
 def _checked(whole: object) -> tuple[int, dict[str, int], list[_Node]]:

@@ -1,6 +1,7 @@
 """Kalah, by the rules of Irving, Donkers and Uiterwijk, "Solving Kalah" (2000)."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TypeAlias
 
 from fminimax import Game, Notation
@@ -88,4 +89,4 @@ def kalah(holes: int = 6, seeds: int = 4) -> Game[Holes, int]:
         heuristic=lambda state: lead(state) / 4,
         notation=Notation(read=read, write=write, move=lambda state, hole: str(hole + 1), draw=draw),
     )
-    return declared(game, "kalah", holes)
+    return declared(game, "kalah", holes, recipe=partial(kalah, holes, seeds))

@@ -63,4 +63,4 @@ def mu_torere() -> Game[Sides, int]:
         bounds=lambda sides: (LOSS, WIN),
         notation=sides_notation(RING + 1, RING, read=read, move=name, draw=draw),
     )
-    return declared(game, "mu-torere")
+    return declared(game, "mu-torere", recipe=mu_torere)

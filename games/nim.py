@@ -1,6 +1,7 @@
 """Nim, in normal and misère play."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from string import ascii_lowercase
 from typing import TypeAlias
 
@@ -50,7 +51,7 @@ def nim(heaps: Iterable[int] | int = (3, 4, 5), *, misere: bool = False) -> Game
             draw=lambda heaps: "\n".join(_drawn(heap, size) for heap, size in enumerate(heaps)),
         ),
     )
-    return declared(game, "nim", misere)
+    return declared(game, "nim", misere, recipe=partial(nim, misere=misere))
 
 
 def _checked(heaps: Heaps) -> Heaps:

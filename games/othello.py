@@ -1,22 +1,12 @@
 """Othello on any even board. X is Black, who moves first, and O is White."""
 
 import re
+from functools import partial
 
 from fminimax import Game, InputError
-from fminimax.games._boards import (
-    COMPASS,
-    Sides,
-    cell_name,
-    cells_of,
-    least_sides,
-    ray,
-    read_sides,
-    require,
-    sides_notation,
-    symmetries,
-    write_sides,
-)
+from fminimax.games._boards import Sides, cells_of, least_sides, read_sides, require, sides_notation, write_sides
 from fminimax.games._identity import declared
+from fminimax.grid import Grid
 
 PASS = -1
 
@@ -34,9 +24,9 @@ def othello(width: int = 8, height: int = 8, *, empties_to_winner: bool = False)
             raise InputError(f"`{name}` must be even, so that the board has a centre, not {size}.")
     if not isinstance(empties_to_winner, bool):
         raise InputError(f"`empties_to_winner` must be true or false, not {empties_to_winner!r}.")
-    cells, longest_run = width * height, max(width, height) - 2
+    grid, cells, longest_run = Grid(width, height), width * height, max(width, height) - 2
     board = (1 << cells) - 1
-    rays = tuple(tuple(filter(None, (ray(cell, width, height, way) for way in COMPASS))) for cell in range(cells))
+    rays = tuple(tuple(filter(None, each)) for each in grid.rays())
     # Each axis's step, and the cells that a run along it may hold without wrapping round the side of the board.
     inner = sum(1 << cell for cell in range(cells) if 0 < cell % width < width - 1)
     axes = (1, inner), (width - 1, inner), (width, board), (width + 1, inner)
@@ -114,7 +104,7 @@ def othello(width: int = 8, height: int = 8, *, empties_to_winner: bool = False)
     # Notation.
 
     def move_name(sides: Sides, cell: int) -> str:
-        return "pass" if cell == PASS else cell_name(cell, width)
+        return "pass" if cell == PASS else grid.name(cell)
 
     def read(text: str) -> Sides:
         record = re.sub(r"[\s,]|pass", "", text.lower())
@@ -134,11 +124,18 @@ def othello(width: int = 8, height: int = 8, *, empties_to_winner: bool = False)
         moves=moves,
         play=play,
         outcome=outcome,
-        canonical=least_sides(symmetries(width, height)),
+        canonical=least_sides(grid.symmetries),
         bounds=bounds,
         stage=stage,
         priority=priority,
         heuristic=heuristic,
         notation=sides_notation(cells, width, read=read, move=move_name),
     )
-    return declared(game, "othello", width, height, empties_to_winner)
+    return declared(
+        game,
+        "othello",
+        width,
+        height,
+        empties_to_winner,
+        recipe=partial(othello, width, height, empties_to_winner=empties_to_winner),
+    )

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from fminimax import LOSS, WIN, Game
-from fminimax.games._boards import Sides, cell_name, cells_of, least_sides, read_sides, sides_notation, symmetries
+from fminimax.games._boards import Sides, cells_of, least_sides, read_sides, sides_notation
 from fminimax.games._identity import declared
+from fminimax.grid import Grid
 
-POINTS, MEN = 9, 3
+GRID, POINTS, MEN = Grid(3, 3), 9, 3
 HAND = POINTS  # where a man that is placed comes from
-LINES = (0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)
+LINES = GRID.lines(MEN)
 
 
 def three_mens_morris() -> Game[Sides, tuple[int, int]]:
@@ -21,7 +22,7 @@ def three_mens_morris() -> Game[Sides, tuple[int, int]]:
     mills = tuple(sum(1 << point for point in line) for line in LINES)
     steps = {step for line in LINES for step in (*pairwise(line), *pairwise(line[::-1]))}
     beside = tuple(sum(1 << end for start, end in steps if start == point) for point in range(POINTS))
-    least = least_sides(symmetries(3, 3))
+    least = least_sides(GRID.symmetries)
 
     def moves(sides: Sides) -> Iterator[tuple[int, int]]:
         """Three men can be shut in only by a line, so an unfinished game always has a move."""
@@ -55,7 +56,7 @@ def three_mens_morris() -> Game[Sides, tuple[int, int]]:
         return sides
 
     def name(sides: Sides, move: tuple[int, int]) -> str:
-        return "-".join(cell_name(point, 3) for point in move if point != HAND)
+        return "-".join(GRID.name(point) for point in move if point != HAND)
 
     game = Game(
         initial=Sides(0, 0, 0),
@@ -66,4 +67,4 @@ def three_mens_morris() -> Game[Sides, tuple[int, int]]:
         bounds=lambda sides: (LOSS, WIN),
         notation=sides_notation(POINTS, 3, read=read, move=name),
     )
-    return declared(game, "three-mens-morris")
+    return declared(game, "three-mens-morris", recipe=three_mens_morris)

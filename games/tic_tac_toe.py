@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import TypeAlias
 
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
 
 from fminimax import DRAW, LOSS, WIN, Game, Notation
-from fminimax.games._boards import cell_name, drawn, ray, require, symmetries
 from fminimax.games._identity import declared
+from fminimax.grid import Grid
 
 Board: TypeAlias = PVector[int]
 
@@ -22,14 +23,8 @@ def tic_tac_toe(width: int = 3, height: int = 3, k: int = 3) -> Game[Board, int]
 
     A position is the cells by rows, as in xo......., and a move is a cell such as b2.
     """
-    require("width", width, 1, 26)
-    require("height", height, 1, 26)
-    require("k", k, 1, 26)
-    cells = width * height
-    images = symmetries(width, height)
-    directions = (1, 0), (0, 1), (1, 1), (-1, 1)
-    runs = [(cell, *ray(cell, width, height, way)) for cell in range(cells) for way in directions]
-    lines = tuple(run[:k] for run in runs if len(run) >= k)
+    grid = Grid(width, height)
+    cells, lines = len(grid.cells), grid.lines(k)
     lines_through = tuple(tuple(line for line in lines if cell in line) for cell in range(cells))
 
     def mover(board: Board) -> int:
@@ -48,9 +43,6 @@ def tic_tac_toe(width: int = 3, height: int = 3, k: int = 3) -> Game[Board, int]
         if has_line(board, OPPONENT[mover(board)]):
             return LOSS
         return None if EMPTY in board else DRAW
-
-    def canonical(board: Board) -> Board:
-        return pvector(min(tuple(board[cell] for cell in image) for image in images))
 
     def bounds(board: Board) -> tuple[int, int]:
         """A player can win only while some line is free of the other's marks."""
@@ -95,7 +87,7 @@ def tic_tac_toe(width: int = 3, height: int = 3, k: int = 3) -> Game[Board, int]
         moves=moves,
         play=play,
         outcome=outcome,
-        canonical=canonical,
+        canonical=lambda board: grid.canonical(board),
         bounds=bounds,
         candidates=candidates,
         stage=lambda board: cells - board.count(EMPTY),
@@ -103,9 +95,9 @@ def tic_tac_toe(width: int = 3, height: int = 3, k: int = 3) -> Game[Board, int]
         notation=Notation(
             read=read,
             write=lambda board: "".join(MARKS[mark] for mark in board),
-            move=lambda board, cell: cell_name(cell, width),
-            draw=lambda board: drawn([MARKS[mark].upper() for mark in board], width),
+            move=lambda board, cell: grid.name(cell),
+            draw=lambda board: grid.draw([MARKS[mark].upper() for mark in board]),
             player=lambda board: MARKS[mover(board)].upper(),
         ),
     )
-    return declared(game, "tic-tac-toe", width, height, k)
+    return declared(game, "tic-tac-toe", width, height, k, recipe=partial(tic_tac_toe, width, height, k))

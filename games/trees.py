@@ -4,6 +4,7 @@ import re
 import reprlib
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
 from math import inf
 from typing import Any, TypeAlias
 
@@ -40,8 +41,13 @@ def tree(nested: Leaf | Sequence[Any] | str, /) -> Game[int, int]:
     (Verdict(value=3, plies=2), (0,))
     """
     nodes, parents, levels, firsts = _flattened(read_tree(nested) if isinstance(nested, str) else nested)
-    # The children of node n are the nodes from firsts[n] up to firsts[n + 1].
-    leaves = tuple(as_value(node) for node in nodes)
+    return _game(tuple(as_value(node) for node in nodes), parents, levels, firsts)
+
+
+def _game(
+    leaves: Sequence[Any], parents: Sequence[int], levels: Sequence[int], firsts: Sequence[int]
+) -> Game[int, int]:
+    """The children of node n are the nodes from firsts[n] up to firsts[n + 1]."""
     outcomes = tuple(
         0 - leaf if level % 2 and leaf is not None else leaf for leaf, level in zip(leaves, levels, strict=True)
     )
@@ -87,7 +93,7 @@ def tree(nested: Leaf | Sequence[Any] | str, /) -> Game[int, int]:
             player=lambda node: "MIN" if levels[node] % 2 else "MAX",
         ),
     )
-    return declared(game, "tree", firsts, outcomes)
+    return declared(game, "tree", firsts, outcomes, recipe=partial(_game, leaves, parents, levels, firsts))
 
 
 def read_tree(text: str) -> Tree:

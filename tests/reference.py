@@ -11,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "reference.md"
-MODULES = "fminimax", "fminimax.games", "fminimax.adapters", "fminimax.explain"
+MODULES = "fminimax", "fminimax.games", "fminimax.grid", "fminimax.adapters", "fminimax.explain"
 
 # The order in which a reader meets the names of `fminimax`. A name that is not listed goes under "Other".
 TOPICS = {
@@ -40,6 +40,7 @@ from fminimax import *
 from fminimax.adapters import *
 from fminimax.explain import *
 from fminimax.games import *
+from fminimax.grid import *
 ```
 """
 

@@ -1,4 +1,4 @@
-"""The boards of the bundled games, drawn from their notation and never from their states."""
+"""The boards of the bundled games and of any game on a `Grid`, drawn from their notation, never from their states."""
 
 import re
 from collections.abc import Callable
@@ -8,6 +8,7 @@ from string import ascii_lowercase
 from typing import Any
 
 from fminimax.core import naming
+from fminimax.games.dobutsu import DIRECTIONS, LETTERS
 from fminimax.web.canvas import Canvas, cells, grid
 from fminimax.web.walks import Walk
 
@@ -17,24 +18,33 @@ _MOST_SEEDS_DRAWN = 14
 
 
 def board(family: str | None, walk: Walk) -> dict[str, Any] | None:
-    """The board of a bundled game. Any other game has none, and is shown as its text."""
-    if family not in _BOARDS:
+    """The board of a bundled game, or of one that is drawn as `Grid.draw` does it. Any other is shown as its text."""
+    if family not in _BOARDS and not _grid_text(walk)[0]:
         return None
-    canvas = _BOARDS[family](walk)
-    # Except in chess, a move's name lists the spots to click, as in b2, a1-b2 and 22x15x8.
-    canvas.clicks = canvas.clicks or {name: re.split(r"-|(?<=\d)x", name) for name in walk.edges if name != "pass"}
+    canvas = _BOARDS.get(family, _any_grid)(walk)
+    # Except in chess, a move's name lists the spots to click, as in b2, a1-b2, 22x15x8 and C*b2.
+    named = {name: re.split(r"[-*]|(?<=\d)x", name) for name in walk.edges}
+    canvas.clicks = canvas.clicks or {name: spots for name, spots in named.items() if canvas.spots.keys() >= {*spots}}
     return canvas.as_json()
 
 
-def _tic_tac_toe(walk: Walk) -> Canvas:
+def _any_grid(walk: Walk) -> Canvas:
+    """X and O are a cross and a nought, unless both their cases are in use. Lines below the board stay as text."""
     canvas, rows = _lettered(walk)
+    marks = {mark for row in rows for mark in row}
     for x, y, mark in cells(rows):
         canvas.rect("tile", x - 0.47, y - 0.47, 0.94, 0.94, 0.08)
-        if mark == "X":
+        figure = None if mark.swapcase() in marks else mark.upper()
+        if figure == "X":
             for slope in 0.24, -0.24:
                 canvas.line("cross", (x - 0.24, y - slope), (x + 0.24, y + slope))
-        elif mark == "O":
+        elif figure == "O":
             canvas.disc("nought", x, y, 0.27)
+        elif mark not in ". ":
+            canvas.text("mark lower" if mark.islower() else "mark", x, y, mark)
+    for line in _grid_text(walk)[1]:
+        canvas.text("label", canvas.width / 2, canvas.height - 0.25, line)
+        canvas.height += 0.3
     return canvas
 
 
@@ -199,6 +209,37 @@ def _chess(walk: Walk) -> Canvas:
     return canvas
 
 
+def _dobutsu(walk: Walk) -> Canvas:
+    """White's hand is to the right of the board's top, and Black's to the right of its bottom, one kind to a column."""
+    canvas, rows = _lettered(walk)
+    for x, y, mark in cells(rows):
+        canvas.rect("felt", x - 0.5, y - 0.5, 1, 1)
+        if mark != ".":
+            _animal(canvas, x, y, mark)
+    mover = naming.player_text(walk.game, walk.state)
+    for line, y, caption in zip(_grid_text(walk)[1], (4, 1), (3.3, 1.7), strict=True):
+        colour, _, *held = line.split()
+        canvas.rect("wood", 3.75, y - 0.5, 3, 1, 0.1)
+        canvas.text("label", 5.25, caption, f"{colour}'s hand")
+        for column, letter in enumerate("CEG" if colour == "Black" else "ceg"):
+            for lower in reversed(range(held.count(letter))):
+                shift = 0.1 * lower - 0.05 * (held.count(letter) - 1)
+                _animal(canvas, 4.25 + column + shift, y + shift, letter)
+            if colour == mover:
+                canvas.spot(letter.upper(), 4.25 + column, y)
+    canvas.width = 7
+    return canvas
+
+
+def _animal(canvas: Canvas, x: float, y: float, letter: str) -> None:
+    """A piece of Dobutsu shogi, with a dot for each way that it steps. A small letter is White's."""
+    look, forward = ("black", 1) if letter.isupper() else ("white", -1)
+    canvas.rect(f"man {look}", x - 0.4, y - 0.4, 0.8, 0.8, 0.1)
+    canvas.text(f"animal on-{look}", x, y, letter.upper())
+    for across, down in DIRECTIONS[LETTERS.index(letter.upper())]:
+        canvas.disc(f"on-{look}", x + 0.3 * across, y + 0.3 * down * forward, 0.045)
+
+
 def _position(walk: Walk) -> str:
     return naming.position_text(walk.game, walk.state)
 
@@ -207,10 +248,22 @@ def _drawn(walk: Walk) -> list[list[str]]:
     return [line.split() for line in naming.board_text(walk.game, walk.state).splitlines()]
 
 
-def _lettered(walk: Walk) -> tuple[Canvas, list[list[str]]]:
-    """The grid and the marks of a board drawn under letters and beside numbers, whose moves name its cells."""
-    letters, *rows = _drawn(walk)
-    return grid(letters, [row[0] for row in rows]), [row[1:] for row in rows]
+def _grid_text(walk: Walk) -> tuple[list[str], list[str]]:
+    """The marks in each row of a board that `Grid.draw` drew, and the lines below it. Any other text has no rows."""
+    header, *lines = naming.board_text(walk.game, walk.state).split("\n")
+    width, rows = len(header.split()), []
+    if width and header == "   " + " ".join(ascii_lowercase[:width]):
+        for number, line in enumerate(lines, 1):
+            if not re.fullmatch(f"{number:>2}( .){{{width}}}", line):
+                break
+            rows.append(line[3::2])
+    return rows, lines[len(rows) :]
+
+
+def _lettered(walk: Walk) -> tuple[Canvas, list[str]]:
+    """The grid and the marks of such a board."""
+    rows, _ = _grid_text(walk)
+    return grid(ascii_lowercase[: len(rows[0])], range(1, len(rows) + 1)), rows
 
 
 def _man(canvas: Canvas, x: float, y: float, mark: str, first: str, second: str, radius: float = 0.4) -> None:
@@ -222,7 +275,6 @@ def _man(canvas: Canvas, x: float, y: float, mark: str, first: str, second: str,
 
 
 _BOARDS: dict[str | None, Callable[[Walk], Canvas]] = {
-    "tic-tac-toe": _tic_tac_toe,
     "connect-four": _connect_four,
     "nim": _nim,
     "kalah": _kalah,
@@ -232,4 +284,5 @@ _BOARDS: dict[str | None, Callable[[Walk], Canvas]] = {
     "othello": _othello,
     "checkers": _checkers,
     "chess-endgame": _chess,
+    "dobutsu": _dobutsu,
 }

@@ -21,6 +21,7 @@ _TITLES: dict[str, list[tuple[str, dict[str, Any]]]] = {
     "othello": [("Othello, 4 by 4", {"width": 4, "height": 4}), ("Othello, 8 by 8", {})],
     "checkers": [("Checkers, two kings against one", {"fen": "W:WK10,K14:BK32"}), ("Checkers", {})],
     "chess-endgame": [("Chess, king and rook against king", {})],
+    "dobutsu": [("Dobutsu shogi", {})],
 }
 
 

@@ -55,6 +55,13 @@ def spot(page, name):
     return page.locator(f'[data-spot="{name}"]')
 
 
+def test_a_piece_is_taken_and_dropped_by_clicks(page):
+    page.goto("/explorer?game=dobutsu&moves=b3-b2 c1-b2")
+    spot(page, "C").click()
+    spot(page, "a2").click()
+    expect(page.locator("#position")).to_have_value("gl1/Ce1/3/ELG w c")
+
+
 def test_stepping_by_keyboard(page):
     trace = explain("[[3,5],[2,9]]")
     page.goto("/?tree=[[3,5],[2,9]]")

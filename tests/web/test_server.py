@@ -18,6 +18,7 @@ from fminimax.core import rules
 from fminimax.explain import explain
 from fminimax.games import connect_four, dots_and_boxes, kalah, nim, othello, three_mens_morris, tic_tac_toe
 from fminimax.games._bundled import BUNDLED
+from fminimax.grid import Grid
 from fminimax.web import analysis, boards, practice
 from fminimax.web.catalogue import Entry, menu
 from fminimax.web.jobs import MOST_HEAVY_JOBS
@@ -205,6 +206,17 @@ def test_the_menu_names_games_as_the_command_line_does():
     assert set(BUNDLED) <= set(menu())
     for name, entry in menu().items():
         assert load_game(name).initial == entry.make().initial
+
+
+def test_any_game_that_a_grid_draws_has_a_board():
+    notation = Grid(2, 2).notation("x.<.", ".x<")
+    game = Game(
+        initial="x.<.", moves=lambda _: [1, (0, 3), "resign"], play=lambda same, _: same, outcome=lambda _: None
+    )
+    board = boards.board(None, walk(own(replace(game, notation=notation)), None, []))
+    assert board["clicks"] == {"b1": ["b1"], "a1-b2": ["a1", "b2"]}
+    assert [shape["text"] for shape in board["shapes"] if shape["attributes"]["class"] == "mark"] == ["<"]
+    assert boards.board(None, walk(own(game), None, [])) is None
 
 
 def test_chess_clicks_for_en_passant_and_promotion():

@@ -58,6 +58,7 @@ from fminimax.compiler.library import combinators, pmaps, records
 from fminimax.compiler.library.classes import is_instance, type_of
 from fminimax.compiler.library.primitives import PRIMITIVES
 from fminimax.core.provenance import is_custom
+from fminimax.core.state_order import by_type
 from fminimax.packing.kinds import FROZENSET, PSET, STRING, TUPLE, VECTOR, Kind, class_kind
 
 _EMPTY = Known(())
@@ -331,6 +332,7 @@ _PAIRS: list[tuple[Any, Any]] = [
     (operator.index, Native(_index)),
     (operator.attrgetter, _given(_getter, prelude.sequences.attributes_of)),
     (operator.itemgetter, _given(_getter, prelude.sequences.items_of)),
+    (by_type, Native(splitting(lambda cx, function, one, other: cx.apply(function, [one, other], {})))),
 ]
 _STAND_INS = {
     id(function): stand_in for function, stand_in in (*_PAIRS, *PRIMITIVES, *combinators.STAND_INS, *pmaps.STAND_INS)

@@ -119,7 +119,7 @@ function drawFindings() {
   const outlook = told && found.verdict ? `: a ${found.verdict.words}` : "";
   byId("headline").textContent = view.outcome ? `Game over: ${ending}` : `${mover} to move${outlook}`;
   const score = view.points?.map((points, side) => `${view.players[side]} has ${points}`).join(" and ");
-  const forced = view.board && view.moves.length && !Object.keys(view.board.clicks).length;
+  const forced = view.board && view.moves.join() === "pass";
   byId("aside").textContent = [aside, score && `${score}.`, forced && `${mover} must pass.`].filter(Boolean).join(" ");
   board.update(told ? found.moves : null, !solverToMove());
   for (const button of byId("moves").children) {
