@@ -29,6 +29,7 @@ from fminimax.verbs.search import deepen, search
 from fminimax.verbs.solve import solve
 
 if TYPE_CHECKING:
+    from fminimax.algorithms.grundy import grundy
     from fminimax.solution.export import export
     from fminimax.solution.grade import Blunder, Grade, grade
     from fminimax.solution.load import load
@@ -45,6 +46,7 @@ else:
         "check": "verbs.check",
         "export": "solution.export",
         "grade": "solution.grade",
+        "grundy": "algorithms.grundy",
         "load": "solution.load",
         "verify": "solution.verify",
     }
@@ -95,6 +97,7 @@ __all__ = [
     "export",
     "fold",
     "grade",
+    "grundy",
     "load",
     "prove",
     "search",

@@ -11,12 +11,20 @@ from importlib import import_module
 from pathlib import Path
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "reference.md"
-MODULES = "fminimax", "fminimax.games", "fminimax.grid", "fminimax.adapters", "fminimax.explain"
+MODULES = (
+    "fminimax",
+    "fminimax.games",
+    "fminimax.combinators",
+    "fminimax.grid",
+    "fminimax.testing",
+    "fminimax.adapters",
+    "fminimax.explain",
+)
 
 # The order in which a reader meets the names of `fminimax`. A name that is not listed goes under "Other".
 TOPICS = {
     "Defining a game": "Game Notation ZobristBoard",
-    "Solving": "solve Solution Verdict fold Edge load",
+    "Solving": "solve Solution Verdict fold Edge grundy load",
     "Proving and searching": "prove Prover Proof search deepen Estimate",
     "Watching a job": "Progress Stats",
     "Checking": "check Report Problem verify",
@@ -38,9 +46,11 @@ A `state` that defaults to `<initial>` is the game's first state. The [glossary]
 ```python
 from fminimax import *
 from fminimax.adapters import *
+from fminimax.combinators import *
 from fminimax.explain import *
 from fminimax.games import *
 from fminimax.grid import *
+from fminimax.testing import *
 ```
 """
 

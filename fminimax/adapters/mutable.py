@@ -148,6 +148,11 @@ def _choosing(rule: Rule, outside: Any) -> Rule:
     return choosing
 
 
+def frozen_map(function: Rule) -> Rule:
+    """A function from a state to a state, written as the rules see them, as one between frozen states."""
+    return _choosing(function, ())
+
+
 _ADAPTERS = {
     **dict.fromkeys(("moves", "candidates"), _listing),
     **dict.fromkeys(("again", "reward"), _of_step),

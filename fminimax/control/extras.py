@@ -11,6 +11,7 @@ REQUIREMENTS = {
     "web": ("starlette>=1.0", "uvicorn>=0.32.1"),
     "parquet": ("pyarrow>=16",),
     "dask": ("dask[distributed]>=2025.1",),
+    "hypothesis": ("hypothesis>=6",),
     "chess": ("chess>=1.11",),
     "openspiel": ("open_spiel>=2.0",),
 }

@@ -5,6 +5,7 @@ import re
 import reprlib
 import sys
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from fminimax.errors import FminimaxError, InputError, RuleError
@@ -91,13 +92,17 @@ def player_text(game: Game[State, Any], state: State) -> str | None:
     return _written("player", player, state) if player else None
 
 
+def position_reader(game: Game[State, Any]) -> Callable[[str], State]:
+    """The notation's `read`, or else one for plain values."""
+    return (game.notation or _NO_NOTATION).read or partial(_literal, game.initial)
+
+
 def read_position(game: Game[State, Any], text: str) -> State:
     """The state that `text` describes, or InputError."""
     if "\ufffd" in text:  # a game whose states are strings would take it for a letter
         raise InputError(f"{_quoted(text)} holds a character that could not be decoded. Save the text as UTF-8.")
-    read = (game.notation or _NO_NOTATION).read
     try:
-        return read(text.strip()) if read else _literal(game.initial, text.strip())
+        return position_reader(game)(text.strip())
     except ValueError as error:
         raise InputError(f"{_quoted(text)} is not a position of this game: {error}") from error
     except FminimaxError:

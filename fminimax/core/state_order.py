@@ -12,11 +12,12 @@ from enum import Enum
 from functools import lru_cache
 from typing import Any
 
-from pyrsistent import PClass, PMap, PSet
+from pyrsistent import PClass, PMap, PSet, PVector
 
+from fminimax.core.frozen import Composite
 from fminimax.notation import State
 
-_NOTHING, _NUMBER, _TEXT, _MEMBER, _SET, _SEQUENCE = range(6)  # values of different sorts come in this order
+_NOTHING, _NUMBER, _TEXT, _SEQUENCE, _SET, _RECORD, _OTHER = range(7)  # the sorts of value, in their order
 
 
 def least(states: Sequence[State]) -> State:
@@ -33,26 +34,34 @@ def least(states: Sequence[State]) -> State:
 
 
 def by_type(function: Callable[[Any, Any], Any], one: Any, other: Any) -> Any:
-    """A plain call. The compiler writes it out for each pair of types, so that tests of type are constants."""
+    """A plain call, which the compiler writes out for each pair of types that the arguments can have.
+
+    A pair for which it does not compile is refused only if it ever comes here.
+    """
     return function(one, other)
+
+
+def composite_parts(value: Composite) -> tuple[Any, tuple[Any, ...]]:
+    """All that the frozen form of a mutable value is compared by. The compiler knows this function."""
+    return value._names(), tuple(value._parts())
 
 
 def _precedes(one: Any, other: Any) -> Any:
     """Whether `one` comes first. The two are not equal."""
-    if _sort(one) != _sort(other):
-        return _sort(one) < _sort(other)
-    if isinstance(one, int | float | str):
+    if (sort := _sort(one)) != (other_sort := _sort(other)):
+        return sort < other_sort
+    if sort in (_NUMBER, _TEXT, _OTHER):
         return one < other
-    if isinstance(one, Enum):
-        return one.name < other.name
-    if isinstance(one, frozenset | PSet | PMap):  # the first is the one with the least member that the other lacks
+    if sort == _SET:  # the first is the one with the least member that the other lacks
         ours, theirs = _members(one), _members(other)
         return any(all(by_type(_precedes, own, rival) for rival in theirs - ours) for own in ours - theirs)
     ours, theirs = _parts(one), _parts(other)
     for own, rival in zip(ours, theirs):  # noqa: B905
         if own != rival:
-            return by_type(_precedes, own, rival)
-    return len(ours) < len(theirs)
+            break
+    else:
+        return len(ours) < len(theirs)
+    return by_type(_precedes, own, rival)  # outside the loop, so that it is compiled once
 
 
 def _sort(value: Any) -> int:
@@ -62,9 +71,12 @@ def _sort(value: Any) -> int:
         return _NUMBER
     if isinstance(value, str):
         return _TEXT
-    if isinstance(value, Enum):
-        return _MEMBER
-    return _SET if isinstance(value, frozenset | PSet | PMap) else _SEQUENCE
+    if isinstance(value, tuple | PVector):
+        return _SEQUENCE
+    if isinstance(value, frozenset | PSet | PMap):
+        return _SET
+    cls: type = type(value)
+    return _OTHER if _field_names(cls) is None else _RECORD
 
 
 def _members(value: Any) -> Any:
@@ -72,13 +84,19 @@ def _members(value: Any) -> Any:
 
 
 def _parts(value: Any) -> Any:
+    if isinstance(value, tuple | PVector):
+        return value
+    if isinstance(value, Composite):
+        return composite_parts(value)
     cls: type = type(value)
-    names = _field_names(cls)
-    return value if names is None else tuple(getattr(value, name) for name in names)
+    return cls.__name__, *[getattr(value, name) for name in _field_names(cls) or ()]
 
 
 @lru_cache(maxsize=256)
 def _field_names(cls: Any) -> tuple[str, ...] | None:
+    """The attributes that tell apart the instances of a class of records, of enum members or of classes."""
+    if issubclass(cls, Enum | type):
+        return ("name",) if issubclass(cls, Enum) else ("__name__",)
     if dataclasses.is_dataclass(cls):
         return tuple(field.name for field in dataclasses.fields(cls) if field.compare)
     return tuple(sorted(cls._pclass_fields)) if issubclass(cls, PClass) else None

@@ -66,10 +66,23 @@ def _sizes_of(node: ast.expr, function: FunctionType, helpers: int) -> Iterator[
             yield from _sizes_of(node.operand, function, helpers)
         case ast.Call():
             yield from _sizes(_constant(node.func, function), helpers - 1)
+        case ast.Name(id=name) if helpers and (values := _assigned(name, function)):
+            for each in values:
+                yield from _sizes_of(each, function, helpers - 1)
         case _ if (value := _constant(node, function)) is not None:
             if type(value) not in (int, float) or value != value:
                 raise _Unknown
             yield abs(value)
+
+
+def _assigned(name: str, function: FunctionType) -> list[ast.expr]:
+    """All that a local variable can be, if `name = ...` is the only way in which the function ever binds that name."""
+    parts = list(ast.walk(definition(function)))
+    plain = [part for part in parts if isinstance(part, ast.Assign) and ast.unparse(part.targets[0]) == name]
+    uses = sum(isinstance(part, ast.Name) and part.id == name and isinstance(part.ctx, ast.Load) for part in parts)
+    mentions = sum(name in vars(part).values() for part in parts)  # also as a parameter, an import or a pattern
+    is_plain = name in function.__code__.co_varnames and mentions == uses + len(plain)
+    return [part.value for part in plain] if is_plain else []
 
 
 def _constant(node: ast.expr, function: FunctionType) -> Any:

@@ -40,6 +40,26 @@ def captured(state):
     return LOSS if any(LOSS for _ in "x") else None
 
 
+def assigned(state):
+    value = branches(state)
+    if value is None:
+        value = -4
+    return value
+
+
+def raised(state):
+    value = WIN
+    value += state
+    return value
+
+
+def looped(state):
+    value = WIN
+    for value in range(state):  # noqa: B007
+        pass
+    return value
+
+
 def recursive(state):
     return recursive(state - 1) if state else WIN
 
@@ -56,6 +76,7 @@ def doubled(state):
         (branches, 3),
         (lambda state: -branches(state) if state else 1, 3),
         (staked(7), 7),
+        (assigned, 4),
         (lambda state: -inf if state else None, inf),
     ],
 )
@@ -78,6 +99,8 @@ def test_constants_give_bounds(outcome, most):
         lambda state: undefined,  # noqa: F821
         shadowed,
         captured,
+        raised,
+        looped,
         recursive,
         doubled,
         partial(branches),

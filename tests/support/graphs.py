@@ -1,5 +1,6 @@
 """Games made from generated graphs."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 from hypothesis import Phase, given, settings
@@ -39,6 +40,12 @@ def graphs(draw, *, cycles=False, values=INTS, rewards=None, most_nodes=12):
         outcomes.append(None)
         edges.append(tuple(draw(st.lists(edge, min_size=1, max_size=4))))
     return tuple(outcomes), tuple(edges)
+
+
+def impartial_games(most_nodes=7):
+    """Games in which turns alternate, and whoever cannot move loses."""
+    found = graphs(values=st.just(-1), most_nodes=most_nodes)
+    return found.map(lambda parts: replace(graph_game(*parts), again=None))
 
 
 def examples(strategy, count):

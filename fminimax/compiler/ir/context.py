@@ -167,7 +167,7 @@ class Context:
         self.literals: dict[int, tuple[object, Site]] = {}  # the dict displays that are taken for constants, by id
         self.building: list[Row] = []  # the objects whose `__init__` is running
         self.layout: Any = None  # of the states that are written
-        self.variants: tuple[int, ...] = ()  # the tags of the mixed values that are being taken one type at a time
+        self.variants: tuple[int, ...] = ()  # the tags of the values that are being taken one variant at a time
         self.recursions = 0
         self.size = self.effects = self.loops = 0
         self.oldest_effect = inf  # the number of the oldest frame or box changed, and -1 after a possible exception

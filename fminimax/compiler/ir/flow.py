@@ -193,8 +193,17 @@ def split(cx: Context, value: Value, body: Callable[[Value], Any]) -> Value:
     if not isinstance(value, Either):
         return body(value) or NONE
     if len({_broad_type(variant) for variant in value.variants.values()} - {None}) > 1:
-        return _split_mixed(cx, value, body)
-    return switch(cx, value.tag, {tag: partial(body, variant) for tag, variant in value.variants.items()}, None)
+        return split_mixed(cx, value, body)
+    return switch(cx, value.tag, {tag: partial(_in_variant, cx, value, body, tag) for tag in value.variants}, None)
+
+
+def _in_variant(cx: Context, value: Either, body: Callable[[Value], Any], tag: int) -> Any:
+    outer = cx.variants
+    cx.variants = *outer, tag
+    try:
+        return body(value.variants[tag])
+    finally:
+        cx.variants = outer
 
 
 def _broad_type(value: Value) -> type | None:
@@ -202,7 +211,7 @@ def _broad_type(value: Value) -> type | None:
     return int if type_in(value) in (int, bool, float) else kind.cls if (kind := kind_in(value)) else None
 
 
-def _split_mixed(cx: Context, value: Either, body: Callable[[Value], Any]) -> Value:
+def split_mixed(cx: Context, value: Either, body: Callable[[Value], Any]) -> Value:
     """A test elsewhere, as of a move's tag, may keep some types from ever coming here.
 
     So if the code compiles for one type, each type for which it is refused gets a trap instead, from the next pass on.
@@ -212,16 +221,13 @@ def _split_mixed(cx: Context, value: Either, body: Callable[[Value], Any]) -> Va
     def arm(tag: int) -> Any:
         if cx.hints.holds("refused", (site, outer, tag)):
             cx.trap(Cause.MIXED)
-        cx.variants = *outer, tag
         try:
-            return body(value.variants[tag])
+            return _in_variant(cx, value, body, tag)
         except Refusal as refusal:
             if cx.hints.changed:
                 raise
             refusals[tag] = refusal
             raise Dead from None
-        finally:
-            cx.variants = outer
 
     try:
         result = switch(cx, value.tag, {tag: partial(arm, tag) for tag in value.variants}, None)

@@ -41,6 +41,7 @@ from fminimax.compiler.ir.values import (
 from fminimax.compiler.library.copying import Walk, is_value, mapped, rebuilt
 from fminimax.core.frozen import ARRAY, Composite, Frozen, FrozenList, stand_in_for, wrapped
 from fminimax.core.provenance import attributes_in, is_plain_class
+from fminimax.core.state_order import composite_parts
 from fminimax.packing import freezing
 from fminimax.packing.kinds import FROZENSET, LIST, SET, STRING, TUPLE, Kind
 
@@ -54,6 +55,8 @@ def call(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[
     if function is wrapped:
         cls: Any = arguments[0]
         return Row(Kind(cls.value, cls.value._NAMES), tuple(arguments[1:]))
+    if function is composite_parts and not isinstance(arguments[0], Known) and (kind := kind_in(arguments[0])):
+        return Row(TUPLE, (Known(kind.names), rekinded(arguments[0], TUPLE)))
     if type(function) is FunctionType and (stand_in := stand_in_for(function)):
         return cx.apply(Known(stand_in), arguments, named)
     return None

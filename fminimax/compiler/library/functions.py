@@ -33,7 +33,7 @@ from fminimax.compiler.data.numbers import (
 from fminimax.compiler.data.operators import binary, unary
 from fminimax.compiler.data.sequences import converted, fresh, length, rekinded, unpacked
 from fminimax.compiler.ir.context import Context, folded
-from fminimax.compiler.ir.flow import branch, splitting
+from fminimax.compiler.ir.flow import branch, split_mixed, splitting
 from fminimax.compiler.ir.values import (
     ARGUMENTS,
     CACHED,
@@ -43,6 +43,7 @@ from fminimax.compiler.ir.values import (
     RANGE,
     ZERO,
     Bound,
+    Either,
     Known,
     Native,
     Num,
@@ -120,6 +121,14 @@ def _is_plain_data(value: Value) -> bool:
         and (not callable(value.value) or isinstance(value.value, type))
         and not (isinstance(value.value, range) and value.value[100_000:])
     )
+
+
+def _by_type(cx: Context, function: Value, one: Value, other: Value) -> Value:
+    if isinstance(one, Either):
+        return split_mixed(cx, one, lambda variant: _by_type(cx, function, variant, other))
+    if isinstance(other, Either):
+        return split_mixed(cx, other, lambda variant: _by_type(cx, function, one, variant))
+    return cx.apply(function, [one, other], {})
 
 
 def _quantifier(decisive: bool, lazily: Callable[..., Any]) -> Native:
@@ -332,7 +341,7 @@ _PAIRS: list[tuple[Any, Any]] = [
     (operator.index, Native(_index)),
     (operator.attrgetter, _given(_getter, prelude.sequences.attributes_of)),
     (operator.itemgetter, _given(_getter, prelude.sequences.items_of)),
-    (by_type, Native(splitting(lambda cx, function, one, other: cx.apply(function, [one, other], {})))),
+    (by_type, Native(_by_type)),
 ]
 _STAND_INS = {
     id(function): stand_in for function, stand_in in (*_PAIRS, *PRIMITIVES, *combinators.STAND_INS, *pmaps.STAND_INS)

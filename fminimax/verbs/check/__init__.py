@@ -33,11 +33,11 @@ def check(game: Game[Any, Any], *, playouts: int = 200, seed: int = 0) -> Report
     playouts: the number of random games, up to 10,000. A mistake at a position that is not met is not found.
     seed:     chooses the games. The same seed always gives the same report, apart from its `time_shares`.
 
-    >>> from dataclasses import replace
+    >>> from fminimax.combinators import variant
     >>> from fminimax.games import nim
     >>> check(nim(), playouts=20).ok
     True
-    >>> print(check(replace(nim(), bounds=lambda heaps: (0, 1))).problems[0])
+    >>> print(check(variant(nim(), bounds=lambda heaps: (0, 1))).problems[0])
     bounds: `bounds` gave (0, 1), but the value for the player to move is -1.
       position: 1,4,5
       reached by: a2
