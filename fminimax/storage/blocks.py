@@ -1,9 +1,12 @@
-"""A block: some positions in the order of their keys, as one Zstandard frame.
+"""A block: some positions in the order of their keys, compressed by Zstandard.
 
-    | each key less the one before | codes | reals, if the coding has them |
+    | size of the first frame, or 0 | the first plane as a frame, or nothing | the other planes as a frame |
 
-Each column is cut into planes: the lowest byte of every number, then the next byte of every number, and so on. Making
-blocks needs no access to the file that they are for, so any thread or process can do it.
+The columns are each key less the one before, the codes, and the reals if the coding has them. Each is cut into planes:
+the lowest byte of every number, then the next byte of every number, and so on. Where keys lie far apart the first plane
+is noise, and the others compress better without it.
+
+Making blocks needs no access to the file that they are for, so any thread or process can do it.
 """
 
 from collections.abc import Iterable
@@ -18,10 +21,11 @@ from fminimax.packing.entries import Ints, Words
 from fminimax.storage.columns import Coding, Columns
 from fminimax.storage.rows import Rows, bytes_for
 
-MOST_RECORDS = 4096  # in a block that is read
-RECORDS = 2048  # in one that is written. Twice as many take a tenth less room, and half as long again to look up.
+MOST_RECORDS = 4096  # in a block
 
 _LEVEL = 1
+_SIZE_BYTES = 2
+_WORTH_A_FRAME = 0.97  # of a block's size without it, since a second frame takes time
 
 
 class Blocks(NamedTuple):
@@ -40,22 +44,30 @@ class Run(NamedTuple):
     blocks: Iterable[Blocks]
 
 
-def compressed(columns: Columns, coding: Coding, bits: int) -> Blocks:
-    """The blocks of some sorted columns, whose keys have so many bits."""
+def compressed(columns: Columns, coding: Coding, bits: int, records: int) -> Blocks:
+    """Some sorted columns, whose keys have so many bits, in blocks of so many records."""
     from numcodecs.zstd import compress  # slow to load, and a solution of the Python engine has no blocks
 
-    keys, cuts = columns.keys, [*range(0, len(columns.keys), RECORDS), len(columns.keys)]
-    firsts, differences = keys[::RECORDS].copy(), np.empty(keys.shape, np.uint64)
+    keys, cuts = columns.keys, [*range(0, len(columns.keys), records), len(columns.keys)]
+    firsts, differences = keys[::records].copy(), np.empty(keys.shape, np.uint64)
     np.subtract(keys[1:], keys[:-1], out=differences[1:])
     if not reduce(np.bitwise_or, differences[1:].T).all():
         raise ValueError("a segment holds the same key twice")
-    differences[::RECORDS] = firsts
+    differences[::records] = firsts
     parts = [_bytes(differences)[:, : bytes_for(bits)], _bytes(columns.codes[:, None])[:, : coding.code_bytes]]
     if columns.reals is not None:
         parts.append(_bytes(columns.reals[:, None]))
-    frames = [compress(b"".join([part[a:b].T.tobytes() for part in parts]), _LEVEL) for a, b in pairwise(cuts)]
-    sizes = np.array(list(map(len, frames)), np.int64)
-    return Blocks(np.frombuffer(b"".join(frames), np.uint8), firsts, np.diff(cuts), sizes)
+
+    def block(first: int, end: int, apart: bool) -> bytes:
+        planes, cut = b"".join([part[first:end].T.tobytes() for part in parts]), (end - first) * apart
+        lowest = compress(planes[:cut], _LEVEL) if apart else b""
+        return b"".join([len(lowest).to_bytes(_SIZE_BYTES, "big"), lowest, compress(planes[cut:], _LEVEL)])
+
+    spans = list(pairwise(cuts))
+    apart = any(len(block(*span, True)) < _WORTH_A_FRAME * len(block(*span, False)) for span in spans[:1])
+    blocks = [block(*span, apart) for span in spans]
+    sizes = np.array(list(map(len, blocks)), np.int64)
+    return Blocks(np.frombuffer(b"".join(blocks), np.uint8), firsts, np.diff(cuts), sizes)
 
 
 class Decoder:
@@ -69,10 +81,13 @@ class Decoder:
         self._code_end = self._key_end + coding.code_bytes
         self._record_bytes = self._code_end + 8 * coding.has_reals
 
-    def columns(self, frame: bytes, records: int) -> Columns:
+    def columns(self, block: bytes, records: int) -> Columns:
         """A block's positions. A frame that holds more raises ValueError or RuntimeError, and takes no more memory."""
         planes = np.zeros((self._record_bytes, records), np.uint8)
-        self._decompress(frame, planes)
+        cut = _SIZE_BYTES + int.from_bytes(block[:_SIZE_BYTES], "big")
+        if apart := int(cut > _SIZE_BYTES):
+            self._decompress(block[_SIZE_BYTES:cut], planes[0])
+        self._decompress(block[cut:], planes[apart:])
         keys = _words(planes[: self._key_end])
         np.add.accumulate(keys, out=keys)
         reals = _words(planes[self._code_end :]).view(np.float64)[:, 0] if len(planes) > self._code_end else None

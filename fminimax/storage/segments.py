@@ -189,9 +189,9 @@ class MappedBlocks(Mapped):
         return coding.chunk(joined(parts, coding))
 
     def _columns(self, segment: Segment, block: int) -> Columns:
-        frame, records = self._checked(segment, block)
+        content, records = self._checked(segment, block)
         try:
-            return self._coding(segment)[1].columns(frame, records)
+            return self._coding(segment)[1].columns(content, records)
         except (RuntimeError, ValueError) as error:
             raise self._damaged() from error
 
@@ -202,9 +202,9 @@ class MappedBlocks(Mapped):
         start, before = _NUMBERS.unpack_from(entries, self._key_bytes)
         end, after = _NUMBERS.unpack_from(entries, self._key_bytes + width)
         if 0 < after - before <= MOST_RECORDS and 0 < end - start <= 2 * MOST_RECORDS * width:
-            frame = data[base + start : base + end]
-            if _checksum(crc32(frame), at, entries) == entries[width - _CHECKSUM_BYTES : width]:
-                return frame, after - before
+            content = data[base + start : base + end]
+            if _checksum(crc32(content), at, entries) == entries[width - _CHECKSUM_BYTES : width]:
+                return content, after - before
         raise self._damaged()
 
     def _coding(self, segment: Segment) -> tuple[Coding, Decoder]:

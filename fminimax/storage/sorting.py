@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from fminimax.control import machine
 from fminimax.packing.entries import Ints, Words
 from fminimax.packing.packed_scores import Chunk
-from fminimax.storage.blocks import Blocks, Run, compressed
+from fminimax.storage.blocks import MOST_RECORDS, Blocks, Run, compressed
 from fminimax.storage.columns import Coder, Columns, joined
 from fminimax.storage.rows import comparable
 
@@ -22,6 +22,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MOST_IN_A_BATCH = 1 << 21  # positions
+BLOCK_RECORDS = 2048  # twice as many take a tenth less room, and half as long again to look up
 
 _SORTED_BITS = 63  # NumPy sorts signed words faster than unsigned ones
 _MOST_EXCESS = 12  # bits: each of their values costs a few calls of NumPy
@@ -32,10 +33,10 @@ _FAST_BATCH, _FAST_READ = 1 << 18, 1500  # positions: small batches suit the cac
 
 
 def run_of(chunk: Chunk, bits: int) -> Run:
-    """The positions of one chunk, whose keys have so many bits."""
+    """The positions of one partition, whose keys have so many bits. They compress badly, so the blocks are large."""
     coder = Coder()
     columns = in_order(coder.columns(chunk))
-    return Run(coder.coding, [compressed(columns, coder.coding, bits)])
+    return Run(coder.coding, [compressed(columns, coder.coding, bits, MOST_RECORDS)])
 
 
 def merged(
@@ -73,7 +74,7 @@ def merged(
             yield joined([batch.read(spill, first, end) for batch, (first, end) in spans if first < end], coding)
 
     def blocks(columns: Columns) -> Blocks:
-        return compressed(in_order(columns), coding, bits)
+        return compressed(in_order(columns), coding, bits, BLOCK_RECORDS)
 
     return Run(coding, _mapped(blocks, ranges(), threads) if batches else ())
 

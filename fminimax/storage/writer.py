@@ -199,13 +199,13 @@ class _Sample:
         for slot in range(_PROBES if count else 0):
             if (row := self._random.randrange(self._total)) < count:
                 block = blocks.records.cumsum().searchsorted(row, "right")
-                frame = blocks.data[blocks.sizes[:block].sum() :][: blocks.sizes[block]].tobytes()
-                self._chosen[slot] = coding, frame, blocks.records[block], row - blocks.records[:block].sum()
+                content = blocks.data[blocks.sizes[:block].sum() :][: blocks.sizes[block]].tobytes()
+                self._chosen[slot] = coding, content, blocks.records[block], row - blocks.records[:block].sum()
 
     def keys(self) -> list[int]:
         keys = (
-            Decoder(coding, self._bits).columns(frame, records).keys[row]
-            for coding, frame, records, row in self._chosen.values()
+            Decoder(coding, self._bits).columns(content, records).keys[row]
+            for coding, content, records, row in self._chosen.values()
         )
         return list(dict.fromkeys(int.from_bytes(key.tobytes(), "little") for key in keys))
 

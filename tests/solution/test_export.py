@@ -16,7 +16,7 @@ from fminimax import Game, Notation, RuleError, StorageError, Verdict, export, l
 from fminimax.cli.decisions import read_decisions
 from fminimax.games import kalah, nim, tic_tac_toe, tree
 from fminimax.solution import export as exporting
-from fminimax.storage import blocks, segments
+from fminimax.storage import segments, sorting
 
 
 def solved(game, *roots):
@@ -57,7 +57,7 @@ def test_values_are_exported_exactly(tmp_path, leaves, suffix):
 
 @pytest.mark.slow
 def test_export_takes_no_more_memory_for_more_positions(tmp_path, monkeypatch):
-    monkeypatch.setattr(blocks, "RECORDS", 50)
+    monkeypatch.setattr(sorting, "BLOCK_RECORDS", 50)
     monkeypatch.setattr(segments, "_CHUNK_BLOCKS", 1)
     monkeypatch.setattr(exporting, "_BATCH_ROWS", 50)
     game, peaks = replace(nim(1), moves=lambda heaps: [(0, 1)]), []

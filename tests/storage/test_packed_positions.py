@@ -38,7 +38,7 @@ def path(tmp_path):
 @pytest.fixture
 def small(monkeypatch):
     """Many blocks and batches from few positions."""
-    monkeypatch.setattr(blocks, "RECORDS", 16)
+    monkeypatch.setattr(sorting, "BLOCK_RECORDS", 16)
     monkeypatch.setattr(segments, "_CHUNK_BLOCKS", 3)
     monkeypatch.setattr(sorting, "MOST_IN_A_BATCH", 150)
 
@@ -105,7 +105,9 @@ def test_many_values_that_no_float_holds_are_all_listed(path):
     assert dict(opened(path).pairs()) == scores
 
 
-def test_a_file_can_be_read_as_the_manual_describes(path, small):
+@pytest.mark.parametrize("worth", [0, 9], ids=["one frame", "two frames"])
+def test_a_file_can_be_read_as_the_manual_describes(path, small, monkeypatch, worth):
+    monkeypatch.setattr(blocks, "_WORTH_A_FRAME", worth)
     scores = {key**9: (key / 7 if key % 2 else key, 3 - key) for key in range(400)}
     save(path, scores, 80, 400)
     manifest, data = members(path)
@@ -113,7 +115,9 @@ def test_a_file_can_be_read_as_the_manual_describes(path, small):
     for at in range(index, index + 30 * count, 30):
         (first, start, before, checksum), (_, end, after, _) = struct.iter_unpack(">10sQQI", data[at : at + 60])
         assert checksum == zlib.crc32(data[start:end] + at.to_bytes(8) + data[at : at + 26] + data[at + 30 : at + 56])
-        planes, low, high = zstd.decompress(data[start:end]), 0, 0
+        cut, low, high = start + 2 + int.from_bytes(data[start : start + 2]), 0, 0
+        planes = b"".join(zstd.decompress(frame) for frame in (data[start + 2 : cut], data[cut:end]) if frame)
+        assert (cut > start + 2) == (worth > 1)
         for row in range(after - before):
             record = planes[row :: after - before]
             low = (low + int.from_bytes(record[:8], "little")) % 2**64
@@ -122,7 +126,7 @@ def test_a_file_can_be_read_as_the_manual_describes(path, small):
             value = {"float": float, "int": int}[values[place]](*struct.unpack("<d", record[-8:]))
             read[high << 64 | low] = value, -(zigzag + 1) // 2 if zigzag % 2 else zigzag // 2
         assert int.from_bytes(first) == list(read)[before]
-    assert (read, records) == (scores, 400)
+    assert (read, records) == (dict(opened(path).pairs()), 400) == (scores, 400)
 
 
 @pytest.mark.parametrize(("words", "memory"), [(1, 2_000_000), (3, 4_000_000)])

@@ -33,7 +33,7 @@ from fminimax import Game, InputError, Stats, StorageError, Unsolved, Verdict, l
 from fminimax.adapters import from_easyai
 from fminimax.games import connect_four, kalah, nim, tic_tac_toe
 from fminimax.packing.layouts import Number
-from fminimax.storage import blocks, reader, sorting, writer
+from fminimax.storage import reader, sorting, writer
 from fminimax.storage.files import check_writable
 
 every_form = pytest.mark.parametrize("save", [save_listed, save_packed, save_staged])
@@ -214,7 +214,7 @@ def test_version_1_files_open(name):
 @pytest.mark.parametrize("position", [0, 2**63, 2**64 - 9, 2**200])
 def test_wide_keys_in_many_batches_and_blocks(path, monkeypatch, position):
     monkeypatch.setattr(sorting, "MOST_IN_A_BATCH", 400)
-    monkeypatch.setattr(blocks, "RECORDS", 16)
+    monkeypatch.setattr(sorting, "BLOCK_RECORDS", 16)
     states = [position + 7 * step for step in Random(0).sample(range(1500), 1500)]
     save_packed(solved(chain(states)), path)
     loaded = load(path, chain(states))
