@@ -42,6 +42,10 @@ class Turns:
         self.solve_at = max(self.visits + 1, _GROWTH * _VISITS_PER_POSITION * most)
         return most
 
+    def cut_short(self, positions: int) -> None:
+        """The solve ran out of time after so many positions, so deepening is owed only a turn in proportion."""
+        self.solve_at = min(self.solve_at, self.visits + 1 + _GROWTH * _VISITS_PER_POSITION * positions)
+
 
 class Deepening(Generic[State, Move]):
     """Answers as a Solution would, with a searcher that counts plies. Or it raises SolveIsDue or Unsure."""

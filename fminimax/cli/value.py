@@ -58,14 +58,21 @@ def _answer_one(
 ) -> None:
     with progress:
         proof = _proof(source, state)
-        verdicts = {naming.move_text(game, state, move): verdict for move, verdict in source.options(state).items()}
+    if not as_json:
+        display.print_verdict(game, state, proof.verdict)
+    try:
+        with progress:
+            verdicts = {naming.move_text(game, state, move): each for move, each in source.options(state).items()}
+    except (LimitError, KeyboardInterrupt):  # the other moves may be far harder to prove than the best
+        if not as_json:
+            click.echo(f"The best move is {_move_name(game, state, proof)}. Not all the others are proved.")
+        raise
     if as_json:
         position = naming.position_text(game, state) if text is None else text
         moves = {name: verdict._asdict() for name, verdict in verdicts.items()}
         move = _move_name(game, state, proof)
         display.print_json({"position": position, **proof.verdict._asdict(), "move": move, "moves": moves})
         return
-    display.print_verdict(game, state, proof.verdict)
     if verdicts:
         click.echo()
     width = max(map(len, verdicts), default=0)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias, TypeVar
 
+from fminimax.algorithms.lookahead import Unsure
 from fminimax.control.budget import Budget
 from fminimax.control.engine_choice import Phase
 from fminimax.core import rules
@@ -24,6 +25,8 @@ class Adviser(Prover[State, Move]):
     """A Prover with a separate time limit for each question. Time spent compiling does not count."""
 
     spent = 0.0  # the seconds that the last attempt took
+    has_met_cycle = False
+    only_deepens = False  # where positions repeat: for a caller that looks ahead and solves within limits of its own
     _prepared = False
 
     def attempt(self, question: Callable[[State], T], state: State, seconds: float, progress: Listener) -> T | None:
@@ -36,10 +39,14 @@ class Adviser(Prover[State, Move]):
         finally:
             self.spent = self._budget.seconds
 
-    def prepare(self, state: State, progress: Listener) -> None:
-        """Compile now what both proofs and searches need, so that no move waits for it."""
+    def compile_first(self) -> None:
+        """From now on, wait for the compiler. Taking turns with Python, it would start afresh with each question."""
         if self._choice.phase is Phase.RACE:
             self._choice.enter(Phase.COMPILED)
+
+    def prepare(self, state: State, progress: Listener) -> None:
+        """Compile now what both proofs and searches need, so that no move waits for it."""
+        self.compile_first()
         self._prepared = True
         self._searched(state, depth=1)
         self.attempt(self.prove, state, _SECONDS_TO_START, progress)
@@ -69,6 +76,20 @@ class Adviser(Prover[State, Move]):
         return self._choice.run(
             lambda native: search(self._game, state, engine="compiled" if native else "python", **limit), Budget()
         )
+
+    def _despite_cycles(self, *arguments: Any) -> Any:
+        self.has_met_cycle = True
+        return super()._despite_cycles(*arguments)
+
+    def _look_ahead(self, *arguments: Any) -> Any:
+        if self.only_deepens and self._bounded.bounds:
+            raise Unsure
+        return super()._look_ahead(*arguments)
+
+    def _solve(self, *arguments: Any) -> Any:
+        if self.only_deepens:
+            raise LimitError("Positions repeat, and only a solve can give this verdict.")
+        return super()._solve(*arguments)
 
     def _new_budget(self) -> Budget:
         return self._budget

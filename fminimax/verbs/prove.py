@@ -242,7 +242,7 @@ class Prover(Generic[State, Move]):
                 if self._turns.visits < self._turns.solve_at:
                     with suppress(SolveIsDue):
                         return self._deepen(state, looked_up, budget, self._turns.visits - earlier)
-                with _trying(budget, self._turns.next_solve(in_python=self._choice.phase is Phase.PYTHON)):
+                with _solves_turn(budget, self._turns, in_python=self._choice.phase is Phase.PYTHON):
                     return self._solve(state, looked_up, budget)
         self._choice.enter(self._choice.phase, self._choice.reason)  # drops the search's table, to make room
         return self._solve(state, looked_up, budget)
@@ -280,13 +280,17 @@ class Prover(Generic[State, Move]):
 
 
 @contextmanager
-def _trying(budget: Budget, most_positions: int) -> Iterator[None]:
-    """Leave this block quietly if it needs more positions than these. A lack of memory is still an error."""
+def _solves_turn(budget: Budget, turns: Turns, in_python: bool) -> Iterator[None]:
+    """Leave this block quietly if it needs more positions than its turn allows. A lack of memory is still an error."""
+    most_positions = turns.next_solve(in_python)
     limit, budget.limit = budget.limit, min(most_positions, budget.limit or most_positions)
     try:
         yield
     except LimitError:
         if budget.is_full:
             raise
+    except TimeUp:
+        turns.cut_short(budget.positions)
+        raise
     finally:
         budget.limit = limit

@@ -2,11 +2,12 @@
 
 from functools import cache
 from importlib import import_module
+from unittest.mock import patch
 
 import pytest
 from hypothesis import strategies as st
 from support import oracle
-from support.graphs import INTS, examples, graph_game, graphs, side_by_side
+from support.graphs import INTS, examples, graph_game, graphs, race, side_by_side
 from support.marks import slow
 
 from fminimax import LOSS, Game, LimitError, Prover, prove, solve
@@ -15,10 +16,17 @@ from fminimax.algorithms.alphabeta import AlphaBeta
 from fminimax.algorithms.deepening import Deepening, SolveIsDue, Turns
 from fminimax.algorithms.lookahead import Unsure
 from fminimax.algorithms.ordering import Ordering
-from fminimax.control.budget import Budget
+from fminimax.control.budget import Budget, TimeUp
 from fminimax.core.scores import Scoring
 from fminimax.games import three_mens_morris
+from fminimax.verbs.adviser import Adviser
 
+RING = Game(
+    initial=0,
+    moves=lambda cell: (0, 1, 7),
+    play=lambda cell, step: (cell + step) % 500,
+    outcome=lambda cell: LOSS if cell < 0 else None,
+)
 ENGINES = [("python", 1), slow("compiled", 1), slow("compiled", 2)]
 
 
@@ -81,16 +89,6 @@ def test_a_prover_is_right_whichever_of_deepening_and_solving_ends_first(levels,
         assert (proof.verdict, proof.move) == ((value, plies), best[0] if best else None)
 
 
-def race(ring):
-    """A take-away game in which a player may also pass, by moving a token round a ring."""
-    return Game(
-        initial=(16, 0, True),
-        moves=lambda state: (0, -1, -7, 1, 2) if state[2] else (0, -1, -7),
-        play=lambda state, move: (state[0] - max(move, 0), (state[1] + min(move, 0)) % ring, not state[2]),
-        outcome=lambda state: LOSS if state[0] <= 0 else None,
-    )
-
-
 @pytest.mark.parametrize("engine", ["python", slow("compiled"), slow("auto")])
 @pytest.mark.parametrize("plies", [True, False])
 def test_a_win_past_the_lookahead_is_proved_in_a_game_too_large_to_solve(engine, plies, monkeypatch):
@@ -101,14 +99,23 @@ def test_a_win_past_the_lookahead_is_proved_in_a_game_too_large_to_solve(engine,
 
 def test_a_draw_is_solved_within_a_limit_that_deepening_passes(monkeypatch):
     monkeypatch.setattr(deepening, "_SMALL_GAME", 1000)
-    ring = Game(
-        initial=0,
-        moves=lambda cell: (0, 1, 7),
-        play=lambda cell, step: (cell + step) % 500,
-        outcome=lambda cell: LOSS if cell < 0 else None,
-    )
     for limit in None, 5500:
-        assert Prover(ring, engine="python", limit=limit).verdict() == (0, None)
+        assert Prover(RING, engine="python", limit=limit).verdict() == (0, None)
     monkeypatch.setattr("fminimax.verbs.prove._MOST_LOOKED_AHEAD", 0)
     with pytest.raises(LimitError, match="more than 400 positions"):
-        prove(ring, engine="python", limit=400)
+        prove(RING, engine="python", limit=400)
+
+
+def test_a_solve_that_ran_out_of_time_is_soon_tried_again():
+    """Otherwise a short first question would leave the next ones to deepen for millions of visits."""
+    adviser = Adviser(RING, engine="python")
+
+    def out_of_time(budget, *_):
+        budget.positions = 3
+        raise TimeUp
+
+    with patch("fminimax.verbs.prove.solve_within", out_of_time):
+        assert adviser.attempt(adviser.verdict, 0, 60, None) is None
+    with patch.object(Deepening, "_at_least", autospec=True, side_effect=Deepening._at_least) as searches:
+        assert adviser.attempt(adviser.verdict, 0, 60, None) == (0, None)
+    assert 0 < searches.call_count < 100

@@ -51,3 +51,9 @@ def test_ctrl_c_ends_a_command_and_its_children(tmp_path, command, game):
 def test_the_value_command_takes_limits(cli):
     assert "more than 500 positions" in cli("value", "connect-four", "--limit", 500, status=2).stderr
     assert "more than 0.1 s" in cli("value", "connect-four", "--seconds", 0.1, "--engine", "python", status=2).stderr
+
+
+def test_value_gives_the_verdict_even_if_a_worse_move_is_too_hard_to_prove(cli):
+    done = cli("value", "connect-four", "112233", "--limit", 500, "--engine", "python", status=2)
+    assert "a win in 1 ply" in done.stdout and "The best move is 4." in done.stdout
+    assert "more than 500 positions" in done.stderr

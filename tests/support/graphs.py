@@ -6,7 +6,7 @@ from fractions import Fraction
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from fminimax import Game
+from fminimax import LOSS, Game
 
 INTS = st.integers(-3, 3)
 REALS = INTS | st.sampled_from([0.1, 0.2, -0.3, 1e-9, 2.5, Fraction(1, 3), -(2**63), 2**53 + 1, 2**53])
@@ -70,3 +70,13 @@ def side_by_side(many):
         outcomes += own_outcomes
         edges += [tuple((after + offset, again, reward) for after, again, reward in row) for row in own_edges]
     return tuple(outcomes), tuple(edges)
+
+
+def race(ring):
+    """A take-away game in which a player may also pass, by moving a token round a ring."""
+    return Game(
+        initial=(16, 0, True),
+        moves=lambda state: (0, -1, -7, 1, 2) if state[2] else (0, -1, -7),
+        play=lambda state, move: (state[0] - max(move, 0), (state[1] + min(move, 0)) % ring, not state[2]),
+        outcome=lambda state: LOSS if state[0] <= 0 else None,
+    )

@@ -31,10 +31,13 @@ def serving(entry=None, hosts=()):
             thread.join()
 
 
+def every_event(url, **fields):
+    return list(map(json.loads, HTTP.post(f"{url}/api/analysis", json=fields).iter_lines()))
+
+
 def analysed(url, **fields):
     """The last event of each kind."""
-    lines = HTTP.post(f"{url}/api/analysis", json=fields).iter_lines()
-    return {event["event"]: event for event in map(json.loads, lines)}
+    return {event["event"]: event for event in every_event(url, **fields)}
 
 
 def jobs():

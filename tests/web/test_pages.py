@@ -152,12 +152,12 @@ def test_the_solver_punishes_a_mistake(page):
 
 
 def test_a_piece_takes_two_clicks_and_work_can_be_cancelled(page, monkeypatch):
-    monkeypatch.setitem(analysis.EFFORTS, "normal", analysis.Effort(600, 10**9, 0, 0))
+    monkeypatch.setitem(analysis.EFFORTS, "normal", analysis.Effort(600, 1000, 0, 0))
     page.goto("/explorer?game=checkers")
     spot(page, "11").click()
     spot(page, "15").click()
     expect(page.locator("#headline")).to_have_text("White to move")
-    expect(page.locator("#status")).to_contain_text("positions")
+    expect(page.locator("#status")).to_have_text(re.compile(r"^Proving .*: \d+ of \d+ (next )?moves? settled, "))
     page.click("#cancel")
     eventually(lambda: not jobs())
     expect(page.locator("#moves .unknown")).to_have_count(7)

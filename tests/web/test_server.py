@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -9,8 +10,9 @@ import httpx
 import pytest
 from hypothesis import given, settings
 from support import oracle
+from support.graphs import race
 from support.trees import RUSSELL_NORVIG, trees
-from support.webserver import HTTP, analysed, eventually, jobs, own, serving
+from support.webserver import HTTP, analysed, eventually, every_event, jobs, own, serving
 
 from fminimax import Game, solve
 from fminimax.cli.arguments import load_game
@@ -112,7 +114,7 @@ def test_verdicts_along_a_game(game, way, monkeypatch):
 def test_a_short_search_gives_only_true_verdicts(monkeypatch):
     """The game has cycles, and solving and proving are turned off, so every verdict comes from the short search."""
     monkeypatch.setattr(analysis.Analysis, "_solve", lambda *_: None)
-    monkeypatch.setattr(analysis.Analysis, "_prove", lambda *_: False)
+    monkeypatch.setattr(analysis.Analysis, "_prove_or_solve", lambda *_: None)
     monkeypatch.setattr(analysis, "_LOOKAHEAD_SECONDS", 0.03)
     monkeypatch.setattr(analysis, "_GUESS_SECONDS", 0.01)
     game = replace(three_mens_morris(), bounds=lambda state: (-1, 1))
@@ -126,6 +128,53 @@ def test_a_short_search_gives_only_true_verdicts(monkeypatch):
                 if name in told:
                     assert (told[name]["value"], told[name]["plies"]) == solution.options(state)[edge.move]
     assert seen[True] and seen[False]
+
+
+@pytest.fixture
+def hasty(monkeypatch):
+    """Solves give up at 100 positions, and nothing else has time for more than a glance."""
+    monkeypatch.setitem(analysis.EFFORTS, "normal", analysis.Effort(60, 100, 0.01, 10))
+    monkeypatch.setitem(analysis.EFFORTS, "reply", analysis.Effort(60, 100, 0, 0))
+    monkeypatch.setattr(analysis, "_LOOKAHEAD_SECONDS", 0.01)
+
+
+def test_forced_wins_are_found_by_deepening_in_a_game_too_large_to_solve(hasty):
+    with serving(own(race(10**9))) as url:
+        reply, events = (analysed(url, game="own", effort=effort) for effort in ("reply", "normal"))
+    assert list(reply["verdicts"]["moves"]) == ["2"] and reply["verdicts"]["moves"]["2"]["best"]
+    for each in reply, events:
+        assert each["verdicts"]["verdict"]["words"] == "win in 15 plies"
+        assert (each["done"]["move"], each["done"]["depth"]) == ("2", None)
+    plies = {name: told["plies"] for name, told in events["verdicts"]["moves"].items()}
+    assert plies == {"2": 15, "1": 17, "0": 17, "-1": 17, "-7": 17}
+
+
+@pytest.mark.parametrize("positions", [100, 10_000], ids=["after deepening", "before it"])
+def test_a_draw_by_repetition_is_solved(hasty, monkeypatch, positions):
+    monkeypatch.setitem(analysis.EFFORTS, "normal", analysis.Effort(60, positions, 0.01, 10))
+    monkeypatch.setattr(analysis, "_LOOKAHEAD_SECONDS", 0)
+    monkeypatch.setattr(analysis, "_POSITION_SHARE", 0.001)
+    monkeypatch.setattr(analysis, "_SLICES", (0.05,))
+    game = Game(
+        initial=0, moves=lambda n: (0, 1), play=lambda n, m: (n + m) % 50, outcome=lambda n: -1 if n < 0 else None
+    )
+    with serving(own(game)) as url:
+        assert analysed(url, game="own")["verdicts"]["verdict"]["words"] == "draw"
+
+
+def test_progress_gives_the_bounds_for_the_player_who_makes_the_move(hasty, monkeypatch):
+    monkeypatch.setattr("fminimax.control.budget._SECONDS_BETWEEN_REPORTS", 0)
+    monkeypatch.setattr(analysis, "_LOOKAHEAD_SECONDS", 0)
+    with serving(own(kalah(3, 2))) as url:
+        events = every_event(url, game="own", moves=["3"], effort="reply")
+    told = [event for event in events if event["event"] == "verdicts"][-1]["moves"]
+    reports = [event for event in events if event.get("move") and event.get("bounds")]
+    assert reports and any(report["settled"] for report in reports)
+    for report in reports:
+        assert 0 <= report["settled"] <= report["moves"] <= 3
+        for side, kind, margin in re.findall(r"(least|most)? ?a (win|loss|draw)(?: by (\d+))?", report["bounds"]):
+            above = told[report["move"]]["value"] - int(margin or 0) * (-1 if kind == "loss" else 1)
+            assert {"least": above >= 0, "most": above <= 0, "": above == 0}[side], report
 
 
 def test_the_chart_counts_every_position():

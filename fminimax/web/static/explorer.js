@@ -116,7 +116,8 @@ function drawFindings() {
   const [mover, other] = [view.players[view.side], view.players[1 - view.side]];
   const margin = view.outcome?.words.match(/ by .*/)?.[0] ?? "";
   const ending = { win: `${mover} wins${margin}`, loss: `${other} wins${margin}`, draw: "a draw" }[view.outcome?.kind];
-  const outlook = told && found.verdict ? `: a ${found.verdict.words}` : "";
+  const words = found.verdict?.words ?? ([...found.moves.values()].some(({ kind }) => kind === "win") && "win");
+  const outlook = told && words ? `: a ${words}` : "";
   byId("headline").textContent = view.outcome ? `Game over: ${ending}` : `${mover} to move${outlook}`;
   const score = view.points?.map((points, side) => `${view.players[side]} has ${points}`).join(" and ");
   const forced = view.board && view.moves.join() === "pass";
@@ -148,6 +149,14 @@ function setStatus(busy, text) {
   if (hadFocus && document.activeElement.hidden) refocus(false);
 }
 
+// A proof says which move it is at, if any, and how far it has got. What it knows of the result is hidden with the values.
+function progressText({ activity, positions, move, bounds, settled, moves }) {
+  const work = counted(positions, "position");
+  if (moves === undefined) return `${activity[0].toUpperCase()}${activity.slice(1)}: ${work}`;
+  const known = bounds && place.values !== "hidden" ? `, which is ${bounds}` : "";
+  return `Proving ${move ?? "the position"}${known}: ${settled} of ${counted(moves, move ? "next move" : "move")} settled, ${work}`;
+}
+
 async function* events(effort, signal) {
   const response = await post("analysis", { ...place, effort }, signal);
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
@@ -170,8 +179,7 @@ async function analyse(effort, signal) {
     for await (const message of events(effort, signal)) {
       if (message.event === "error") throw new Error(message.error);
       if (message.event === "progress") {
-        const { activity, positions } = message;
-        setStatus(true, ACTIVITIES[activity] ?? `${activity[0].toUpperCase()}${activity.slice(1)}: ${counted(positions, "position")}`);
+        setStatus(true, ACTIVITIES[message.activity] ?? progressText(message));
       } else if (message.event === "done") {
         found.choice = message;
         setStatus(false);
