@@ -1,9 +1,9 @@
 """A trace as SVG. Looks are set by attributes, so that the picture needs no style sheet and one can override them."""
 
-import re
 from collections.abc import Iterator, Sequence
-from xml.etree.ElementTree import Element, SubElement, tostring
+from xml.etree.ElementTree import Element, tostring
 
+from fminimax.core.markup import add, clipped
 from fminimax.explain import outline
 from fminimax.explain.narration import Step
 from fminimax.explain.nodes import Node
@@ -14,19 +14,6 @@ _FILLS = {"MAX": "#dbe9fd", "MIN": "#ffe8c7"}
 _ROW, _TOP, _GUTTER, _GAP = 104, 44, 84, 8
 _LETTER = 7.6  # the width allowed for a character of small text
 _LONGEST_VALUE, _LONGEST_LABEL = 8, 14  # characters
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-
-
-def _add(parent: Element, tag: str, text: str | None = None, **attributes: object) -> Element:
-    element = SubElement(parent, tag)
-    for name, value in attributes.items():
-        element.set(name.strip("_").replace("_", "-"), str(round(value, 1) if isinstance(value, float) else value))
-    element.text = text and _NOT_XML.sub("\ufffd", text)
-    return element
-
-
-def _clipped(label: str) -> str:
-    return label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "…"
 
 
 class Drawing:
@@ -51,20 +38,20 @@ class Drawing:
         picture.attrib |= {"width": f"{width:.0f}", "height": f"{height:.0f}", "text-anchor": "middle", "fill": _INK}
         picture.set("font-family", "Helvetica, Arial, sans-serif")
         if caption:
-            _add(picture, "title", " ".join(caption))
-        _add(picture, "rect", width="100%", height="100%", fill="#fff")
+            add(picture, "title", " ".join(caption))
+        add(picture, "rect", width="100%", height="100%", fill="#fff")
         for depth, label in enumerate(self._players_by_level()):
             y = self._y(depth)
             reach = self.radius + 9
-            _add(picture, "rect", class_="band", y=y - reach, width="100%", height=2 * reach, fill="#f4f6f9")
-            _add(picture, "text", label, class_="layer", x=_GUTTER / 2, y=y + 5, font_size=14, font_weight="bold")
-        tree = _add(picture, "g", transform=f"translate({(width - self.width) / 2:.0f})")
+            add(picture, "rect", class_="band", y=y - reach, width="100%", height=2 * reach, fill="#f4f6f9")
+            add(picture, "text", label, class_="layer", x=_GUTTER / 2, y=y + 5, font_size=14, font_weight="bold")
+        tree = add(picture, "g", transform=f"translate({(width - self.width) / 2:.0f})")
         for index in range(1, len(self.nodes)):
             self._edge(tree, index)
         for index in range(len(self.nodes)):
             self._node(tree, index)
         for row, line in enumerate(caption):
-            _add(picture, "text", line, x=width / 2, y=bottom + 18 + 24 * row, font_size=14)
+            add(picture, "text", line, x=width / 2, y=bottom + 18 + 24 * row, font_size=14)
         return tostring(picture, encoding="unicode")
 
     def _players_by_level(self) -> Iterator[str]:
@@ -79,7 +66,10 @@ class Drawing:
         lefts, rights, offsets = ([0.0] * len(self.nodes) for _ in range(3))  # from a node; from its parent
         window = _LETTER * (min(self.longest, _LONGEST_LABEL) + 2) + 8 if self.pruning else 0
         for index, node in reversed(list(enumerate(self.nodes))):
-            half = max(self.radius, _LETTER * max(len(_clipped(node.label)), len(node.name)) / 2 + 4) + _GAP / 2
+            half = (
+                max(self.radius, _LETTER * max(len(clipped(node.label, _LONGEST_LABEL)), len(node.name)) / 2 + 4)
+                + _GAP / 2
+            )
             lefts[index] = rights[index] = half
             if node.children:
                 x = 0.0
@@ -107,45 +97,45 @@ class Drawing:
         assert node.parent is not None
         x1, y1 = self.xs[node.parent], self._y(self.nodes[node.parent].depth) + self.radius
         x2, y2 = self.xs[index], self._y(node.depth) - self.radius
-        group = _add(tree, "g", class_=f"edge {look}".strip(), data_node=index)
+        group = add(tree, "g", class_=f"edge {look}".strip(), data_node=index)
         colour, thickness = {"best": (_BEST, 5), "pruned": (_GREY, 1.5)}.get(look, (_SOFT, 1.8))
-        line = _add(group, "line", x1=x1, y1=y1, x2=x2, y2=y2, stroke=colour, stroke_width=thickness)
+        line = add(group, "line", x1=x1, y1=y1, x2=x2, y2=y2, stroke=colour, stroke_width=thickness)
         if look == "pruned":
             line.set("stroke-dasharray", "5 5")
         if index in self.skipped or not self.finished:
             along = 0.42 if node.label else 0.55
             cross = f"M{x1 + (x2 - x1) * along - 7:.1f} {y1 + (y2 - y1) * along - 7:.1f}l14 14m0-14l-14 14"
-            _add(group, "path", class_="cross", d=cross, stroke=_CUT, stroke_width=3.5, stroke_linecap="round")
+            add(group, "path", class_="cross", d=cross, stroke=_CUT, stroke_width=3.5, stroke_linecap="round")
         if node.label:
-            label = _clipped(node.label)
+            label = clipped(node.label, _LONGEST_LABEL)
             wide = _LETTER * len(label) + 6
-            _add(group, "rect", class_="tag", x=x2 - wide / 2, y=y2 - 21, width=wide, height=16, rx=4, fill="#fff")
-            _add(group, "text", label, x=x2, y=y2 - 8, font_size=13, fill=_SOFT)
+            add(group, "rect", class_="tag", x=x2 - wide / 2, y=y2 - 21, width=wide, height=16, rx=4, fill="#fff")
+            add(group, "text", label, x=x2, y=y2 - 8, font_size=13, fill=_SOFT)
 
     def _node(self, tree: Element, index: int) -> None:
         node, look, step, radius = self.nodes[index], self._look(index), self.results.get(index), self.radius
         kind = f"node {node.player.lower()} {'inner' if node.children else 'leaf'} {look}".strip()
         place = f"translate({self.xs[index]:.1f} {self._y(node.depth):.1f})"
-        group = _add(tree, "g", class_=kind, data_node=index, transform=place)
+        group = add(tree, "g", class_=kind, data_node=index, transform=place)
         colour, thickness = {"best": (_BEST, 4), "pruned": (_GREY, 1.5)}.get(look, (_INK, 1.8))
         fill = "#eceef2" if look == "pruned" else _FILLS[node.player] if node.children else "#fff"
         paint = {"class_": "shape", "fill": fill, "stroke": colour, "stroke_width": thickness}
         if node.player == "MAX":
             side = radius - 1
-            _add(group, "rect", None, x=-side, y=-side, width=2 * side, height=2 * side, **paint)
+            add(group, "rect", None, x=-side, y=-side, width=2 * side, height=2 * side, **paint)
         else:
-            _add(group, "circle", None, r=radius, **paint)
+            add(group, "circle", None, r=radius, **paint)
         value = self.numbers[node.leaf] if node.leaf is not None else ""
         value = outline.value_text(step, self.numbers) if step else value
         size = min(19.0, 2.9 * radius / (len(value) or self.longest + 1))
         ink = "#7d8696" if look == "pruned" else _INK
-        _add(group, "text", value, class_="value", y=0.35 * size, font_size=size, font_weight="bold", fill=ink)
+        add(group, "text", value, class_="value", y=0.35 * size, font_size=size, font_weight="bold", fill=ink)
         if not node.children:
-            _add(group, "text", node.name, class_="name", y=radius + 22, font_size=12, fill=_SOFT)
+            add(group, "text", node.name, class_="name", y=radius + 22, font_size=12, fill=_SOFT)
             return
-        _add(group, "text", node.name, class_="name", x=-radius - 6, y=5, font_size=14, text_anchor="end", fill=_SOFT)
+        add(group, "text", node.name, class_="name", x=-radius - 6, y=5, font_size=14, text_anchor="end", fill=_SOFT)
         if self.pruning:
             for name, letter, y in ("alpha", ALPHA, -4), ("beta", BETA, 13):
-                text = _clipped(f"{letter}={self.numbers[getattr(step, name)]}") if step else ""
+                text = clipped(f"{letter}={self.numbers[getattr(step, name)]}", _LONGEST_LABEL) if step else ""
                 style = {"font_size": 14, "text_anchor": "start", "fill": _WINDOW}
-                _add(group, "text", text, class_=name, x=radius + 6, y=y, **style)
+                add(group, "text", text, class_=name, x=radius + 6, y=y, **style)
