@@ -138,6 +138,8 @@ def connect_four(width: int = 7, height: int = 6) -> Game[int, int]:
 
     # Notation.
 
+    column_names = tuple(str(column + 1) for column in range(width))
+
     def read(text: str) -> int:
         state = spare << height
         if text in ("", "-"):
@@ -155,18 +157,22 @@ def connect_four(width: int = 7, height: int = 6) -> Game[int, int]:
 
     def write(state: int) -> str:
         """Some order of moves that gives the state, found by taking discs back."""
-        pending, seen = [] if has_four(mine(state)) else [(state, taken(state), tuple[int, ...]())], set()
+        pending, seen = [] if has_four(mine(state)) else [(state, taken(state), 0)], set()
         while pending:
-            later, discs, played = pending.pop()
+            later, discs, played = pending.pop()  # a digit in base `width` for each move, with the earliest lowest
             if not discs:
-                return ("" if width < 10 else ",").join([str(column + 1) for column in played]) or "-"
+                names = []
+                for _ in range(taken(state).bit_count()):
+                    played, column = divmod(played, width)
+                    names.append(column_names[column])
+                return ("" if width < 10 else ",").join(names) or "-"
             their_tops = discs & ~later & (later & ~(later - spare)) << 1
             for column in centre_first:
                 if disc := their_tops & columns[column]:
                     earlier = (later + (disc >> 1)) ^ discs ^ disc
-                    if earlier not in seen and (played or not has_four(mine(earlier))):  # only the last move can win
+                    if earlier not in seen and (later != state or not has_four(mine(earlier))):  # only the last wins
                         seen.add(earlier)
-                        pending.append((earlier, discs ^ disc, (column, *played)))
+                        pending.append((earlier, discs ^ disc, played * width + column))
         raise ValueError("no game reaches this state")
 
     def player(state: int) -> str:
