@@ -30,25 +30,37 @@ from fminimax.verbs.solve import solve
 
 if TYPE_CHECKING:
     from fminimax.algorithms.grundy import grundy
+    from fminimax.questions.odds import Odds
+    from fminimax.questions.puzzles import Puzzle, puzzles
+    from fminimax.questions.strategy import Strategy, strategy
+    from fminimax.questions.summary import Depth, Summary, summarize
     from fminimax.solution.export import export
     from fminimax.solution.grade import Blunder, Grade, grade
     from fminimax.solution.load import load
-    from fminimax.solution.verify import verify
     from fminimax.verbs.check import Problem, Report, check
+    from fminimax.verbs.verify import verify
     from fminimax.zobrist import ZobristBoard
 else:
     _ON_DEMAND = {
         "Blunder": "solution.grade",
+        "Depth": "questions.summary",
         "Grade": "solution.grade",
+        "Odds": "questions.odds",
         "Problem": "verbs.check",
+        "Puzzle": "questions.puzzles",
         "Report": "verbs.check",
+        "Strategy": "questions.strategy",
+        "Summary": "questions.summary",
         "ZobristBoard": "zobrist",
         "check": "verbs.check",
         "export": "solution.export",
         "grade": "solution.grade",
         "grundy": "algorithms.grundy",
         "load": "solution.load",
-        "verify": "solution.verify",
+        "puzzles": "questions.puzzles",
+        "strategy": "questions.strategy",
+        "summarize": "questions.summary",
+        "verify": "verbs.verify",
     }
 
     def __getattr__(name: str) -> object:
@@ -70,6 +82,7 @@ __all__ = [
     "WIN",
     "Blunder",
     "CycleError",
+    "Depth",
     "Edge",
     "EngineError",
     "Estimate",
@@ -80,15 +93,19 @@ __all__ = [
     "LimitError",
     "MissingExtra",
     "Notation",
+    "Odds",
     "Problem",
     "Progress",
     "Proof",
     "Prover",
+    "Puzzle",
     "Report",
     "RuleError",
     "Solution",
     "Stats",
     "StorageError",
+    "Strategy",
+    "Summary",
     "Unsolved",
     "Verdict",
     "ZobristBoard",
@@ -100,7 +117,10 @@ __all__ = [
     "grundy",
     "load",
     "prove",
+    "puzzles",
     "search",
     "solve",
+    "strategy",
+    "summarize",
     "verify",
 ]

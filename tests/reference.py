@@ -28,6 +28,7 @@ TOPICS = {
     "Proving and searching": "prove Prover Proof search deepen Estimate",
     "Watching a job": "Progress Stats",
     "Checking": "check Report Problem verify",
+    "Questions to a solution": "strategy Strategy puzzles Puzzle summarize Summary Depth Odds",
     "Training": "export grade Grade Blunder",
     "Errors": "FminimaxError RuleError CycleError EngineError LimitError StorageError InputError MissingExtra Unsolved",
 }

@@ -16,7 +16,10 @@ import click
 from fminimax.errors import FminimaxError
 
 # Each command is the function `command` of the module of its name, loaded when it is asked for.
-_COMMANDS = ("games", "solve", "value", "search", "play", "check", "verify", "export", "grade", "explain", "serve")
+_COMMANDS = (
+    *("games", "solve", "value", "search", "play", "check", "verify"),
+    *("strategy", "puzzles", "report", "export", "grade", "explain", "serve"),
+)
 _SECONDS_TO_TIDY = 0.6  # after Ctrl-C
 
 

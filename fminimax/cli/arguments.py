@@ -26,19 +26,19 @@ _SPECIFICATION = re.compile(
 _WORDS = {"true": True, "yes": True, "false": False, "no": False, "none": None}
 
 
-def load_game(specification: str) -> Game[Any, Any]:
-    """The game that a GAME argument names."""
+def load_game(specification: str, more: str = "") -> Game[Any, Any]:
+    """The game that a GAME argument names, with `more` arguments that override its own."""
     library, colon, own_name = specification.strip().partition(":")
     if colon and library.lower().replace("_", "") == "openspiel":
         from fminimax.adapters import from_openspiel
 
-        return from_openspiel(own_name)
+        return _unvaried(from_openspiel(own_name), more)
     if (data := _from_data(specification.strip())) is not None:
-        return data
+        return _unvaried(data, more)
     parts = _SPECIFICATION.fullmatch(specification.strip())
     if not parts or not parts["source"]:
         raise InputError("GAME is empty. Name a bundled game (see `fminimax games`), a Python file or a tree.")
-    source, name, arguments = parts["source"], parts["name"], parts["arguments"]
+    source, name, arguments = parts["source"], parts["name"], ",".join(filter(None, (parts["arguments"], more)))
     bundled = source.lower().replace("_", "-")
     if bundled in BUNDLED:
         return _made(BUNDLED[bundled], bundled, ",".join(filter(None, (name, arguments))))
@@ -61,6 +61,12 @@ def load_state(game: Game[Any, Any], position: str | None, moves: str | None = N
     for word in naming.move_words(moves or ""):
         state = rules.edge(game, state, naming.read_move(game, state, word, rules.legal_moves(game, state))).after
     return state
+
+
+def _unvaried(game: Game[Any, Any], more: str) -> Game[Any, Any]:
+    if more:
+        raise InputError(f"This game cannot be given {more}. Only a bundled game or a Python function has arguments.")
+    return game
 
 
 def _from_data(specification: str) -> Game[int, int] | None:

@@ -5,11 +5,10 @@ from typing import Any
 
 import click
 
-from fminimax import InputError
 from fminimax.cli import display, options
 from fminimax.cli.arguments import load_game, load_state
+from fminimax.cli.outputs import check_output, write_output
 from fminimax.explain import explain, outline
-from fminimax.storage.files import atomic
 
 
 @click.command("explain")
@@ -28,7 +27,7 @@ from fminimax.storage.files import atomic
     help="Search from left to right (the default), from right to left, or best first.",
 )
 @click.option("--steps", is_flag=True, help="Tell every step in a sentence.")
-@click.option("--svg", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Draw the tree in FILE.")
+@click.option("--svg", type=options.OUTPUT, metavar="FILE", help="Draw the tree in FILE.")
 @click.option("--limit", type=options.count, default="200k", metavar="N", help="The most nodes; 200k by default.")
 @options.as_json
 def command(
@@ -47,9 +46,10 @@ def command(
     """
     game = load_game(specification)
     state = load_state(game, position, moves)
+    check_output(svg, ".svg")
     trace = explain(game, state, pruning=not minimax, **explaining)
     if svg:
-        _save(svg, trace.svg())
+        write_output(svg, trace.svg())
     if as_json:
         display.print_json(trace.as_json())
         return
@@ -62,11 +62,3 @@ def command(
     if not steps and 0 < len(cuts) <= 20:
         click.echo("\n" + "\n".join(cuts))
     click.echo("\n" + "\n".join(trace._summary()))
-
-
-def _save(path: Path, picture: str) -> None:
-    if path.suffix.lower() != ".svg" and path.is_file():
-        raise InputError(f"{path} exists and its name does not end in .svg, so it is left alone. Choose another name.")
-    is_device = path.exists() and not path.is_file()  # such as /dev/stdout, which cannot be replaced
-    with path.open("wb") if is_device else atomic(path) as file:
-        file.write(picture.encode() + b"\n")

@@ -15,7 +15,7 @@ from fminimax.solution.export import check_destination, export
 
 @click.command("export")
 @options.game
-@click.argument("out", metavar="OUT.csv|.jsonl|.parquet")
+@click.argument("out", metavar="OUT.csv|.jsonl|.parquet|.npz")
 @click.option("--from", "stored", metavar="FILE", help="Export a saved solution instead of solving.")
 @options.trust
 @click.option("--no-symmetry", is_flag=True, help="Write a row for each symmetric image.")
@@ -25,7 +25,7 @@ from fminimax.solution.export import check_destination, export
 def command(
     specification: str, out: str, stored: str | None, trust: bool, no_symmetry: bool, as_json: bool, **solving: Any
 ) -> None:
-    """Write the value, plies and best moves of every position."""
+    """Write the value, plies and best moves of every position, or NumPy arrays of states and labels."""
     game = load_game(specification)
     if no_symmetry and stored is None:
         game = replace(game, canonical=None)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
 from math import inf
+from pathlib import Path
 
 import click
 
@@ -42,10 +43,14 @@ def seconds(value: object) -> float:
     raise click.BadParameter(f"{value!r} is not a time in seconds, such as 0.5 or 10.")
 
 
+OUTPUT = click.Path(dir_okay=False, path_type=Path)
+
 game = click.argument("specification", metavar="GAME")
 position = click.argument("position", required=False)
 moves = click.option("--moves", metavar='"A B C"', help="Play these moves first.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+limit = click.option("--limit", type=count, metavar="N", help="Give up past this many positions.")
+memory = click.option("--memory", type=size, metavar="BYTES", help="The memory to use at most, as in 2GB.")
 engine = click.option(
     "--engine",
     type=click.Choice(["auto", "python", "compiled"]),

@@ -20,8 +20,8 @@ from fminimax.storage.files import check_writable
 @options.moves
 @click.option("--out", metavar="FILE", help="Save the solution, for --from.")
 @click.option("--no-symmetry", is_flag=True, help="Count symmetric positions apart.")
-@click.option("--limit", type=options.count, metavar="N", help="Give up past this many positions.")
-@click.option("--memory", type=options.size, metavar="BYTES", help="The memory to use at most, as in 2GB.")
+@options.limit
+@options.memory
 @click.option("--workdir", metavar="DIR", help="Solve on disk in this folder, and resume what is there.")
 @click.option("--cluster", metavar="ADDRESS|local", help="Share the work in --workdir among Dask workers.")
 @options.engine

@@ -85,6 +85,43 @@ def recode(game: Any, out: Any, state: Any, argument: Any) -> Any:
     return 1
 
 
+def represent(game: Any, out: Any, state: Any, argument: Any) -> Any:
+    """The state that stands for this one."""
+    return recode(game, out, game.canonical(state), argument)
+
+
+def expand_in_order(game: Any, out: Any, state: Any, argument: Any) -> Any:
+    """Every child, in the order in which Python would give the moves."""
+    if game.outcome(state) is not None:
+        return 0
+    return _children(game, out, state, list(game.moves(state)), lambda move, after: 0, EXTRA)
+
+
+def write_position(game: Any, out: Any, state: Any, argument: Any) -> Any:
+    """The state in the game's notation."""
+    return _spelled(out, 0, game.notation.write(state))
+
+
+def name_moves(game: Any, out: Any, state: Any, argument: Any) -> Any:
+    """The name of each move, in the order of `expand_in_order`."""
+    count, notation = 0, game.notation
+    if game.outcome(state) is None:
+        for move in list(game.moves(state)):
+            count = _spelled(out, count, notation.move(state, move) if notation and notation.move else move)
+    return count
+
+
+def _spelled(out: Any, count: Any, text: Any) -> Any:
+    """Write a word for each character after the `count` so far, and then a 0. Returns the new count."""
+    for character in str(text):
+        out.needs(CHILDREN + count + 1)
+        out.whole(CHILDREN + count, ord(character) or out.fail())
+        count += 1
+    out.needs(CHILDREN + count + 1)
+    out.whole(CHILDREN + count, 0)
+    return count + 1
+
+
 def _expanded(game: Any, out: Any, state: Any, rank: Any) -> Any:
     outcome = game.outcome(state)
     if outcome is not None:

@@ -76,18 +76,20 @@ def output(entries: Entries, scale: int, has_plies: bool, infinity: int) -> Simp
         cx.require(cx.let(f"fcmp oeq double {cx.let(f'sitofp i64 {word} to double')}, {scaled}"), Cause.SCORE)
         return within(cx, cx.resize(word, 64, cx.width), MOST_UNITS)
 
-    def key(cx: Context, at: Value, state: Value, extra: Known) -> Value:
-        """Write a state's key, and say where the words after it begin."""
-        note_bools(cx, state)
-        end = cx.op("add", cx.integer(at), entries.words)
+    def needs(cx: Context, words: Value) -> None:
+        """Give up for now, unless `out` has so many words."""
 
         def no_room() -> None:
             cx.block.end = f"ret i64 {NO_ROOM}"
             raise Dead
 
-        branch(
-            cx, Num(bool, cx.op("icmp sgt", cx.op("add", end, extra.value), cx.resize("%room", 64, cx.width))), no_room
-        )
+        branch(cx, Num(bool, cx.op("icmp sgt", cx.integer(words), cx.resize("%room", 64, cx.width))), no_room)
+
+    def key(cx: Context, at: Value, state: Value, extra: Known) -> Value:
+        """Write a state's key, and say where the words after it begin."""
+        note_bools(cx, state)
+        end = cx.op("add", cx.integer(at), entries.words)
+        needs(cx, Num(int, cx.op("add", end, extra.value)))
         packed = cx.resize(
             codec.encode(cx, entries.layout, state), codec.size(entries.layout), 64 * entries.words, "zext"
         )
@@ -97,7 +99,7 @@ def output(entries: Entries, scale: int, has_plies: bool, infinity: int) -> Simp
     def repacked(cx: Context, state: Value) -> Value:
         return codec.repacked(cx, entries.layout, state) if cx.may_guess else state
 
-    writers: list[Callable[..., Any]] = [whole, exact, real, units, key, repacked]
+    writers: list[Callable[..., Any]] = [whole, exact, real, units, needs, key, repacked]
     natives = {function.__name__: Native(splitting(function)) for function in writers}
     return SimpleNamespace(
         **natives,

@@ -12,12 +12,13 @@ from fminimax.core import rules
 from fminimax.core.scores import Scoring
 from fminimax.errors import EngineError, LimitError, RuleError
 from fminimax.game import Game
+from fminimax.native.batches import BatchRules
 from fminimax.native.program import Program, Widened
 from fminimax.native.prover import CompiledProver as prover
 from fminimax.native.searcher import searcher
 from fminimax.native.solver import CompiledSolver
 
-__all__ = ["CompiledSolver", "prover", "refusal", "searcher"]
+__all__ = ["BatchRules", "CompiledSolver", "prover", "refusal", "searcher"]
 
 
 def refusal(game: Game[Any, Any]) -> str | None:

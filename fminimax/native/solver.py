@@ -39,7 +39,7 @@ class CompiledSolver:
         self._starts, self._known = {rules.representative(game, root): root for root in roots}, known
         layout, scoring = known.packed.layout if known.packed else None, Scoring.of(game)
         self._program = Program(
-            game, entry_points.expand, list(self._starts), scoring, _payload, budget, layout, remembers=not known
+            game, entry_points.expand, list(self._starts), scoring, score_bits, budget, layout, remembers=not known
         )
         self._rounds = Rounds(threads or machine.cores(), _ROUND_SECONDS)
         self._cycles = CyclicSolver(self._program, self._rounds, self._starts)
@@ -70,7 +70,7 @@ class CompiledSolver:
         return self._table
 
 
-def _payload(value_bits: int, plies_bits: int) -> int:
+def score_bits(value_bits: int, plies_bits: int) -> int:
     return value_bits + plies_bits + 2
 
 

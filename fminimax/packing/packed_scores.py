@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fminimax.core.scores import Score
+from fminimax.packing.columns import unpacked
 from fminimax.packing.entries import Entries, Ints, ScoreCodec, Words, key_words, mix, mix_all
 from fminimax.packing.layouts import Layout, Misfit
 
 _CHUNK_SLOTS = 1 << 19
 _NARROW_RANGE = 1 << 12
+_PROBES = 1 << 15  # keys that are looked for together, so few that their arrays stay in the cache
 
 
 class Chunk(NamedTuple):
@@ -26,7 +28,7 @@ class Chunk(NamedTuple):
 def numbered(numbers: Ints) -> tuple[Ints, Ints]:
     """Each number's index among the distinct ones, and those. `np.unique` always sorts, and is slow to load."""
     least, most = (int(numbers.min()), int(numbers.max())) if len(numbers) else (0, 0)
-    if most - least > max(len(numbers), _NARROW_RANGE):
+    if most - least > max(4 * len(numbers), _NARROW_RANGE):
         ordered = np.sort(numbers)
         distinct = ordered[np.diff(ordered, prepend=least - 1) != 0]
         return np.searchsorted(distinct, numbers), distinct
@@ -79,9 +81,7 @@ class PackedScores(ABC):
 
 def _pairs(layout: Layout, chunk: Chunk) -> Iterator[tuple[Any, Score]]:
     """The state and the score of each position."""
-    packed, size, unpack = chunk.keys.tobytes(), 8 * chunk.keys.shape[1], layout.unpack
-    for start, code in zip(range(0, len(packed), size), chunk.codes.tolist(), strict=True):
-        yield unpack(int.from_bytes(packed[start : start + size], "little")), chunk.scores[code]
+    return zip(unpacked(layout, chunk.keys), map(chunk.scores.__getitem__, chunk.codes.tolist()), strict=True)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -117,16 +117,11 @@ class HashedScores(PackedScores):
         vars(self).update(fields, codec=fields.get("codec") or fields["scoring"])  # its name in pickles of 0.1.0
 
     def find(self, keys: Words, states: Iterable[Any]) -> tuple[Ints, list[Score]]:
-        rows, slots = np.arange(len(keys)), _scaled(mix_all(keys), len(self.slots))
         payloads = np.zeros(len(keys), np.int64)
-        while len(rows):
-            entries = self.slots[slots]
-            held, same = self.entries.payloads(entries), (self.entries.bare_keys(entries) == keys[rows]).all(axis=1)
-            payloads[rows[same]] = held[same]
-            taken = ~same & (held != 0)
-            rows, slots = rows[taken], (slots[taken] + 1) % len(self.slots)
-        places = np.full(len(keys), -1)
-        places[payloads != 0], distinct = numbered(payloads[payloads != 0])
+        for start in range(0, len(keys), _PROBES):
+            payloads[start : start + _PROBES] = self._payloads(keys[start : start + _PROBES])
+        places, held = np.full(len(keys), -1), payloads != 0
+        places[held], distinct = numbered(payloads[held])
         return places, [self._score(payload) for payload in distinct.tolist()]
 
     def chunks(self) -> Iterator[Chunk]:
@@ -140,9 +135,20 @@ class HashedScores(PackedScores):
             yield (chunk := self._chunk(start, start + size))
             start, count = start + size, count - len(chunk.keys)
 
+    def _payloads(self, keys: Words) -> Ints:
+        """The payload under each key, or 0. Each round moves on those that have met another key."""
+        rows, slots = np.arange(len(keys)), _scaled(mix_all(keys), len(self.slots))
+        payloads = np.empty(len(keys), np.int64)
+        while len(rows):
+            entries = self.slots.take(slots, axis=0, mode="wrap")
+            payloads[rows] = held = self.entries.payloads(entries)
+            taken = np.flatnonzero((self.entries.bare_keys(entries) != keys).any(axis=1) & (held != 0))
+            rows, slots, keys = rows.take(taken), slots.take(taken) + 1, keys.take(taken, axis=0)
+        return payloads
+
     def _chunk(self, start: int, end: int) -> Chunk:
         slots = self.slots[start:end]
-        filled = slots[slots[:, -1] != 0]
+        filled = slots.take(np.flatnonzero(slots[:, -1] != 0), axis=0)
         codes, distinct = numbered(self.entries.payloads(filled))
         return Chunk(self.entries.bare_keys(filled), codes, [self._score(payload) for payload in distinct.tolist()])
 

@@ -1,6 +1,7 @@
 """Look up many positions at once, with NumPy."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ from fminimax.core import rules
 from fminimax.core.frozen import Wrapper
 from fminimax.core.scores import Score, Scoring
 from fminimax.core.views import Positions
-from fminimax.errors import InputError, RuleError
+from fminimax.errors import EngineError, InputError, RuleError
 from fminimax.game import Game, Value
+from fminimax.packing.columns import from_row, layout_like, shape_of, unpacked
 from fminimax.packing.entries import Ints, Words, key_words
 from fminimax.packing.kinds import kind_of
 from fminimax.packing.layouts import Fields, Layout, Misfit, Number
@@ -21,27 +23,50 @@ from fminimax.packing.table import Table
 _AT_ONCE = 1 << 20
 
 
-def look_up(game: Game[Any, Any], table: Table, example: Any, states: Iterable[Any]) -> tuple[NDArray[Any], Ints]:
+def look_up(
+    game: Game[Any, Any], table: Table, example: Any, states: Iterable[Any], native: Callable[[int], Any]
+) -> tuple[NDArray[Any], Ints]:
     """The value and the plies, or -1, of each state. The rows of an array stand for states shaped like `example`."""
-    places, scores = scores_of(game, table, example, states)
-    verdicts = list(map(Scoring.of(game).verdict, scores))
+    places, scores = scores_of(game, table, example, states, native)
+    values, plies = labels(Scoring.of(game), scores, exact_type(value for value, _ in scores))
+    return values[places], plies[places]
+
+
+def labels(scoring: Scoring, scores: Iterable[Score], dtype: Any) -> tuple[NDArray[Any], Ints]:
+    """The value of each score, and its plies or -1."""
+    verdicts = list(map(scoring.verdict, scores))
     values, plies = [value for value, _ in verdicts], [-1 if plies is None else plies for _, plies in verdicts]
-    return np.array(values, exact_type(values))[places], np.array(plies, np.int64)[places]
+    return np.array(values, dtype), np.array(plies, np.int64)
 
 
-def scores_of(game: Game[Any, Any], table: Table, example: Any, states: Iterable[Any]) -> tuple[Ints, list[Score]]:
-    """For each state an index into the list of scores, or Unsolved."""
+def scores_of(
+    game: Game[Any, Any],
+    table: Table,
+    example: Any,
+    states: Iterable[Any],
+    native: Callable[[int], Any] = lambda count: None,
+) -> tuple[Ints, list[Score]]:
+    """For each state an index into the list of scores, or Unsolved.
+
+    `native(count)` gives the `BatchRules` for so many states, or None.
+    """
     batch = states if isinstance(states, np.ndarray) else list(states)
     if isinstance(batch, np.ndarray) and batch.ndim == 0:
         raise InputError("Give an array with a state in each row, not a single number.")
     places, scores, positions = np.full(len(batch), -1), list[Score](), Positions(game, table)
+    compiled = None
     for first in range(0, len(batch), _AT_ONCE):
         part, found = batch[first : first + _AT_ONCE], places[first : first + _AT_ONCE]
-        if table.packed:  # a state that is stored as it stands needs no call to `canonical`
-            found[:] = _find(table.packed, part, example, scores)
+        if packed := table.packed:  # a state that is stored as it stands needs no call to `canonical`
+            keys, fits = _keys(packed.layout, part, example)
+            found[fits] = _find(packed, keys[fits], scores)
+            rows = np.flatnonzero(fits & (found < 0))
+            if game.canonical and len(rows) and (compiled := compiled or native(len(rows))):
+                with suppress(EngineError, RuleError):
+                    found[rows] = _find(packed, compiled.representatives(keys[rows]), scores)
             if game.canonical and len(rows := np.flatnonzero(found < 0)):
-                images = [_image(game, state) for state in _states(part, example, rows)]
-                found[rows] = _find(table.packed, images, example, scores)
+                keys, fits = _keys(packed.layout, [_image(game, state) for state in _states(part, example, rows)], None)
+                found[rows[fits]] = _find(packed, keys[fits], scores)
         rows = np.flatnonzero(found < 0)
         seen: dict[tuple[type, Score], int] = {}
         others = (positions[state] for state in _states(part, example, rows))
@@ -59,13 +84,10 @@ def exact_type(values: Iterable[Value]) -> type:
     return np.int64 if ints else np.float64 if floats else object
 
 
-def _find(table: PackedScores, batch: Any, example: Any, scores: list[Score]) -> Ints:
-    """For each state an index into `scores`, which is added to, or -1."""
-    keys, fits = _keys(table.layout, batch, example)
-    rows = np.flatnonzero(fits)
-    found, more = table.find(keys[rows], _states(batch, example, rows))
-    places = np.full(len(batch), -1)
-    places[rows] = np.where(found < 0, -1, found + len(scores))
+def _find(table: PackedScores, keys: Words, scores: list[Score]) -> Ints:
+    """For each key an index into `scores`, which is added to, or -1."""
+    found, more = table.find(keys, unpacked(table.layout, keys))
+    places = np.where(found < 0, -1, found + len(scores))
     scores += more
     return places
 
@@ -73,6 +95,9 @@ def _find(table: PackedScores, batch: Any, example: Any, scores: list[Score]) ->
 def _keys(layout: Layout, batch: Any, example: Any) -> tuple[Words, NDArray[np.bool_]]:
     """The key of each state, and whether it has one."""
     keys, fits = np.zeros((len(batch), key_words(layout)), np.uint64), np.ones(len(batch), bool)
+    if isinstance(layout, Number) and isinstance(batch, list) and set(map(type, batch)) == {int}:
+        with suppress(OverflowError):
+            batch = np.array(batch, np.int64)
     columns = _columns(layout, batch) if isinstance(batch, np.ndarray) and batch.dtype.kind in "iu" else None
     if columns is None:
         packed, size = bytearray(), 8 * key_words(layout)
@@ -109,12 +134,14 @@ def _columns(layout: Layout, array: NDArray[Any]) -> list[tuple[Number, NDArray[
 def _states(batch: Any, example: Any, rows: Ints) -> Iterator[Any]:
     if not isinstance(batch, np.ndarray):
         yield from (batch[row] for row in rows.tolist())
+    elif batch.ndim == 1:
+        yield from batch[rows].tolist()
     elif isinstance(example, Wrapper):
         native = example.native  # type: ignore[attr-defined]
         for row in batch[rows]:
             yield example._admit(row.astype(native.dtype) if isinstance(native, np.ndarray) else row.tolist())
-    elif batch.ndim == 1:
-        yield from batch[rows].tolist()
+    elif batch.dtype.kind in "iu" and (record := _record(example, batch.shape[1:])):
+        yield from (from_row(record, iter(batch[row].ravel().tolist())) for row in rows.tolist())
     else:
         build = _builder(example, batch.ndim - 1)
         for row in rows.tolist():
@@ -122,6 +149,14 @@ def _states(batch: Any, example: Any, rows: Ints) -> Iterator[Any]:
                 yield build(batch[row].tolist())
             except ValueError:
                 raise InputError(f"Rows of shape {batch.shape[1:]} do not make states like {example!r}.") from None
+
+
+def _record(example: Any, shape: tuple[int, ...]) -> Layout | None:
+    """The layout of states like `example`, if `arrays` would give them as rows of this shape."""
+    with suppress(Misfit):
+        if shape_of(layout := layout_like(example)) == shape:
+            return layout
+    return None
 
 
 def _builder(example: Any, depth: int) -> Callable[[Sequence[Any]], Any]:

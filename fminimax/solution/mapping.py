@@ -1,14 +1,18 @@
 """A solved game: the verdict of every position, and the moves that keep it."""
 
 from collections.abc import Callable, ItemsView, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Generic
 
+from fminimax.control.budget import Budget
+from fminimax.control.extras import compiled_engine, why_no_compiler
 from fminimax.core import rules
 from fminimax.core.equation import MANY
 from fminimax.core.frozen import Wrapper, admitted
 from fminimax.core.rules import Edge
 from fminimax.core.scores import Score, Scoring
+from fminimax.core.validation import check_functions
 from fminimax.core.views import Positions
 from fminimax.game import INITIAL, Game
 from fminimax.notation import Move, State
@@ -17,6 +21,8 @@ from fminimax.results import Stats, Verdict
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
+
+_WORTH_COMPILING = 50_000  # positions
 
 
 class Solution(Mapping[State, Verdict], Generic[State, Move]):
@@ -112,7 +118,26 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
         """
         from fminimax.solution.lookup import look_up
 
-        return look_up(self.game, self._scores, self.roots[0], states)
+        return look_up(self.game, self._scores, self.roots[0], states, partial(self._batch_rules, Budget()))
+
+    def arrays(self, features: Callable[[State], Any] | None = None) -> Mapping[str, "NDArray[Any]"]:
+        """Every position as NumPy arrays, in the order of iteration: "states", and "value" and "plies" as in `lookup`.
+
+        If the states are ints, or ints in containers of a fixed size, "states" is int64 with a row for each, which
+        `lookup` takes. Otherwise it holds the states as objects. With `features`, a function from a state to a number
+        or to numbers of a fixed shape, the array "features" takes its place.
+
+        >>> from fminimax import solve
+        >>> from fminimax.games import tic_tac_toe
+        >>> solution = solve(tic_tac_toe())
+        >>> {name: array.shape for name, array in solution.arrays().items()}
+        {'states': (765, 9), 'value': (765,), 'plies': (765,)}
+        >>> solution.arrays(lambda board: [[cell == mark for cell in board] for mark in (1, 2)])["features"].shape
+        (765, 2, 9)
+        """
+        import numpy as np
+
+        return self._arrays(features, Budget(), lambda states, _: np.fromiter(states, object, len(self)))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the solution to a file that `load` opens. If that fails, any file at `path` is left unchanged."""
@@ -153,6 +178,27 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
     def _scoring(self) -> Scoring:
         return Scoring.of(self.game)
 
+    def _arrays(
+        self, features: Callable[[State], Any] | None, budget: Budget, otherwise: Callable[..., "NDArray[Any]"]
+    ) -> dict[str, "NDArray[Any]"]:
+        """`otherwise(states, budget)` makes the array of states that are not rows of numbers."""
+        from fminimax.solution.arrays import label_arrays, mapped, state_rows
+
+        if features is not None:
+            check_functions(features=features)
+        labels = label_arrays(self._scores, self._scoring, budget)
+        if features is not None:
+            return {"features": mapped(features, self, budget), **labels}
+        rows = state_rows(self._scores, self.roots[0], budget)
+        return {"states": otherwise(self, budget) if rows is None else rows, **labels}
+
+    def _batch_rules(self, budget: Budget, positions: int | None = None) -> Any:
+        """The compiled engine's `BatchRules`, if it solved this and compiling pays for so many positions. Or None."""
+        packed, is_large = self._scores.packed, (len(self) if positions is None else positions) >= _WORTH_COMPILING
+        if packed and is_large and self.stats.engine == "compiled" and not (self._scores.listed or why_no_compiler()):
+            return compiled_engine().BatchRules(self.game, self.roots, packed.layout, budget)
+        return None
+
     def _pairs(self) -> Iterator[tuple[State, Verdict]]:
         verdict = self._scoring.verdict
         restored = self._restorer()
@@ -173,6 +219,24 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
         score = self._score(state)
         steps = [(edge, self._score(edge.after)) for edge in rules.legal_edges(self.game, state)]
         return best_edges(score, steps, self._scoring)
+
+    def _best_of_many(self, states: Sequence[State], canonical: bool = False) -> list[list[Edge]]:
+        """`_best` of each state. A packed table answers far faster when it is asked about many positions at once."""
+        from fminimax.solution.lookup import scores_of
+
+        rows = [rules.legal_edges(self.game, state, canonical) for state in states]
+        asked = (
+            each for state, row in zip(states, rows, strict=True) for each in (state, *(edge.after for edge in row))
+        )
+        places, distinct = scores_of(self.game, self._scores, None, asked)
+        scores = map(distinct.__getitem__, places.tolist())
+        return [best_edges(next(scores), zip(row, scores, strict=False), self._scoring) for row in rows]
+
+
+def check_solution(solution: object) -> None:
+    """Refuse an argument that is not a solution."""
+    if not isinstance(solution, Solution):
+        raise TypeError(f"Expected a Solution, not {type(solution).__name__}. Pass what `solve` or `load` returns.")
 
 
 def best_edges(score: Score, steps: Iterable[tuple[Edge, Score]], scoring: Scoring) -> list[Edge]:

@@ -1,6 +1,6 @@
-"""`verify`: check a solution against the rules in plain Python, trusting no engine and no file."""
+"""Check a solution against the rules in plain Python, trusting no engine and no file."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from typing import Any
 
 from fminimax.control.budget import Budget
@@ -10,32 +10,13 @@ from fminimax.core.naming import position_text
 from fminimax.core.phrases import in_words
 from fminimax.core.recursion import Circular, memoized
 from fminimax.core.scores import Scoring
-from fminimax.core.validation import check_options
 from fminimax.errors import RuleError
-from fminimax.results import Progress
 from fminimax.solution.mapping import Solution
 
 
-def verify(
-    solution: Solution[Any, Any], *, sample: int | None = None, progress: Callable[[Progress], object] | None = None
-) -> int:
-    """Check in plain Python that each verdict follows from the rules. Returns the number of positions checked.
-
-    Only the true verdicts pass at every position. The first that fails raises RuleError, which holds its `state`.
-    `canonical` is taken on trust here, as it was by `solve`; `check` tests it.
-
-    sample:   check only this many positions, drawn from the whole solution.
-    progress: as for `solve`.
-
-    >>> from fminimax import solve
-    >>> from fminimax.games import tic_tac_toe
-    >>> verify(solve(tic_tac_toe()))
-    765
-    """
-    if not isinstance(solution, Solution):
-        raise TypeError(f"Expected a Solution, not {type(solution).__name__}. Pass what `solve` or `load` returns.")
-    check_options(progress=progress, sample=sample)
-    game, scores, budget = solution.game, solution._scores, Budget(progress=progress, activity="verifying")
+def verify_solution(solution: Solution[Any, Any], sample: int | None, budget: Budget) -> int:
+    """Raise RuleError at the first verdict that does not follow from the rules. Returns the positions checked."""
+    game, scores = solution.game, solution._scores
     for root in solution.roots:
         if root not in solution:
             raise _mismatch(solution, root, "is a position that it was solved from, yet has no verdict")
@@ -47,6 +28,11 @@ def verify(
     if Scoring.of(game).has_points and sample is None:
         _check_that_points_are_earned(solution, budget)
     return count
+
+
+def no_best_move(solution: Solution[Any, Any], state: Any) -> RuleError:
+    """The error for a position at which no move keeps the verdict."""
+    return _mismatch(solution, state, _fault(solution, state))
 
 
 def _check_that_points_are_earned(solution: Solution[Any, Any], budget: Budget) -> None:

@@ -347,6 +347,29 @@ def _(bench):
     yield stored_size(f"{case} on disk", run.disk, run, 2)
 
 
+@job("questions")
+def _(bench):
+    """`arrays`, `lookup`, `export` to Parquet and `summarize`, on a compiled Connect Four 5x4 that was never saved."""
+    case = board(bench, "5x4")
+    for name, symmetry in (case, False), (f"{case} with symmetry", True):
+        for what, verb, least in ("`arrays`", "arrays", 2), ("`lookup`", "lookup", 2), ("`export`", "export", 0.17):
+            run = bench.measure("questioning", case, verb, symmetry)
+            yield row(f"{name}: {what}", 1000 / each(run), "million a second", ("at least", least), "", run.compiling)
+        solve = bench.measure("solving", case, symmetry=symmetry, runs=5)
+        report = bench.measure("questioning", case, "summarize", symmetry, runs=3)
+        yield ratio(f"{name}: time of `summarize` over the solve's", report, solve, ("at most", 10))
+
+
+@job("strategies", LONG)
+def _(bench):
+    """The size of each player's strategy beside the solution's, for tic-tac-toe and Connect Four 6x4."""
+    for case in "tic-tac-toe 3x3", board(bench, "6x4"):
+        run = bench.measure("planning", case, cap=HOUR)
+        for seat, (size, seconds, checked, verifying) in run.seats.items():
+            detail = f"of {run.positions:,}, in {seconds:.3g} s; `verify` met {checked:,} in {verifying:.3g} s"
+            yield row(f"{case}: the {seat} player's strategy", size, "positions", None, detail)
+
+
 def on_disk(what, run, gigabytes):
     detail = f"{run.seconds:,.0f} s, {each(run):,.0f} ns a position; "
     detail += f"{in_bytes(run.working)} of working files at most, {in_bytes(run.disk)} left on disk"

@@ -20,9 +20,10 @@ from statistics import median
 from time import perf_counter
 
 import awkward
+import numpy as np
 from natural.dobutsu import dobutsu
 
-from fminimax import LimitError, Prover, load, prove, search, solve
+from fminimax import LimitError, Prover, export, load, prove, search, solve, strategy, summarize, verify
 from fminimax.adapters import from_state
 from fminimax.control import machine
 from fminimax.control.budget import Budget
@@ -119,6 +120,37 @@ def solving(case, engine="compiled", on_disk=False, workers=0, save=None, symmet
         "working": max((report.disk_bytes or 0 for report in reports), default=0),
         "disk": sum(path.stat().st_size for path in Path("work").rglob("*") if path.is_file()),
     }
+
+
+def questioning(case, verb, symmetry):
+    """The second time that a question is put. `lookup` is given every position, shuffled, in a random orientation."""
+    game = CASES[case][0]() if symmetry else case_of(case)[0]
+    solution = solve(game, engine="compiled")
+    arrays, random = solution.arrays(), np.random.default_rng(0)
+    order = random.permutation(len(solution))
+    states, (width, height) = arrays["states"][order], map(int, case.split()[-1].split("x"))
+    columns = [states >> column * (height + 1) & (2 << height) - 1 for column in range(width)]
+    mirrored = sum(column << place * (height + 1) for place, column in enumerate(reversed(columns)))
+    states = np.where(random.random(len(states)) < 0.5, states, mirrored)
+    ask = {
+        "arrays": lambda: len(solution.arrays()["value"]) == len(solution),
+        "lookup": lambda: np.array_equal(solution.lookup(states)[1], arrays["plies"][order]),
+        "export": lambda: export(solution, "rows.parquet") == len(solution),
+        "summarize": lambda: sum(sum(depth[:3]) for depth in summarize(solution).depths) == len(solution),
+    }[verb]
+    (_, first), (is_right, seconds) = timed(ask), timed(ask)
+    assert is_right
+    return {"seconds": seconds, "compiling": max(0, first - seconds), "positions": len(solution)}
+
+
+def planning(case):
+    """Each player's strategy, from a solution on disk with symmetry."""
+    solution, seats = solve(CASES[case][0](), workdir=Path.cwd() / "work"), {}
+    assert solution.verdict == CASES[case][1]
+    for seat in "first", "second":
+        plan, seconds = timed(strategy, solution, seat=seat)
+        seats[seat] = len(plan), seconds, *timed(verify, plan)
+    return {"positions": len(solution), "seats": seats}
 
 
 def plain_rules(name, size, verb, twin=False):

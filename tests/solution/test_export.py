@@ -15,7 +15,7 @@ from support.packed import save_packed
 from fminimax import Game, Notation, RuleError, StorageError, Verdict, export, load, solve
 from fminimax.cli.decisions import read_decisions
 from fminimax.games import kalah, nim, tic_tac_toe, tree
-from fminimax.solution import export as exporting
+from fminimax.solution import rows as exporting
 from fminimax.storage import segments, sorting
 
 
