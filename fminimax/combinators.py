@@ -8,6 +8,7 @@ The result compiles if its parts do, can be pickled if they can, and its solutio
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias
@@ -31,6 +32,7 @@ _OF_VALUES = "bounds", "pace", "candidates", "priority", "heuristic"
 _UNDONE_BY = {  # the claims and advice that a change to each field could make false
     **dict.fromkeys(("moves", "play", "outcome"), ("canonical", "stage", *_OF_VALUES)),
     **dict.fromkeys(("again", "reward"), ("canonical", *_OF_VALUES)),
+    "initial": ("bounds", "pace"),  # their numbers often come from the size of the start
 }
 _MOST_IMAGES = 1000
 
@@ -38,8 +40,8 @@ _MOST_IMAGES = 1000
 def variant(game: Game[Any, Any], **fields: Any) -> Game[Any, Any]:
     """`game` with other `fields`, and without the claims and advice that the change could make false.
 
-    A new rule drops them all, except that `stage` outlives a new `again` or `reward`. A new `canonical` drops `stage`,
-    which must agree with it. To keep one that still holds, pass it too.
+    A new rule drops them all, except that `stage` outlives a new `again` or `reward`. A new `initial` drops `bounds`
+    and `pace`, and a new `canonical` drops `stage`, which must agree with it. Pass again any that still holds.
 
     >>> from fminimax import solve
     >>> from fminimax.games import nim
@@ -96,13 +98,8 @@ def limited(game: Game[State, Move], plies: int, outcome: Value = DRAW) -> Game[
         raise InputError(f"`plies` must be a whole number, 0 or more, not {plies!r}.")
     if (at_limit := as_value(outcome)) is None:
         raise InputError(f"`outcome` must be a number, such as WIN, DRAW or LOSS, not {outcome!r}.")
-    play, own_outcome, canonical, bounds, most = (
-        game.play,
-        game.outcome,
-        game.canonical,
-        game.bounds,
-        max(at_limit, -at_limit),
-    )
+    play, own_outcome, canonical, bounds = game.play, game.outcome, game.canonical, game.bounds
+    most = max(at_limit, -at_limit)
 
     def limited_play(state: tuple[State, int], move: Move) -> tuple[State, int]:
         return play(state[0], move), state[1] - 1
@@ -154,7 +151,7 @@ def added(*games: Game[Any, Any]) -> Game[States, tuple[int, Any]]:
     _check_games(*games)
     if any(game.reward for game in games):
         raise InputError("A sum is won by moving last, so its parts cannot have `reward`.")
-    # Each part gets functions of the whole tuple, so that compiled code never picks a part by a computed index.
+    # Each part gets functions of the whole tuple, so that compiled code never picks a state by a computed index.
     parts = list(enumerate(games))
     moves = tuple(_moves_in(game.moves, index) for index, game in parts)
     plays = tuple(_applied_to(game.play, index) for index, game in parts)
@@ -286,17 +283,26 @@ def _moves_in(moves: Rule, index: int) -> Rule:
     return moves_in
 
 
+def _is_readable(game: Game[Any, Any]) -> bool:
+    """Whether a game's positions can be typed: by its notation, or as plain values."""
+    if game.notation and game.notation.read:
+        return True
+    with suppress(InputError):
+        return bool(naming.read_position(game, naming.position_text(game, game.initial)) == game.initial)
+    return False
+
+
 def _limited_notation(game: Game[Any, Any], own: Notation[Any, Any], plies: int) -> Notation[Any, Any]:
     """A position without the plies left has all of them."""
-    read = own.read
+    read = naming.position_reader(game)
 
     def limited_read(text: str) -> tuple[Any, int]:
         parts = re.fullmatch(r"(.*?)\s*@\s*([0-9]+)", text, re.DOTALL)
-        return (read(parts[1]), int(parts[2])) if parts else (read(text), plies)  # type: ignore[misc]
+        return (read(parts[1]), int(parts[2])) if parts else (read(text), plies)
 
     return Notation(
-        read=read and limited_read,
-        write=(own.read or own.write) and (lambda state: f"{naming.position_text(game, state[0])} @{state[1]}"),
+        read=limited_read if _is_readable(game) else None,
+        write=lambda state: f"{naming.position_text(game, state[0])} @{state[1]}",
         move=own.move and _of_item(own.move),
         draw=lambda state: f"{naming.board_text(game, state[0])}\nPlies left: {state[1]}",
         player=own.player and _of_item(own.player),
@@ -324,4 +330,4 @@ def _sum_notation(games: tuple[Game[Any, Any], ...]) -> Notation[Any, Any]:
     def name(states: States, move: tuple[int, Any]) -> str:
         return f"{move[0] + 1}:{naming.move_text(games[move[0]], states[move[0]], move[1])}"
 
-    return Notation(read=sum_read, write=write, move=name, draw=draw)
+    return Notation(read=sum_read if all(map(_is_readable, games)) else None, write=write, move=name, draw=draw)

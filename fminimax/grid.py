@@ -99,7 +99,7 @@ class Grid:
         if len(board) != len(self.cells):
             raise ValueError(f"a board of this grid is a flat sequence of {len(self.cells)} cells, not {len(board)}")
         images = (tuple(board[cell] for cell in image) for image in self.symmetries)
-        is_ordered = all(isinstance(item, int) for item in board) or all(isinstance(item, str) for item in board)
+        is_ordered = _holds_only(board, int) or _holds_only(board, str)
         return _like(board, min(images) if is_ordered else least(tuple(images)))
 
     def name(self, cell: int) -> str:
@@ -215,6 +215,13 @@ def _meaning(typed: str, names: Mapping[Any, str]) -> Any:
         if len(found) == 1:
             return found[0]
     raise KeyError(typed)
+
+
+def _holds_only(board: Sequence[Any], cls: type) -> bool:
+    for item in board:  # noqa: SIM110  # the compiler makes a constant of this loop, but not of `all`
+        if not isinstance(item, cls):
+            return False
+    return True
 
 
 def _like(board: Board, cells: Iterable[Any]) -> Board:

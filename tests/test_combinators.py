@@ -182,7 +182,12 @@ def test_what_each_change_keeps():
     assert kept(variant(game, moves=max, bounds=game.bounds)) == {"notation", "bounds"}
     assert kept(variant(game, canonical=max)) == OPTIONAL - {"stage"}
     assert kept(variant(game, canonical=None)) == OPTIONAL - {"canonical"}
-    assert kept(variant(game, initial=3, moves=game.moves, bounds=max)) == kept(symmetric(game, abs)) == OPTIONAL
+    assert kept(variant(game, initial=3)) == OPTIONAL - {"bounds", "pace"}
+    assert (
+        kept(variant(game, initial=game.initial, moves=game.moves, bounds=max))
+        == kept(symmetric(game, abs))
+        == OPTIONAL
+    )
     assert kept(misere(game)) == kept(added(game, game)) == {"notation", "canonical", "stage"}
     assert kept(limited(game, 3)) == OPTIONAL - {"pace", "candidates"}
     assert kept(added(game, TAKE_AWAY)) == {"notation", "canonical"}
@@ -224,6 +229,7 @@ def test_how_combined_games_are_written():
     assert game.notation.draw(game.initial).splitlines()[::10] == ["Game 1", "Plies left: 7"]
     with pytest.raises(ValueError, match="each of the 2 games"):
         game.notation.read("5 + 1,2 + 3")
+    assert limited(added(nim(), STRIPS["pclass"][0]), 3).notation.read is None
 
 
 @pytest.mark.parametrize("name", COMBINED)
