@@ -44,6 +44,7 @@ from fminimax.compiler.ir.values import (
     Row,
     Span,
     Value,
+    is_computed_int,
     is_object,
     is_sequence,
     kind_in,
@@ -345,7 +346,9 @@ def _by_tags(cx: Context, test: Callable[[Context, Value, Value], Value], left: 
         pairs = [(a, b, test(cx, x, y)) for a, x in left.variants.items() for b, y in right.variants.items()]
         if all(isinstance(same, Known) and same.value == (a == b) for a, b, same in pairs):
             return Num(bool, cx.op("icmp eq", left.tag, right.tag))
-    is_safe = all(_is_int(each) or (isinstance(each, Known) and _is_small(each.value)) for each in variants_in(right))
+    is_safe = all(
+        is_computed_int(each) or (isinstance(each, Known) and _is_small(each.value)) for each in variants_in(right)
+    )
     return _by_tag(cx, left, lambda variant: test(cx, variant, right), is_safe and (test is equal or _is_none(right)))
 
 
@@ -361,7 +364,7 @@ def _are_tagged_strings(*choices: Either) -> bool:
 
 def _by_tag(cx: Context, value: Either, test: Callable[[Value], Value], with_ints: bool) -> Value:
     """A test of each variant. Among known atoms, and computed ints if `with_ints`, it needs no branch."""
-    if not all(_is_atom(each) or (with_ints and _is_int(each)) for each in value.variants.values()):
+    if not all(_is_atom(each) or (with_ints and is_computed_int(each)) for each in value.variants.values()):
         return split(cx, value, test)
     result: Value = FALSE
     for tag, variant in value.variants.items():
@@ -369,10 +372,6 @@ def _by_tag(cx: Context, value: Either, test: Callable[[Value], Value], with_int
         if not isinstance(passes, Known) or passes.value:
             result = either(cx, result, both(cx, Num(bool, cx.op("icmp eq", value.tag, tag)), passes))
     return result
-
-
-def _is_int(value: Value) -> bool:
-    return isinstance(value, Num) and value.type is int
 
 
 def _is_small(constant: object) -> bool:

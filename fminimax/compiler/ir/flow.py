@@ -272,7 +272,7 @@ def select(cx: Context, test: Value, yes: Value, no: Value) -> Value:
     shape = compact_join([yes, no], ordered=True)  # the form in which `min` has just compared two boards
     if isinstance(shape, Record) and isinstance(yes, Row) and isinstance(no, Row):
         return Row(yes.kind, tuple(select(cx, test, *pair) for pair in zip(yes.items, no.items, strict=True)))
-    if shape.words != 1 and not isinstance(shape, InWord) and not all(map(_is_cell, (yes, no))):
+    if shape.words != 1 and not isinstance(shape, InWord) and not all(map(_is_always_scalar, (yes, no))):
         return branch(cx, test, lambda: yes, lambda: no)
     pairs = zip(to_words(cx, yes, shape), to_words(cx, no, shape), strict=True)
     return from_words(cx, [cx.let(f"select i1 {test.code}, {cx.word} {a}, {cx.word} {b}") for a, b in pairs], shape)
@@ -373,7 +373,7 @@ def _send(cx: Context, path: Path, value: Value, shape: Shape, cells: Sequence[s
             cx.store(word, cell)
 
 
-def _is_cell(value: Value) -> bool:
+def _is_always_scalar(value: Value) -> bool:
     return all(map(is_scalar, variants_in(value)))
 
 

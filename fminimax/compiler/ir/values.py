@@ -271,6 +271,11 @@ def is_sequence(kind: Kind | None) -> bool:
     )
 
 
+def is_computed_int(value: Value) -> bool:
+    """Whether a value is an int that is known only when the code runs."""
+    return isinstance(value, Num) and value.type is int
+
+
 def is_character(value: Value) -> bool:
     """Whether a value is sure to be one of some constant strings of length 1."""
     return all(

@@ -49,7 +49,7 @@ def cells_of(board: Value) -> list[Value] | None:
     while len({(each.kind, len(each.items)) if isinstance(each, Row) else None for each in level}) == 1:
         if not isinstance(level[0], Row):
             return level
-        level = [item if _is_cell(item) else opened(item) for each in level for item in _items(each)]
+        level = [item if _is_leaf(item) else opened(item) for each in level for item in _items(each)]
     return None
 
 
@@ -57,7 +57,7 @@ def form_of(board: Value) -> list[tuple[Kind, int]]:
     """The kind and length of a board, then those of its rows, and so on."""
     rows = opened(board)
     assert isinstance(rows, Row)
-    return [(rows.kind, len(rows.items)), *([] if _is_cell(rows.items[0]) else form_of(rows.items[0]))]
+    return [(rows.kind, len(rows.items)), *([] if _is_leaf(rows.items[0]) else form_of(rows.items[0]))]
 
 
 def is_scalar(value: Value) -> bool:
@@ -69,7 +69,7 @@ def refilled(board: Value, cells: Iterator[Value]) -> Row:
     """A board of the same form with other cells."""
     rows = opened(board)
     assert isinstance(rows, Row)
-    return Row(rows.kind, tuple(next(cells) if _is_cell(item) else refilled(item, cells) for item in rows.items))
+    return Row(rows.kind, tuple(next(cells) if _is_leaf(item) else refilled(item, cells) for item in rows.items))
 
 
 def common_alphabet(cells: Sequence[Value], guessing: bool = False) -> Alphabet | None:
@@ -171,7 +171,7 @@ def tabulated(cx: Context, code: str, numbers: Mapping[int, int]) -> str:
     return cx.constant_at(tuple(numbers.get(at, 0) for at in range(max(numbers) + 1)), code)
 
 
-def _is_cell(value: Value) -> bool:
+def _is_leaf(value: Value) -> bool:
     return is_scalar(value) or not isinstance(opened(value), Row)
 
 

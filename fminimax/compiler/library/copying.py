@@ -1,6 +1,7 @@
 """`copy.copy` and `copy.deepcopy`. A deep copy shares among its parts just what the original does."""
 
 import copy
+from abc import ABC, abstractmethod
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -99,7 +100,7 @@ class _From(NamedTuple):
     origin: object
 
 
-class Walk:
+class Walk(ABC):
     """One walk over all the parts of a value, which must know a part that it has met before.
 
     A box that is not in shared memory is met only on the walk's one straight path, and is known by itself. Any other
@@ -113,6 +114,14 @@ class Walk:
         self._constants: dict[object, tuple[Known, object]] = {}
         self._open: list[object] = []
         self._states: set[Site | None] = {None}
+
+    def of(self, value: Value) -> Value:
+        """What the walk makes of a value. One that has no mutable part stays as it is."""
+        return value if is_value(value) else split(self.cx, value, self._of_one)
+
+    @abstractmethod
+    def _of_one(self, value: Value) -> Value:
+        """The same for one variant of a value."""
 
     def place_of(self, part: Box | Known, name: str = "") -> Value | None:
         if isinstance(part, Box):
@@ -160,9 +169,6 @@ class Walk:
 
 
 class _DeepCopy(Walk):
-    def of(self, value: Value) -> Value:
-        return value if is_value(value) else split(self.cx, value, self._of_one)
-
     def _of_one(self, value: Value) -> Value:
         cx, cls, kind = self.cx, type_in(value), kind_in(value)
         if is_value(value):

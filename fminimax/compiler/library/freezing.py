@@ -124,9 +124,6 @@ def _filled(cx: Context, cls: Any, *rest: Any, parts: Sequence[Value]) -> Value:
 
 
 class _Freezer(Walk):
-    def of(self, value: Value) -> Value:
-        return value if is_value(value) else split(self.cx, value, self._of_one)
-
     def _of_one(self, value: Value) -> Value:
         cx, cls, kind = self.cx, type_in(value), kind_in(value)
         if is_value(value):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from fminimax.compiler.data import boards
 from fminimax.compiler.ir import hazards
 from fminimax.compiler.ir.context import Cause, Context, Dead
-from fminimax.compiler.ir.values import Num, Row, Value, is_character, kind_in, opened
+from fminimax.compiler.ir.values import Row, Value, is_character, is_computed_int, kind_in, opened
 from fminimax.packing.kinds import STRING, TUPLE, VECTOR
 
 _SIMPLE = ast.Name, ast.Attribute, ast.Subscript, ast.Constant, ast.BinOp, ast.operator, ast.Load
@@ -29,13 +29,19 @@ def splice(cx: Context, node: ast.expr, evaluate: Callable[[Context, ast.expr], 
         return None
     with hazards.changing_nothing(cx):  # these are evaluated again if they do not suit
         board, at = evaluate(cx, first), evaluate(cx, stop)
-    if not (isinstance(board, Row) and board.kind in (TUPLE, STRING, VECTOR) and _is_int(at)):
+    if not (isinstance(board, Row) and board.kind in (TUPLE, STRING, VECTOR) and is_computed_int(at)):
         return None
     new = [evaluate(cx, term) for term in middle]
     cells = _items(board, new) if isinstance(node, ast.BinOp) else new
     other, end = evaluate(cx, last), evaluate(cx, start)
     is_alike = isinstance(other, Row) and (other.kind, len(other.items)) == (board.kind, len(board.items))
-    if cells is not None and isinstance(other, Row) and is_alike and _is_int(end) and removed <= len(board.items):
+    if (
+        cells is not None
+        and isinstance(other, Row)
+        and is_alike
+        and is_computed_int(end)
+        and removed <= len(board.items)
+    ):
         index = cx.integer(at)
         cx.require(cx.op("icmp ule", index, len(board.items) - removed), Cause.GUESS)
         cx.require(cx.op("icmp eq", cx.op("add", index, removed), cx.integer(end)), Cause.GUESS)
@@ -65,10 +71,6 @@ def _gap(stop: ast.expr, start: ast.expr) -> int | None:
 
 def _are_simple(*nodes: ast.expr) -> bool:
     return all(isinstance(part, _SIMPLE) for node in nodes for part in ast.walk(node))
-
-
-def _is_int(value: Value) -> bool:
-    return isinstance(value, Num) and value.type is int
 
 
 def _items(board: Row, parts: Sequence[Value]) -> list[Value] | None:
