@@ -57,7 +57,7 @@ def lower(
     """
     hints = hints or Hints()
     for _ in range(passes):
-        hints.changed, hints.passes = False, hints.passes + 1
+        hints.changes, hints.passes = 0, hints.passes + 1
         cx = Context(plan.width, hints, plan.doubted)
         try:
             _write(cx, game, entry, plan)

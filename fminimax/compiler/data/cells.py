@@ -22,7 +22,7 @@ def names_of(cx: Context, cls: type, *more: str) -> tuple[str, ...]:
     """The attributes that objects of a class have room for. To add to them, once there are objects, voids the pass."""
     old: tuple[str, ...] | None = cx.hints.shapes.get(cls)
     names = cx.hints.shapes[cls] = tuple(dict.fromkeys((*(old or [IDENTITY]), *more)))
-    cx.hints.changed |= old not in (None, names)
+    cx.hints.changes += old not in (None, names)
     return names
 
 

@@ -18,6 +18,8 @@ from fminimax.introspection.source import file_of
 from fminimax.packing.kinds import computes_as_int
 
 _MOST_INSTRUCTIONS = 200_000
+_PLAIN_PASSES = 2  # most rules need no more, and a rewrite would only add to them
+_MOST_REWRITES = 40
 _MOST_STEPS = 1 << 24  # of the loops in one call, so that an endless one cannot hold up Ctrl-C
 
 
@@ -95,14 +97,19 @@ class Hints:
     tables: dict[object, tuple[Any, Any]] = field(default_factory=dict)  # by id, each with the object that has that id
     names: dict[int, str] = field(default_factory=dict)  # of the functions and pieces of syntax met, by id
     named: dict[str, list[object]] = field(default_factory=dict)  # kept so that those ids stay their own
-    changed: bool = False
+    changes: int = 0  # in this pass
     passes: int = 0
+    rewrites: int = 0  # of single rules, in all passes
+
+    @property
+    def changed(self) -> bool:
+        return self.changes > 0
 
     def holds(self, fact: str, site: object) -> bool:
         return (fact, site) in self.facts
 
     def learn(self, fact: str, site: object) -> None:
-        self.changed |= not self.holds(fact, site)
+        self.changes += not self.holds(fact, site)
         self.facts.add((fact, site))
 
     def name_parts(self, definition: ast.AST, code: CodeType) -> None:
@@ -306,6 +313,27 @@ class Context:
     def inline(self, function: Any, *arguments: Value) -> Value:
         """Write out a call to a Python function."""
         return self.apply(Known(function), arguments, {})
+
+    def settled(self, write: Callable[[], Value]) -> Value:
+        """Write out a rule. While that learns something, the pass is void, so write the rule again in its place.
+
+        Most lessons show only once the one before is learnt. This way each costs one rule, and not a whole pass.
+        """
+        hints, start = self.hints, (self.block, self.size, self.recursions, self.place)
+        variables = dict(self.variables)
+        while hints.passes > _PLAIN_PASSES and hints.rewrites < _MOST_REWRITES:
+            changes = hints.changes
+            try:
+                result = write()
+            except (Dead, Refusal):
+                if hints.changes == changes:
+                    raise
+            else:
+                if hints.changes == changes:
+                    return result
+            hints.rewrites += 1
+            (self.block, self.size, self.recursions, self.place), self.variables = start, dict(variables)
+        return write()
 
     @property
     def may_guess(self) -> bool:

@@ -47,7 +47,7 @@ def widened(cx: Context, key: object, *shapes: Shape) -> Shape:
     new = join([old or NOTHING, *shapes])
     if new != old:
         cx.hints.shapes[key] = new
-        cx.hints.changed |= old is not None
+        cx.hints.changes += old is not None
     return new
 
 

@@ -152,6 +152,8 @@ def apply(cx: Context, function: Value, arguments: Sequence[Value], named: Mappi
             if cx.in_prelude and not place.rule:
                 cx.place = Place(cx.rules.get(id(function.value), ""), "", 0)
             try:
+                if cx.place.rule and not place.rule:
+                    return cx.settled(partial(_apply_known, cx, function.value, arguments, named))
                 return _apply_known(cx, function.value, arguments, named)
             finally:
                 cx.place = place
