@@ -1,4 +1,5 @@
 import compileall
+import gc
 import os
 import signal
 import subprocess
@@ -24,6 +25,12 @@ def pytest_configure(config):
     if sys.dont_write_bytecode:  # compile once, or hundreds of subprocesses would each parse the package
         for package in "fminimax", "games":
             compileall.compile_dir(ROOT / package, quiet=1)
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector from looking again and again at the test modules, and at objects that die young."""
+    gc.freeze()
+    gc.set_threshold(10_000)
 
 
 @pytest.fixture(autouse=True)

@@ -150,9 +150,10 @@ def test_the_compiler_is_not_charged_to_the_job(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("engine", ["python", "compiled"])
-@pytest.mark.parametrize(("size", "fits"), [((4, 4), True), ((7, 6), False)])
-def test_another_threads_memory_is_not_charged_to_the_job(tmp_path, engine, size, fits):
+@pytest.mark.parametrize(("engine", "small", "most"), [("python", (4, 3), 10), ("compiled", (4, 4), 60)])
+@pytest.mark.parametrize("fits", [True, False])
+def test_another_threads_memory_is_not_charged_to_the_job(tmp_path, engine, small, most, fits):
+    size = small if fits else (7, 6)
     job = f"""
         hoard = []
 
@@ -164,12 +165,12 @@ def test_another_threads_memory_is_not_charged_to_the_job(tmp_path, engine, size
 
         import fminimax.control.budget
         fminimax.control.budget._SECONDS_BETWEEN_REPORTS = 0.001  # so that there is one, however quick the machine
-        attempt(lambda: solve(connect_four{size}, memory=60_000_000, engine={engine!r}, progress=progress))
+        attempt(lambda: solve(connect_four{size}, memory={most}_000_000, engine={engine!r}, progress=progress))
         assert hoard
     """
     message, megabytes = in_a_process(tmp_path, job)
     assert (message is None) == fits
-    assert 200 < megabytes < 200 + 2 * 60 + 200 * (engine == "compiled")
+    assert 200 < megabytes < 200 + 2 * most + 200 * (engine == "compiled")
 
 
 @pytest.mark.slow
@@ -208,19 +209,23 @@ def test_a_bad_limit_is_refused(options):
 def advice(game, **options):
     with pytest.raises(LimitError) as caught:
         solve(game, **options)
-    return {
-        word for word in ("canonical", "compiled", "prove", "search", "workdir", "counter") if word in str(caught.value)
-    }
+    return remedies(str(caught.value))
+
+
+def remedies(message):
+    return {word for word in ("canonical", "compiled", "prove", "search", "workdir", "counter") if word in message}
 
 
 @pytest.mark.slow
-def test_a_limit_suggests_only_what_can_help():
+def test_a_limit_suggests_only_what_can_help(tmp_path):
     morris = replace(three_mens_morris(), canonical=None)
     counting = replace(ENDLESS_MOVES, moves=lambda n: [1], outcome=lambda n: None)
     assert advice(tic_tac_toe(), limit=500) == {"prove", "search"}
     assert advice(morris, limit=5000) == {"canonical", "search"}
     assert advice(counting, limit=5000) == {"canonical", "prove", "search", "counter"}
-    assert advice(connect_four(), memory=5_000_000, engine="python") == {"compiled", "prove", "search", "workdir"}
+    # In this process the job would first fill all the memory that earlier tests have freed, which takes minutes.
+    message, _ = in_a_process(tmp_path, "attempt(lambda: solve(connect_four(), memory=5_000_000, engine='python'))")
+    assert remedies(message) == {"compiled", "prove", "search", "workdir"}
     assert advice(replace(connect_four(), stage=None), memory=20_000_000, engine="compiled") == {"prove", "search"}
 
 
