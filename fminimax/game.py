@@ -42,7 +42,7 @@ class Game(Generic[State, Move]):
     pace(state):       `(win, loss, last)`: with best play, a win for the player to move takes at least `win` plies,
                        a loss at least `loss`, and neither more than `last`.
     candidates(state): some of the legal moves, with at least one best move among them.
-    stage(state):      an int that rises with every move.
+    stage(state):      an int that no move lowers, such as the number of pieces placed or captured.
 
     Advice and notation never change an exact answer.
 

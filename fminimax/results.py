@@ -63,13 +63,15 @@ class Stats:
 class Progress:
     """A report from a running job, which is given to its `progress` function.
 
-    activity:           what it is doing, such as "compiling", "solving", "proving" or "deepening", or on disk
-                        "listing" or "valuing".
+    activity:           what it is doing, such as "compiling", "solving", "proving" or "deepening". A compiled
+                        solve with cycles, and any solve on disk, is first "listing" and then "valuing".
     positions, seconds: the work and the time so far.
     stage, disk_bytes:  the current stage and the bytes of the working files, when it solves on disk.
     bounds:             in a proof, the least and the greatest value that the position may still have.
     settled, moves:     in a proof, how many of the position's moves the search under way has settled, and how many
                         it has. A proof takes a few searches, and each counts from 0.
+    round, decided:     where positions repeat, the round of listing or valuing that is under way, from 1, and the share
+                        of the positions that valuing has decided.
     """
 
     activity: str
@@ -81,6 +83,8 @@ class Progress:
     bounds: tuple[Value, Value] | None = None
     settled: int | None = None
     moves: int | None = None
+    round: int | None = None
+    decided: float | None = None
 
 
 @dataclass(frozen=True)

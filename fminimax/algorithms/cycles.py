@@ -19,7 +19,7 @@ def solve_into(
     table: MutableMapping[State, Score], game: Game[State, Any], roots: Sequence[State], budget: Budget
 ) -> None:
     """Add to `table` all that is reachable from `roots` and not yet in it."""
-    budget.remedies -= {"prove", "workdir"}  # neither helps where positions repeat
+    budget.remedies.discard("prove")  # it does not help where positions repeat
     states, graph = _explore(table, game, roots, budget)
     budget.reserve(8 * len(graph.target) + 150 * graph.nodes)
     culprit = analyse(graph)

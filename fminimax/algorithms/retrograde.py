@@ -11,7 +11,11 @@ DONE = -1  # a count of open moves
 
 
 class Graph(NamedTuple):
-    """The edges of node n are first[n] up to first[n + 1]. A node without edges already has its value and plies."""
+    """The edges of node n are first[n] up to first[n + 1]. A node without edges already has its value and plies.
+
+    Any other node starts with 0 for both, or with the worth of a move that has been left out and leads to no node here.
+    Its plies are then at least 1.
+    """
 
     nodes: int
     rewarded: int  # 1 when `reward` is filled in
@@ -128,7 +132,7 @@ def settle(graph: Graph, work: Work, start: int, end: int) -> int:
 
 def note_best_exit(graph: Graph, work: Work, node: int) -> int:
     """Put the node's best move out of its component in its value and plies, and count its open moves."""
-    inside, found = 0, False
+    inside, found = 0, graph.plies[node] > 0
     for edge in range(graph.first[node], graph.first[node + 1]):
         after = graph.target[edge] >> 1
         if work.component[after] == work.component[node]:

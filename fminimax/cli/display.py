@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Mapping
 from fractions import Fraction
-from math import inf
+from math import floor, inf
 from typing import TYPE_CHECKING, Any, Self
 
 import click
@@ -109,6 +109,8 @@ def _progress_line(progress: Progress) -> str:
     stage = "" if progress.stage is None else f" stage {progress.stage}"
     disk = "" if progress.disk_bytes is None else f", {in_bytes(progress.disk_bytes)} on disk"
     work = f"{progress.positions:,} positions, {progress.seconds:.0f} s"
+    stage += "" if progress.round is None else f", round {progress.round}"
+    work += "" if progress.decided is None else f", {floor(1000 * progress.decided) / 10}% decided"
     return f"{progress.activity.capitalize()}{stage}: {work}{disk}{_findings(progress)}"
 
 

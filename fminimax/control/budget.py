@@ -87,6 +87,8 @@ class Budget:
         self.compile_seconds = 0.0
         self.tasks = Tasks()
         self.findings: Findings | None = None
+        self.round: int | None = None  # these two are for reports
+        self.decided: float | None = None
         self.referee: Callable[[], object] | None = None  # while two engines share the job, `check` ends by calling it
         self._others = 0  # the positions of the engine whose turn it is not
         self.alarm = inf  # `tick` calls `check` at once past this many positions
@@ -158,9 +160,12 @@ class Budget:
         """Tell the `progress` callback now."""
         self._next_report = perf_counter() + _SECONDS_BETWEEN_REPORTS
         if self.progress:
-            report = Progress(self.activity, max(positions, self._others), self.seconds)
+            report = self._progress(max(positions, self._others))
             is_proof = self.activity in ("proving", "deepening")
             self.progress(self.findings.added_to(report) if self.findings and is_proof else report)
+
+    def _progress(self, positions: int) -> Progress:
+        return Progress(self.activity, positions, self.seconds, round=self.round, decided=self.decided)
 
     def findings_about(self, state: object) -> Findings | None:
         """The findings, if they are about this very state."""
@@ -239,11 +244,13 @@ class Budget:
         self.remedies -= {"compiled", "workdir"}  # they hold the same positions
         return LimitError(f"The job needs more than {self.limit:,} positions. Raise the limit. {self.advice()}")
 
-    def out_of_memory(self) -> LimitError:
-        """The error for a job that does not fit."""
+    def out_of_memory(self, forecast: str = "") -> LimitError:
+        """The error for a job that does not fit. A `forecast` is a sentence on what it would need."""
         self.is_full = True
         most = f"the {in_bytes(self.memory.most)} of memory that it may use" if self.memory.most else "memory"
-        return LimitError(f"After {self.positions:,} positions the job does not fit in {most}. {self.advice()}")
+        return LimitError(
+            f"After {self.positions:,} positions the job does not fit in {most}. {forecast}{self.advice()}"
+        )
 
     def advice(self) -> str:
         """What may help this job, with any sign that its game never ends."""

@@ -23,7 +23,7 @@ class Allowance:
     """
 
     def __init__(self, most: int | None) -> None:
-        self.most = most
+        self.most, self.is_given = most, most is not None
         self._growth = self._sure = 0.0
         self._last = None if most is None else _reading()
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from fminimax.control.budget import Budget
 from fminimax.disk.work_files import RESUME
@@ -14,10 +15,11 @@ _SECONDS_BETWEEN_REPORTS = 0.1
 class DiskBudget(Budget):
     """`written` and `freed` count bytes on disk. One thread adds to each."""
 
-    def __init__(self, limit: int | None, progress: Callable[[Progress], object] | None) -> None:
+    def __init__(self, limit: int | None, progress: Callable[[Progress], object] | None, has_stages: bool) -> None:
         super().__init__(limit, None, progress)
         self.stage: int | None = None
         self.written = self.freed = 0
+        self._has_stages = has_stages
         self._reported = "", 0.0
 
     def check_limit(self) -> None:
@@ -35,4 +37,5 @@ class DiskBudget(Budget):
         self._reported = self.activity, time.perf_counter()
         if self.progress:
             disk = max(0, self.written - self.freed)
-            self.progress(Progress(self.activity, positions, self.seconds, stage=self.stage, disk_bytes=disk))
+            stage = self.stage if self._has_stages else None
+            self.progress(replace(self._progress(positions), stage=stage, disk_bytes=disk))

@@ -15,7 +15,8 @@ from fminimax.disk.work_files import RESUME
 from fminimax.errors import FminimaxError, StorageError
 from fminimax.native.partitions import Trapped
 
-_BUDGET = 512_000_000
+DEFAULT_MEMORY = 512_000_000
+
 _WORKER_THREAD_BUDGET = 256_000_000
 _LEAST_THREAD_BUDGET = 32_000_000  # unless `threads` asks for more threads than that allows
 _BUNDLES_PER_THREAD, _MOST_IN_A_BUNDLE = 2, 16  # Dask takes milliseconds over each thing that it is sent
@@ -24,21 +25,30 @@ _SECONDS_TO_WAIT = 0.1
 
 
 class Runner:
-    """Runs the tasks of one job. `width` of them run at once, and each may take `allowance` bytes."""
+    """Runs the tasks of one job. `width` of them run at once, and each may take `allowance` bytes.
+
+    copies: how many of a thing that all tasks read are held within one `memory`. A worker's threads share none.
+    """
 
     def __init__(self, job: DiskJob, threads: int | None, memory: int | None, client: Any) -> None:
-        self._job, self._client = job, client
+        self._job, self._client, self.is_cluster, self.copies = job, client, client is not None, 1
         if client is None:
-            memory = memory or min(_BUDGET, machine.memory_available() // 2)
+            memory = memory or min(DEFAULT_MEMORY, machine.memory_available() // 2)
             self.width = threads or max(1, min(machine.cores(), memory // _LEAST_THREAD_BUDGET))
             self.allowance = memory // self.width
         else:
             with self._explained():
                 workers = list(client.nthreads().values()) or [1]
             self.width, self.allowance = sum(workers), memory // max(workers) if memory else _WORKER_THREAD_BUDGET
+            self.copies = max(workers)
         self._threads = ThreadPoolExecutor(self.width if client is None else 1)
         self._running: set[Future[Any]] = set()
         self._cluster: Executor | None = None if client is None else client.get_executor(pure=False, retries=_RETRIES)
+
+    @property
+    def memory(self) -> int:
+        """The bytes that the caller may take, and on a cluster each task."""
+        return max(_LEAST_THREAD_BUDGET, self.allowance * (1 if self.is_cluster else self.width))
 
     def close(self) -> None:
         """Stop the tasks that are running, and wait for those in this process."""

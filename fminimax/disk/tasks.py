@@ -5,6 +5,10 @@
     nodes_STAGE_PART         the distinct keys, their outcomes, and the number that each arriving key was given
     answers_STAGE_PART       the score of each arriving key, a section for each source
     sorted_STAGE_PART        its blocks, as the stored format has them, and the scores that their codes stand for
+    scores_STAGE_PART        in place of that, in a game with tiers: its keys, their codes, and the scores
+
+After a stage's first wave, the nodes are only the new keys, and an answer is the number of a position. That is its
+number in the stage if an earlier wave has it, and otherwise its number in the partition, with all bits inverted.
 
 A partition is a range of buckets. So a source's answers, taken partition by partition, are in the order of its moves.
 """
@@ -13,13 +17,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fminimax.compiler.abi import UNBOUNDED
 from fminimax.disk.work_files import BYTES, LABEL, WorkFiles, named
 from fminimax.native.partitions import PartitionKernels
+from fminimax.native.score_codes import check_width
 from fminimax.packing.entries import Ints, ScoreCodec, Words
 from fminimax.packing.packed_scores import Chunk, numbered
 from fminimax.storage.blocks import Blocks, Run
@@ -29,9 +34,17 @@ from fminimax.storage.sorting import run_of
 KEYS, OUTCOMES, NUMBERS, PIECES = range(4)  # the sections of nodes
 LINKS, REWARDS = range(2)  # of links
 BLOCKS, FIRSTS, RECORDS, SIZES, SCORES = range(5)  # of sorted
+CODES, DISTINCT = 1, 2  # of scores, after the KEYS
 ROOTS = -1  # the partition that the roots seem to come from
 
 _GROUP = 1 << 14  # keys that are numbered together
+
+
+class _Unsent(dict[str, Any]):
+    """A dict that is empty when it arrives in another process."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Unsent, ()
 
 
 @dataclass(frozen=True)
@@ -42,6 +55,7 @@ class DiskJob:
     native: PartitionKernels
     bits: int
     stop: Ints = field(default_factory=lambda: np.zeros(1, np.int64))
+    at_hand: dict[str, Any] = field(default_factory=_Unsent)  # the contents of some files, which need not be read
 
 
 class Source(NamedTuple):
@@ -61,8 +75,9 @@ class Source(NamedTuple):
 
 
 class Shape(NamedTuple):
-    """How a stage is divided, how finely it sorts its moves, and how many of those it holds at once."""
+    """The partitions of a wave, how finely it sorts its moves, and how many of those it holds at once."""
 
+    first: int
     partitions: int
     buckets: int
     capacity: int
@@ -79,10 +94,10 @@ class Listed(NamedTuple):
 
 
 class Inquiry(NamedTuple):
-    """Where the answers to a source are: at this label, in each partition of a stage."""
+    """Where the answers to a source are: at this label, in each of some partitions of a stage."""
 
     stage: int
-    partitions: int
+    parts: range
     label: int
 
 
@@ -97,12 +112,26 @@ def write_moves(
     return [Source(origin, target, buckets, *span) for target, *span in spans], size
 
 
-def list_partition(job: DiskJob, stage: int, part: int, shape: Shape, sources: Sequence[Source]) -> Listed:
-    """Find the distinct positions among the keys that arrive here, and write out their moves."""
-    arrivals, cuts = _arrivals(job, part, shape.partitions, sources)
+def list_partition(
+    job: DiskJob, stage: int, part: int, shape: Shape, sources: Sequence[Source], earlier: Sequence[tuple[int, int]]
+) -> Listed:
+    """Find the new positions among the keys that arrive here, and write out their moves.
+
+    earlier: the partitions of earlier waves that may have the same keys, each with the number of its first position.
+    """
+    arrivals, cuts = _arrivals(job, part - shape.first, shape.partitions, sources)
     keys, numbers = job.native.numbered(arrivals, cuts)
+    count, largest, size = len(arrivals), 0, 0
     del arrivals
-    outcomes, largest, size = np.empty(len(keys), np.int64), 0, 0
+    if earlier:
+        old = ((base, job.parts.read(named("nodes", stage, each), KEYS, np.uint64)) for each, base in earlier)
+        known = job.native.recognised(keys, shape.partitions, old, job.stop)
+        keys, known[known < 0] = keys[known < 0], ~np.arange(np.count_nonzero(known < 0))
+        size, numbers = (
+            job.parts.write(named("answers", stage, part), np.split(known[numbers], cuts[:-1, -1])),
+            known[:0],
+        )
+    outcomes = np.empty(len(keys), np.int64)
     batches: list[list[Source]] = []
     for batch in job.native.batches(keys, stage, outcomes, shape.buckets, shape.capacity, job.stop):
         place = stage, part, len(batches)
@@ -113,7 +142,7 @@ def list_partition(job: DiskJob, stage: int, part: int, shape: Shape, sources: S
         del batch
     size += job.parts.write(named("nodes", stage, part), [keys, outcomes, numbers, cuts[:, -1]])
     largest = max(largest, int(outcomes.max(initial=0)) >> 1, -(int(outcomes.min(initial=0)) >> 1))
-    return Listed(len(keys), len(numbers), largest, size, batches)
+    return Listed(len(keys), count, largest, size, batches)
 
 
 def _arrivals(job: DiskJob, part: int, partitions: int, sources: Sequence[Source]) -> tuple[Words, Ints]:
@@ -138,7 +167,7 @@ def _arrivals(job: DiskJob, part: int, partitions: int, sources: Sequence[Source
 
 
 def value_partition(
-    job: DiskJob, stage: int, part: int, batches: Sequence[Sequence[Inquiry]], codec: ScoreCodec, kind: str
+    job: DiskJob, stage: int, part: int, batches: Sequence[Sequence[Inquiry]], codec: ScoreCodec, kind: str, sorts: bool
 ) -> int:
     """Score a partition from its children's answers, and answer its parents in `kind`. Returns the bytes written."""
     parts, nodes, step = job.parts, named("nodes", stage, part), codec.step
@@ -150,19 +179,40 @@ def value_partition(
     for batch, inquiries in enumerate(batches):
         name = named("links", stage, part, batch)
         links, rewards = parts.read(name, LINKS, np.int32), parts.read(name, REWARDS, np.int32)
-        places = [(named("answers", to, each), label) for to, count, label in inquiries for each in range(count)]
+        places = [(named("answers", to, each), label) for to, others, label in inquiries for each in others]
         pieces = parts.read_each(places, kind)
         if sum(map(len, pieces)) != len(links):
             raise parts.damaged(name)
         job.native.back_up(scores, np.concatenate(pieces, dtype=np.int64), links, rewards, step)
-    narrow = scores.astype(kind)
-    answers = narrow.take(parts.read(nodes, NUMBERS, np.int32))
-    size = parts.write(named("answers", stage, part), np.split(answers, parts.read(nodes, PIECES, np.int64)[:-1]))
+    size = answer(job, stage, part, scores, kind)
+    if not sorts:
+        return size + write_scores(job, stage, part, scores)
     codes, distinct = numbered(scores)
-    del answers, scores
+    del scores
     keys = parts.read(nodes, KEYS, np.uint64).reshape(-1, job.native.words)
     _, (blocks,) = run_of(Chunk(keys, codes, list(map(codec.score, distinct.tolist()))), job.bits)
     return size + parts.write(named("sorted", stage, part), [*blocks, distinct])
+
+
+def answer(job: DiskJob, stage: int, part: int, scores: Ints, kind: str) -> int:
+    """Write the score of each key that arrived at a partition. Returns the bytes written."""
+    read = partial(job.parts.read, named("nodes", stage, part))
+    answers = scores.astype(kind).take(read(NUMBERS, np.int32))
+    return job.parts.write(named("answers", stage, part), np.split(answers, read(PIECES, np.int64)[:-1]))
+
+
+def write_scores(job: DiskJob, stage: int, part: int, scores: Ints) -> int:
+    """Keep the scores of a partition in a game with tiers, for `chunk`. Returns the bytes written."""
+    (codes, distinct), keys = numbered(scores), job.parts.read(named("nodes", stage, part), KEYS, np.uint64)
+    check_width(distinct)
+    return job.parts.write(named("scores", stage, part), [keys, codes, distinct])
+
+
+def chunk(job: DiskJob, stage: int, part: int, codec: ScoreCodec) -> Chunk:
+    """A valued partition of a game with tiers."""
+    read = partial(job.parts.read, named("scores", stage, part))
+    scores = list(map(codec.score, read(DISTINCT, np.int64).tolist()))
+    return Chunk(read(KEYS, np.uint64).reshape(-1, job.native.words), read(CODES, np.int64), scores)
 
 
 def sorted_run(job: DiskJob, stage: int, part: int, codec: ScoreCodec) -> Run:

@@ -27,14 +27,14 @@ from fminimax.packing.entries import Ints, Words
 from fminimax.storage.files import replacing
 
 LABEL, START, BYTES, CHECKSUM = range(4)
-VERSION = 2  # of the layout of these files
+VERSION = 3  # of the layout of these files
 RESUME = "What is finished is kept, and the same call resumes from it."
 
 _ROW = 4
 _COMPRESSED_BYTES = 4  # `write` compresses ints of this size or more
 _CODEC = Blosc("lz4", clevel=1, shuffle=Blosc.BITSHUFFLE)
 _MOST_BYTES = 1 << 36  # in a file
-_OURS = re.compile(r"(moves|links|nodes|answers|sorted)(_-?\d+)+(\.[0-9a-f]{8}\.part)?")
+_OURS = re.compile(r"(moves|links|nodes|answers|sorted|scores|edges|decided|codes)(_-?\d+)+(\.[0-9a-f]{8}\.part)?")
 
 
 def named(kind: str, *numbers: int) -> str:

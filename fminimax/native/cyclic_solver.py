@@ -1,187 +1,137 @@
-"""Drive the compiled exploration and retrograde analysis of a game whose positions repeat."""
+"""Solve a game whose positions repeat, in memory: list its graph, and then value it."""
 
 from typing import Any
 
 import numpy as np
 
 from fminimax.algorithms.cycles import endless_reward
-from fminimax.compiler.abi import FINISHED, NO_ROOM, PAUSED
-from fminimax.control.tasks import in_background, wait_for
 from fminimax.core import rules
-from fminimax.errors import RuleError
-from fminimax.native.arrays import enlarged, zeros
-from fminimax.native.frames import (
-    CAPACITY,
-    EDGES,
-    HEAD,
-    ID_CAPACITY,
-    MOST_EDGES,
-    MOST_NODES,
-    NODES,
-    NUMBERED,
-    ROOM,
-    STEP,
-)
-from fminimax.native.growing_table import GrowingTable
-from fminimax.native.linking import Kernel
+from fminimax.errors import LimitError, RuleError
+from fminimax.native.arrays import zeros
+from fminimax.native.graph_store import GraphStore
+from fminimax.native.kernels.graph_abi import MOST_NODES, STEP
+from fminimax.native.linking import prepare
+from fminimax.native.listing import Listing
 from fminimax.native.program import Program
-from fminimax.native.recoding import recoded
 from fminimax.native.rounds import Rounds
-from fminimax.packing.entries import Entries, Ints, ScoreCodec, Words
-
-_MOST_NODES = 1 << 30  # twice a node's number fits in 32 bits
-_FIRST_SIZE = 1 << 12
-_PIECE = 1 << 20
+from fminimax.native.score_codes import too_wide
+from fminimax.native.spool import DiskFull
+from fminimax.native.sweeps import RewardOnCycle, TooLarge, Valuation, compile_sweeps
+from fminimax.packing.entries import Ints, ScoreCodec
+from fminimax.packing.layouts import Misfit
+from fminimax.packing.numbered_scores import PADDING, NumberedScores, key_bytes
+from fminimax.packing.packed_scores import HashedScores
 
 
 class CyclicSolver:
-    """Adds to a table all that is reachable from `starts` and not yet in it.
+    """Finds the scores of all that is reachable from `starts`, and keeps those that are `solved` already.
 
-    The graph is as in `retrograde.Graph`, with the key of each node, and scores in place of values and plies. What has
-    been listed of it, or found from it, is kept when the program is widened.
+    It keeps its work when the program is widened, and when the budget ends its turn.
     """
 
-    def __init__(self, program: Program, rounds: Rounds, starts: dict[Any, Any]) -> None:
-        self._program, self._rounds, self._starts = program, rounds, starts
-        self._counts = np.zeros(ROOM + 1, np.int64)
-        self._form: tuple[Entries, ScoreCodec] | None = None  # of the keys, and of the scores and rewards
-        self._results: tuple[Ints, Any] | None = None  # the value and the plies of each node
+    def __init__(self, program: Program, rounds: Rounds, starts: dict[Any, Any], solved: HashedScores) -> None:
+        prepare("breadth_first", "sweeps")
+        program.budget.remedies.discard("prove")  # it does not help where positions repeat
+        self._program, self._rounds, self._starts, self._codec = program, rounds, starts, _codec(program)
+        self._store = store = GraphStore(program, rounds)
+        with program.budget.in_one_turn():
+            store.make_room_for_nodes(len(solved) + len(starts))
+            for keys, codes, scores in solved.chunks():
+                store.nodes.add(keys)
+                store.codes.extend(count := store.nodes.count)
+                store.codes.decide(slice(count - len(keys), count), self._numbers(scores)[codes])
+                program.budget.check()
+            store.nodes.add(program.entries.keys(starts))
+            store.codes.extend(store.nodes.count)
+        self._roots = range(len(solved), store.nodes.count)
+        self._listing = Listing(program, rounds, store, len(solved))
+        self._valuation: Valuation | None = None
 
-    def solve_into(self, table: GrowingTable) -> None:
+    def solve(self) -> NumberedScores:
         """Start, or carry on."""
-        budget = self._program.budget
-        budget.remedies -= {"prove", "workdir"}  # neither helps where positions repeat
-        if self._form is None:
-            self._begin(table)
-        elif self._form != (table.entries, table.codec):
-            self._carry_over(table, *self._form)
-        self._form = table.entries, table.codec
-        if self._results is None:
-            self._explore(table)
-            analyse = self._program.kernel("breadth_first.analyse", self._program.NO_RULES)
+        program, store, nodes = self._program, self._store, self._store.nodes
+        budget, activity = program.budget, program.budget.activity
+        try:
+            if self._valuation is None:
+                budget.activity = "listing"
+                self._list()
+                nodes.drop_index()
+                stake = int(np.abs(store.codes.scores[1:]).max(initial=0)) - 1
+                self._valuation = Valuation(store, store.codes, program.game, budget, stake)
+            compile_sweeps(program)
             with budget.in_one_turn():
-                self._results = self._analysed(analyse, table)
-            del self._first, self._scores, self._target, self._reward
-        keys, (value, plies), step = self._listed_keys(table.entries), self._results, table.codec.step
-        if not _fit(value, plies, step):
-            self._program.widen_scores()
-        with budget.in_one_turn():
-            table.make_room(len(keys))
-            for piece in _pieces(len(keys)):
-                table.add(keys[piece], value[piece] * step - np.sign(value[piece]) * plies[piece])
-                budget.tick(max(len(keys), table.count))
-
-    def _begin(self, table: GrowingTable) -> None:
-        size, roots = _FIRST_SIZE + len(self._starts), table.entries.keys(self._starts)
-        self._keys, self._first, self._scores = zeros(size * roots.shape[1], np.uint64), zeros(size + 1), zeros(size)
-        self._target, self._reward = zeros(size, np.int32), zeros(size * self._program.scoring.has_points)
-        self._keys[: roots.size], self._counts[NODES] = roots.reshape(-1), len(roots)
-
-    def _carry_over(self, table: GrowingTable, entries: Entries, codec: ScoreCodec) -> None:
-        """Bring the graph from that form to the table's. Nothing changes until nothing more can fail."""
-        program, old, words = self._program, self._listed_keys(entries), table.entries.words
-        program.budget.reserve(8 * words * len(old))
-        keys = zeros(len(self._keys) // entries.words * words, np.uint64)
-        for piece in _pieces(len(old)):
-            keys.reshape(-1, words)[: len(old)][piece] = recoded(program, entries.layout, old[piece])
-            program.budget.check()
-        if self._results is None:
-            scores = self._scores[: self._counts[HEAD]]
-            value, plies = _split(scores, codec.step)
-            if not _fit(value := table.units(value, codec), plies, table.codec.step):
-                program.widen_scores()
-            scores[:] = value * table.codec.step - np.sign(value) * plies
-            self._reward[: self._counts[EDGES]] *= table.codec.scale // codec.scale
-        else:
-            self._results = table.units(self._results[0], codec), self._results[1]
-        self._keys = keys
-
-    def _listed_keys(self, entries: Entries) -> Words:
-        return self._keys.reshape(-1, entries.words)[: self._counts[NODES]]
-
-    def _explore(self, table: GrowingTable) -> None:
-        program, rounds, counts, words = self._program, self._rounds, self._counts, table.entries.words
-        kernel, memory, budget = program.kernel("breadth_first.explore"), program.memory(), program.budget
-        out, rounds.control[CAPACITY], rounds.control[STEP] = zeros(_FIRST_SIZE), table.capacity, table.codec.step
-        numbers, counts[NUMBERED] = zeros(3 * len(self._scores) // 2 * words), 0
-        while True:
-            most_nodes, most_edges = len(self._scores), len(self._target)
-            if most_nodes >> table.entries.payload_bits:  # a payload holds a node's number
-                program.widen_scores()
-            sizes = most_nodes, most_edges, len(numbers) // words, len(out)
-            counts[[MOST_NODES, MOST_EDGES, ID_CAPACITY, ROOM]] = sizes
-            graph = self._keys, self._first, self._scores, self._target, self._reward, program.scoring.has_points
-            (status,) = rounds.round([kernel.bound(rounds.control, counts, table.words, numbers, memory, out, *graph)])
-            budget.tick(max(int(counts[NODES]), table.count))
-            if status == FINISHED:
-                return
-            if status not in (PAUSED, NO_ROOM):
-                self._recover(status)
-            elif status == NO_ROOM and most_nodes - counts[NODES] < len(out):
-                if 2 * most_nodes > _MOST_NODES:
-                    raise budget.out_of_memory()
-                budget.reserve(numbers.nbytes)
-                budget.hold(self._keys.nbytes + self._first.nbytes + self._scores.nbytes)
-                self._keys, self._scores = _doubled(self._keys), _doubled(self._scores)
-                self._first = enlarged(self._first, 2 * most_nodes + 1)
-                numbers, counts[NUMBERED] = zeros(3 * most_nodes * words), 0
-            elif status == NO_ROOM and most_edges - counts[EDGES] < len(out):
-                budget.hold(self._target.nbytes + self._reward.nbytes)
-                self._target, self._reward = _doubled(self._target), _doubled(self._reward)
-            elif status == NO_ROOM:
-                budget.reserve(out.nbytes)
-                out = zeros(2 * len(out))
-
-    def _analysed(self, analyse: Kernel, table: GrowingTable) -> tuple[Ints, Any]:
-        program, nodes, edges = self._program, int(self._counts[NODES]), int(self._counts[EDGES])
-        program.budget.reserve(4 * edges + 56 * nodes)
-        (value, plies), stop = _split(self._scores[:nodes], table.codec.step), np.zeros(1, np.int64)
-        call = analyse.bound(
-            *(nodes, program.scoring.has_points, self._first, self._target, self._reward, value, plies),
-            *(stop, zeros(nodes + 2), zeros(edges, np.int32), *(zeros(nodes, np.int32) for _ in range(5))),
-        )
-        try:
-            wait_for(analysis := in_background(call), program.budget.check)
+                budget.activity = "valuing"
+                self._valuation.run()
+                store.spool.clear()
+                nodes.enlarge(nodes.count)
+                nodes.complete_index()
+        except RewardOnCycle as found:
+            raise endless_reward(program.game, *map(nodes.state, found.args)) from None
+        except TooLarge as error:
+            budget.is_full = True
+            raise error.as_limit(1, nodes.size + store.codes.size, "") from None
+        except DiskFull as error:
+            raise store.disk_full(*error.args) from error.__cause__
+        except (KeyboardInterrupt, LimitError):  # the traceback would keep the file for as long as somebody holds it
+            self._drop_edges()
+            raise
         finally:
-            stop[0] = 1
-        if (culprit := analysis.result()) >= 0:
-            node = int(np.searchsorted(self._first[: nodes + 1], culprit, "right")) - 1
-            raise endless_reward(program.game, self._state(node), self._state(self._target[culprit] >> 1))
-        return value, plies
+            budget.activity, budget.round, budget.decided = activity, None, None
+        keys = nodes.keys[: nodes.count * key_bytes(nodes.layout) + PADDING]
+        codes = store.codes.codes[: nodes.count]
+        return NumberedScores(nodes.layout, self._codec, keys, nodes.index, codes, store.codes.scores)
 
-    def _recover(self, code: int) -> None:
-        """`Program.recover` for the node at the head. A node's parent is the node whose edge first reached it."""
-        program, node = self._program, int(self._counts[HEAD])
+    def _list(self) -> None:
+        program, store = self._program, self._store
+        self._listing.pause()
+        if store.nodes.layout != program.layout:
+            store.nodes.drop_index()
+            if not store.make_room(store.nodes.count * key_bytes(program.layout)):
+                raise store.out_of_memory()
+            store.nodes.recode()
+        if (old := self._codec) != _codec(program):
+            self._codec = _codec(program)
+            store.codes.scores[1:] = self._numbers([old.score(score) for score in store.codes.scores[1:].tolist()])
+            if program.scoring.has_points:  # the rewards in the records are in the old units
+                self._drop_edges()
+        while self._listing.head < store.nodes.count:
+            trap = self._listing.advance()
+            program.budget.tick(store.nodes.count)
+            if trap:
+                self._recover(trap, self._listing.head)
+        self._listing.pause()
+
+    def _drop_edges(self) -> None:
+        """The nodes keep their numbers, and are listed again."""
+        self._store.spool.clear()
+        self._listing, self._valuation = Listing(self._program, self._rounds, self._store, self._roots.start), None
+
+    def _numbers(self, scores: Any) -> Ints:
         try:
-            program.recover(code, self._state(node))
+            return np.array([self._codec.number(score) for score in scores], np.int64)
+        except (Misfit, OverflowError):
+            raise too_wide() from None
+
+    def _recover(self, code: int, node: int) -> None:
+        """`Program.recover` for a node. A node's parent is the first that leads to it."""
+        program, store = self._program, self._store
+        try:
+            program.recover(code, store.nodes.state(node))
         except RuleError as error:
-            newest, trail = np.maximum.accumulate(self._target[: self._counts[EDGES]] >> 1), [node]
-            while trail[-1] >= len(self._starts):
-                edge = np.searchsorted(newest, np.int32(trail[-1]))
-                trail.append(int(np.searchsorted(self._first[: node + 1], edge, "right")) - 1)
-            states = [self._state(each) for each in reversed(trail)]
+            self._listing.pause()
+            store.nodes.drop_index()
+            parents, trail = zeros(store.nodes.count, np.int32), [node]
+            parents[:] = MOST_NODES
+            with program.budget.in_one_turn():
+                find_parents = program.kernel("breadth_first.find_parents", program.sizes)
+                for block in store.blocks():
+                    find_parents(block, len(block), 1 + program.scoring.has_points, parents)
+            while trail[-1] not in self._roots:
+                trail.append(int(parents[trail[-1]]))
+            states = [store.nodes.state(each) for each in reversed(trail)]
             rules.located(error, program.game, self._starts[states[0]], states)
             raise
 
-    def _state(self, node: int) -> Any:
-        entries = self._program.entries
-        return entries.state(self._listed_keys(entries)[node])
 
-
-def _split(scores: Ints, step: int) -> tuple[Ints, Any]:
-    """The value and the plies of each score."""
-    value = (scores + step // 2) // step
-    return value, np.abs(scores - value * step).astype(np.int32)
-
-
-def _fit(value: Ints, plies: Any, step: int) -> bool:
-    """Whether these values and plies can be put together as scores."""
-    return 2 * int(plies.max(initial=0)) < step and int(np.abs(value).max(initial=0)) * step < 1 << 62
-
-
-def _pieces(count: int) -> list[slice]:
-    return [slice(start, start + _PIECE) for start in range(0, count, _PIECE)]
-
-
-def _doubled(array: Any) -> Any:
-    return enlarged(array, 2 * len(array))
+def _codec(program: Program) -> ScoreCodec:
+    return ScoreCodec(STEP, program.scale, program.infinity)

@@ -30,6 +30,3 @@ BATCH = 64  # entries inserted together; the scratch space for them has one more
 EFFORT_BITS = 4  # in a proof's table entry
 RATE_BITS = 16  # of an index into the rates that order moves
 BUSY_SLOTS = 1 << 12
-
-# The counters of an exploration.
-HEAD, NODES, EDGES, MOST_NODES, MOST_EDGES, NUMBERED, ID_CAPACITY, ROOM = range(8)

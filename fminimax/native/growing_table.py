@@ -14,7 +14,7 @@ from fminimax.native.recoding import recoded
 from fminimax.native.rounds import Rounds
 from fminimax.packing.entries import Ints, ScoreCodec, Words
 from fminimax.packing.layouts import Misfit
-from fminimax.packing.packed_scores import HashedScores, PackedScores, numbered
+from fminimax.packing.packed_scores import HashedScores, PackedScores
 from fminimax.packing.table import Table
 
 _FIRST_CAPACITY = 1 << 13
@@ -77,12 +77,6 @@ class GrowingTable:
             self._program.budget.check()
         if known.packed:
             self._add_packed(known.packed)
-
-    def units(self, values: Ints, codec: ScoreCodec) -> Ints:
-        """Values in the units of another codec, in this table's. Widens the program if one does not fit."""
-        codes, distinct = numbered(values)
-        scores = [codec.score(value * codec.step) for value in distinct.tolist()]
-        return (self._numbers(scores) // self.codec.step)[codes]
 
     def frozen(self) -> HashedScores:
         slots = self.words.view(np.uint64).reshape(-1, self.entries.words)

@@ -1,6 +1,6 @@
 """Native work on one partition of one stage. It needs no Python rules, so it can be sent to another process."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self, TypeAlias
 
@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from fminimax.compiler.abi import FINISHED, NO_ROOM, PAUSED
 from fminimax.native.arrays import rule_memory, zeros
+from fminimax.native.kernels.graph_abi import BEST, HEADER, LENGTH
+from fminimax.native.kernels.graph_abi import NODE as RECORD_NODE
 from fminimax.native.kernels.partition_abi import MOST_TARGETS, MOVES, NODE, TARGETS
 from fminimax.native.linking import link, prepare
 from fminimax.native.program import Program
@@ -73,6 +75,20 @@ class PartitionKernels:
         kernel = link("partition_loops.number", self.sizes)
         return keys[: kernel(arrivals, cuts, len(cuts), cuts.shape[1] - 1, slots, len(slots), keys, numbers)], numbers
 
+    def recognised(self, keys: Words, partitions: int, old: Iterable[tuple[int, Words]], stop: Ints) -> Ints32:
+        """The number that each of some distinct keys already has, or -1. They are one of so many partitions.
+
+        old: arrays of keys, each with the number of its first.
+        """
+        slots, known = np.zeros(4 * len(keys) + 1, np.int32), np.full(len(keys), -1, np.int32)
+        link("partition_loops.enter", self.sizes)(keys, len(keys), partitions, slots, len(slots))
+        recognise = link("partition_loops.recognise", self.sizes)
+        for base, others in old if len(keys) else ():
+            if stop[0]:
+                raise Stopped
+            recognise(keys, partitions, slots, len(slots), others, others.size // self.words, base, known)
+        return known
+
     def batches(
         self, keys: Words, stage: int, outcomes: Ints, buckets: int, capacity: int, stop: Ints
     ) -> Iterator[Batch]:
@@ -94,7 +110,7 @@ class PartitionKernels:
         )
         while status != FINISHED:
             cursor[MOVES] = cursor[TARGETS] = 0
-            targets, sizes = np.full(MOST_TARGETS, stage, np.int64), zeros(MOST_TARGETS * buckets, huge=False)
+            targets, sizes = np.zeros(MOST_TARGETS, np.int64), zeros(MOST_TARGETS * buckets, huge=False)
             work = keys, len(keys), stage, outcomes, targets, buckets, sizes, capacity, *moves, rewarded, labels
             while (status := expand(cursor, stop, memory, out, len(out), *work)) == NO_ROOM:
                 out = np.empty(2 * len(out), np.int64)
@@ -111,6 +127,28 @@ class PartitionKernels:
     def back_up(self, scores: Ints, answers: Ints, links: Ints32, rewards: Ints32, step: int) -> None:
         """Raise `scores` to the worth of some moves, whose children's scores are `answers`."""
         link("partition_loops.back_up", "")(len(links), answers, links, rewards, self.has_plies, step, scores)
+
+    def note_exits(self, best: Ints, answers: Ints, links: Ints32, rewards: Ints32) -> None:
+        """The same for moves that leave a tier, in the scores of `graph_abi`."""
+        link("partition_loops.note_exits", "")(len(links), answers, links, rewards, not self.has_plies, best)
+
+    def block_of(
+        self, base: int, unfinished: Any, best: Ints, moves: Sequence[tuple[Ints32, Ints32, Ints32]]
+    ) -> Ints32:
+        """The records of the `unfinished` among the nodes from `base` on. `moves` has links, children and rewards."""
+        lengths = np.zeros(len(best), np.int64)
+        for links, _, _ in moves:
+            lengths += np.bincount(links >> 1, minlength=len(best)) * (1 if self.has_plies else 2)
+        sizes = lengths + HEADER * unfinished
+        block, places = np.empty(sizes.sum(), np.int32), np.cumsum(sizes) - lengths
+        records, best = places[unfinished] - HEADER, best[unfinished]
+        block[records + RECORD_NODE], block[records + LENGTH] = base + np.flatnonzero(unfinished), lengths[unfinished]
+        block[records + BEST], block[records + BEST + 1] = best, best >> 32
+        for links, children, rewards in moves:
+            link("partition_loops.place_edges", "")(
+                len(links), links, children, rewards, not self.has_plies, places, block
+            )
+        return block
 
     def _moves(self, count: int) -> tuple[Words, Ints32, Ints32]:
         rewards = np.empty(0 if self.has_plies else count, np.int32)

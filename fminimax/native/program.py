@@ -33,7 +33,7 @@ from fminimax.packing.learning import Unpackable, covering, learn, roomier, wide
 _WIDEST_INT = 1024
 _FINE_SCALE = 1024
 _MOST_WIDENINGS = 8
-_ROOMY_PAYLOAD_BITS = 31  # enough to number the positions of any game with cycles
+_ROOMY_PAYLOAD_BITS = 31  # left to an entry's payload when its key is given spare bits
 _SCORE_FORM = "scale", "infinity", "value_bits", "plies_bits"
 _REMEMBERED = "layout", "width", "doubted", "repeats", *_SCORE_FORM  # every attribute that a job may have to change
 

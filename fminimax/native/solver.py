@@ -19,7 +19,7 @@ from fminimax.native.growing_table import GrowingTable
 from fminimax.native.linking import prepare
 from fminimax.native.program import Program, Widened
 from fminimax.native.rounds import Rounds, deeper, new_stack, plant, recover
-from fminimax.packing.packed_scores import HashedScores
+from fminimax.packing.packed_scores import PackedScores
 from fminimax.packing.table import Table
 
 _WALKERS = 8  # to a thread
@@ -42,23 +42,23 @@ class CompiledSolver:
             game, entry_points.expand, list(self._starts), scoring, score_bits, budget, layout, remembers=not known
         )
         self._rounds = Rounds(threads or machine.cores(), _ROUND_SECONDS)
-        self._cycles = CyclicSolver(self._program, self._rounds, self._starts)
         self._table: GrowingTable | None = None
+        self._cycles: CyclicSolver | None = None
 
-    def solve(self) -> HashedScores:
+    def solve(self) -> PackedScores:
         """Start, or carry on."""
         program = self._program
         while True:
             with suppress(Widened):
                 program.cover(list(self._starts))
-                table = self._current_table()
-                if not program.repeats and not _fold(program, self._rounds, table, self._starts):
+                if self._cycles is None:
+                    if not program.repeats and _fold(program, self._rounds, self._current_table(), self._starts):
+                        return self._current_table().frozen()
                     program.repeats = True
                     program.remember()
-                if program.repeats:
-                    self._cycles.solve_into(table)
-                program.budget.tick(table.count)
-                return table.frozen()
+                    self._cycles = CyclicSolver(program, self._rounds, self._starts, self._current_table().frozen())
+                    self._table = None
+                return self._cycles.solve()
 
     def _current_table(self) -> GrowingTable:
         if self._table is None or self._table.form != self._program.form:

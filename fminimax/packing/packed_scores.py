@@ -137,7 +137,7 @@ class HashedScores(PackedScores):
 
     def _payloads(self, keys: Words) -> Ints:
         """The payload under each key, or 0. Each round moves on those that have met another key."""
-        rows, slots = np.arange(len(keys)), _scaled(mix_all(keys), len(self.slots))
+        rows, slots = np.arange(len(keys)), scaled(mix_all(keys), len(self.slots))
         payloads = np.empty(len(keys), np.int64)
         while len(rows):
             entries = self.slots.take(slots, axis=0, mode="wrap")
@@ -156,7 +156,7 @@ class HashedScores(PackedScores):
         return self.codec.score(payload - (1 << self.entries.payload_bits - 1))
 
 
-def _scaled(hashes: Words, size: int) -> Ints:
+def scaled(hashes: Words, size: int) -> Ints:
     """`hash * size >> 64` for each hash, in halves of 32 bits so that no product overflows."""
     high, low, (many, few) = hashes >> 32, hashes & 0xFFFFFFFF, divmod(size, 1 << 32)
     middle = high * few + (low * few >> 32)

@@ -56,7 +56,7 @@ def may_continue(stored: Mapping[str, Any], game: Game[Any, Any]) -> bool:
 
     A solve with the digests of format 1 is started again, so none of its verdicts is used.
     """
-    ours = identity(game, staged=True)
+    ours = identity(game, staged=game.stage is not None)
     if ours.keys() != stored.keys():
         return False
     is_version1 = isinstance(stored["rules"][0], str)

@@ -49,7 +49,7 @@ def solve(
     threads:  for the compiled engine; one for each core by default. The result does not depend on it.
     progress: called with a `Progress` about ten times a second. An exception from it ends the job.
     memory:   the bytes that the job may take; 70% of what is free by default, or 512 MB with `workdir`.
-    workdir:  solve on disk in this folder, or resume what is there. The game needs a `stage`, and must compile.
+    workdir:  solve on disk in this folder, or resume what is there. The game must compile. A `stage` speeds it up.
     client:   a blocking Dask client, whose workers share the solve. All must see `workdir`, and `memory` is for each.
 
     >>> from fminimax.games import tic_tac_toe
@@ -70,7 +70,7 @@ def solve(
     remedies: list[Remedy] = ["board", "prove", "search"]
     remedies += [] if game.canonical else ["canonical"]
     remedies += ["compiled"] if engine == "python" else []
-    remedies += ["workdir"] if game.stage and known is None else []
+    remedies += ["workdir"] if known is None else []
     budget = Budget(limit, memory, progress, remedies=remedies)
     return solve_within(budget, game, roots, known, EngineChoice(engine), threads)
 
@@ -111,11 +111,6 @@ def _check_on_disk(game: Game[Any, Any], known: object, engine: Engine, workdir:
         raise InputError("`known` cannot go with `workdir`, which looks no position up. Leave one of them out.")
     if engine == "python":
         raise InputError("Solving on disk works on packed positions, so it needs the compiled engine, not Python.")
-    if game.stage is None:
-        raise InputError(
-            "Solving on disk takes one stage at a time, so the game needs a `stage`: an int that rises with every "
-            "move, such as the number of pieces placed. A game whose positions can repeat has none."
-        )
 
 
 def _check_equality(game: Game[State, Any], state: State, known: Mapping[State, Score], budget: Budget) -> None:

@@ -76,7 +76,7 @@ def test_a_worker_that_is_killed_during_the_run_changes_nothing(client, tmp_path
     def recording(journal, key, result):
         record(journal, key, result)
         if key.startswith("listed_9_") and not killed:  # the rest of this stage's partitions are on the workers now
-            assert journal.results["shape_9"][0] > 2
+            assert journal.results["shape_9_0"][1] > 2
             killed.append(os.kill(victim, getattr(signal, "SIGKILL", signal.SIGTERM)))
 
     monkeypatch.setattr(Journal, "record", recording)

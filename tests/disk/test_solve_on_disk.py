@@ -314,9 +314,9 @@ def test_working_files_are_deleted_once_they_are_no_longer_needed(tmp_path, monk
     assert kept == {"nodes_0_0", "links_0_0_0", "nodes_1_0", "links_1_0_0", "answers_2_0"}
 
 
-def test_a_stage_that_does_not_rise_names_the_state_and_the_move(tmp_path):
-    game = countdown(stage=lambda left: -4 if left == 3 else -left)
-    with pytest.raises(RuleError, match="from -4 to -4 with the move 1") as caught:
+def test_a_stage_that_falls_names_the_state_and_the_move(tmp_path):
+    game = countdown(stage=lambda left: -5 if left == 3 else -left)
+    with pytest.raises(RuleError, match="from -4 to -5 with the move 1") as caught:
         solve(game, workdir=tmp_path)
     assert caught.value.state == 4 == 12 - sum(caught.value.moves)
     assert names(tmp_path) == []
@@ -350,7 +350,6 @@ def test_too_many_stages_are_refused(tmp_path, monkeypatch):
         ({"workdir": None, "client": object()}, "needs `workdir`"),
         ({"workdir": ""}, "path of a folder"),
         ({"client": "local"}, "Dask client"),
-        ({"game": countdown(stage=None)}, "needs a `stage`"),
     ],
 )
 def test_what_cannot_be_done_on_disk_is_refused(options, reason, tmp_path):

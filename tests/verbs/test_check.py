@@ -328,7 +328,7 @@ def test_a_very_wide_game():
         ("candidates", replace(FOUR, candidates=lambda state: list(FOUR.moves(state))[:2]), "left out"),
         ("candidates", replace(TAKE, candidates=lambda left: [4]), "not one of the legal"),
         ("candidates", replace(TAKE, candidates=lambda left: [left % 4] if left % 4 else []), "no move"),
-        ("stage", replace(TAKE, stage=lambda left: -left // 2), "must rise"),
+        ("stage", replace(TAKE, stage=lambda left: left // 2), "must never fall"),
         ("stage", replace(TAKE, stage=lambda left: -left / 2), "an int"),
         ("priority", replace(TAKE, priority=lambda left, taken: None), "returned None"),
     ],

@@ -20,7 +20,7 @@ INLINED: set[object] = set()
 
 _INT, _POINTER = types.int64, types.CPointer(types.int64)
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_I32, _I64 = ir.IntType(32), ir.IntType(64)
+_I8, _I32, _I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 
 
 def inlined(function: F) -> F:
@@ -73,6 +73,33 @@ def at(builder: Any, pointer: Any, offset: Any) -> Any:
 @_primitive(types.CPointer(types.float64), _POINTER)
 def as_floats(builder: Any, pointer: Any) -> Any:
     return builder.bitcast(pointer, ir.DoubleType().as_pointer())
+
+
+@_primitive(types.CPointer(types.int32), _POINTER)
+def as_halves(builder: Any, pointer: Any) -> Any:
+    return builder.bitcast(pointer, _I32.as_pointer())
+
+
+@_primitive(_POINTER, _POINTER, _INT)
+def past(builder: Any, pointer: Any, offset: Any) -> Any:
+    """As `at`, but counting in bytes."""
+    return builder.bitcast(builder.gep(builder.bitcast(pointer, _I8.as_pointer()), [offset]), pointer.type)
+
+
+@_primitive(_INT, _POINTER)
+def byte(builder: Any, pointer: Any) -> Any:
+    return builder.zext(builder.load(builder.bitcast(pointer, _I8.as_pointer()), typ=_I8), _I64)
+
+
+@_primitive(_INT, _POINTER)
+def unaligned(builder: Any, pointer: Any) -> Any:
+    return builder.load(pointer, align=1, typ=_I64)
+
+
+@_primitive(_INT, _POINTER, _INT)
+def store_unaligned(builder: Any, pointer: Any, word: Any) -> Any:
+    builder.store(word, pointer, align=1)
+    return word
 
 
 @_primitive(_POINTER, _INT)

@@ -6,6 +6,7 @@ from fminimax.native.kernels.intrinsics import (
     Pointer32,
     acquire,
     at,
+    inlined,
     plus,
     prefetch,
     rule,
@@ -16,6 +17,7 @@ from fminimax.native.kernels.intrinsics import (
 )
 from fminimax.native.kernels.negamax import backed_up
 from fminimax.native.kernels.partition_abi import CHILD, MOST_TARGETS, MOVES, NODE, TARGETS
+from fminimax.native.kernels.records import worth
 from fminimax.native.kernels.solve_table import MULTIPLIER, copy_words, mix, same_words
 
 _AHEAD = 24  # moves
@@ -63,6 +65,44 @@ def number(
     return count
 
 
+def enter(keys: Pointer, count: int, partitions: int, slots: Pointer32, capacity: int) -> int:
+    """Put the numbers of some distinct keys, plus 1, in a table."""
+    for index in range(count):
+        slot = home(at(keys, index * words()), partitions, capacity)
+        while slots[slot]:
+            slot = 0 if slot + 1 == capacity else slot + 1
+        slots[slot] = index + 1
+    return 0
+
+
+def recognise(
+    keys: Pointer,
+    partitions: int,
+    slots: Pointer32,
+    capacity: int,
+    old: Pointer,
+    count: int,
+    base: int,
+    known: Pointer32,
+) -> int:
+    """For each of those keys that is among the `old`, note its number there, which starts from `base`."""
+    for index in range(count):
+        key = at(old, index * words())
+        slot = home(key, partitions, capacity)
+        while slots[slot] and not same_words(at(keys, (slots[slot] - 1) * words()), key, words()):
+            slot = 0 if slot + 1 == capacity else slot + 1
+        if slots[slot]:
+            known[slots[slot] - 1] = base + index
+    return 0
+
+
+@inlined
+def home(key: Pointer, partitions: int, capacity: int) -> int:
+    """A slot that rises with the key's bucket. Keys come roughly in that order, so the table is read in order."""
+    slot: int = scaled(times(times(mix(key), partitions), 1 << 32), capacity)
+    return slot
+
+
 def expand(
     cursor: Pointer,
     stop: Pointer,
@@ -96,9 +136,9 @@ def expand(
         for child in range(skipped, found):
             key = at(out, CHILDREN + child * (words() + EXTRA))
             terms, after = key[words() + TERMS], key[words() + RANK]
-            if after <= stage:
+            if after < stage:
                 return CYCLE
-            if moves == capacity or targets[target] != after:
+            if moves == capacity or moves == 0 or targets[target] != after:
                 target = 0
                 while target < cursor[TARGETS] and targets[target] != after:
                     target += 1
@@ -151,7 +191,33 @@ def back_up(
     for move in range(count):
         prefetch(at(scores, links[min(move + _AHEAD, count - 1)] >> 1))
         parent, sign = links[move] >> 1, 2 * (links[move] & 1) - 1
-        worth = backed_up(sign * answers[move], 1 if has_plies else 2 * rewards[move] + 1, step, has_plies)
-        lead = scores[parent] - worth
-        scores[parent] = worth + (lead & ~(lead >> 63))
+        offer = backed_up(sign * answers[move], 1 if has_plies else 2 * rewards[move] + 1, step, has_plies)
+        lead = scores[parent] - offer
+        scores[parent] = offer + (lead & ~(lead >> 63))
+    return 0
+
+
+def note_exits(count: int, answers: Pointer, links: Pointer32, rewards: Pointer32, rewarded: int, best: Pointer) -> int:
+    """As `back_up`, for the moves that leave a tier."""
+    for move in range(count):
+        offer = worth(answers[move], links[move] & 1, rewards[move] if rewarded else 0)
+        best[links[move] >> 1] = max(best[links[move] >> 1], offer)
+    return 0
+
+
+def place_edges(
+    count: int,
+    links: Pointer32,
+    children: Pointer32,
+    rewards: Pointer32,
+    rewarded: int,
+    places: Pointer,
+    block: Pointer32,
+) -> int:
+    """Write some moves into their parents' records, each at its parent's item of `places`."""
+    for move in range(count):
+        place = places[links[move] >> 1]
+        block[place], places[links[move] >> 1] = 2 * children[move] + (links[move] & 1), place + 1 + rewarded
+        if rewarded:
+            block[place + 1] = rewards[move]
     return 0

@@ -104,19 +104,19 @@ class Claims:
         )
 
     def stage(self, node: SeenPosition) -> str | None:
-        """It must rise with every move."""
+        """No move may lower it."""
         before = rules.stage(self._game, node.state)
         for step in node.steps.values():
-            if (after := rules.stage(self._game, step.node.state)) <= before:
+            if (after := rules.stage(self._game, step.node.state)) < before:
                 name = self._name(node.state, step.move)
-                return f"`stage` goes from {before} to {after} with the move {name}. It must rise with every move."
+                return f"`stage` goes from {before} to {after} with the move {name}. It must never fall."
         return None
 
     def stage_of_images(self, node: SeenPosition) -> str | None:
-        """A solver keeps only representatives, so the stage must rise between those too."""
+        """A solver keeps only representatives, so the stage must not fall between those either."""
         before = rules.stage(self._game, self._image(node.state))
         for step in node.steps.values():
-            if (after := rules.stage(self._game, self._image(step.node.state))) <= before:
+            if (after := rules.stage(self._game, self._image(step.node.state))) < before:
                 return (
                     f"Between the states that `canonical` gives, `stage` goes from {before} to {after} with the move "
                     f"{self._name(node.state, step.move)}. Give symmetric positions the same stage."
