@@ -16,7 +16,7 @@ import psutil
 from fminimax.control import machine
 from fminimax.control.memory import in_bytes
 
-MEASUREMENTS = Path(__file__).resolve().with_name("measurements.py")
+FOLDER = Path(__file__).resolve().parent
 MOST_BYTES = 12e9
 SECONDS_BETWEEN_LOOKS = 0.25  # a look takes milliseconds from the cores that are being timed
 
@@ -28,31 +28,38 @@ class Failed(Exception):
 class Bench:
     """One run of the benchmarks. It starts with an empty compiler cache, and takes no measurement twice."""
 
-    def __init__(self, scratch, data, quick):
-        self.scratch, self.data, self.quick = scratch, data, quick
+    def __init__(self, scratch, data, quick, release=None):
+        self.scratch, self.data, self.quick, self.release = scratch, data, quick, release
         self._taken = {}
 
-    def measure(self, name, *arguments, cap=600, cache="cache", runs=1, **options):
-        """What the function `name` in measurements.py returns, and `peak`: the most memory of it and its workers.
+    def measure(
+        self, name, *arguments, cap=600, cache="cache", runs=1, script="measurements", released=False, **options
+    ):
+        """What the function `name` in `script` returns, and `peak`: the most memory of it and its workers.
 
-        Of several `runs`, each in a new process, it is the one with the median time.
+        Of several `runs`, each in a new process, it is the one with the median time. If it is `released`, it
+        runs the last release in place of this tree.
         """
         request = json.dumps([name, arguments, options], sort_keys=True)
-        if (request, cache) not in self._taken:
+        cache = f"{cache}-released" if released else cache
+        if (request, script, cache) not in self._taken:
             taken = []
             for _ in range(1 if self.quick else runs):
                 with TemporaryDirectory(dir=self.scratch) as folder:
                     settings = {"FMINIMAX_CACHE": str(self.scratch / cache), "TMPDIR": folder}
-                    taken.append(_take(request, Path(folder), settings, cap))
-            self._taken[request, cache] = sorted(taken, key=lambda run: getattr(run, "seconds", 0))[len(taken) // 2]
-        return self._taken[request, cache]
+                    settings |= {"PYTHONPATH": str(self.release)} if released else {}
+                    taken.append(_take(FOLDER / f"{script}.py", request, Path(folder), settings, cap))
+            self._taken[request, script, cache] = sorted(taken, key=lambda run: getattr(run, "seconds", 0))[
+                len(taken) // 2
+            ]
+        return self._taken[request, script, cache]
 
 
-def _take(request, folder, settings, cap):
+def _take(script, request, folder, settings, cap):
     log, result = folder / "log.txt", folder / "result.json"
     with log.open("w") as output:
         child = subprocess.Popen(
-            [sys.executable, MEASUREMENTS, request, result],
+            [sys.executable, script, request, result],
             cwd=folder,
             env=os.environ | settings | {"PYTHONOPTIMIZE": ""},  # the answers are checked by `assert`
             stdout=output,

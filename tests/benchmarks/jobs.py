@@ -3,6 +3,7 @@
 import operator
 import shutil
 from collections.abc import Callable
+from functools import partial
 from statistics import median
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from fminimax.control.memory import in_bytes
 
 SHORT, LONG, NAMED = "short", "long", "named"
 HOUR = 3600
-DISK_FOR_5X6 = 30e9
+DISK_FOR_5X6, DISK_FOR_DOBUTSU = 30e9, 20e9
 COMPARISONS = {"at least": operator.ge, "at most": operator.le, "under": operator.lt, "over": operator.gt}
 
 
@@ -208,14 +209,59 @@ def _(bench):
     yield bytes_each(case, ours)
 
 
-@job("kbnk", LONG)
+def cyclic(bench, case, released=False, **options):
+    measure = partial(bench.measure, script="cycles", released=released, cap=2 * HOUR)
+    measure("compiling", case := "KRK" if bench.quick else case)
+    return measure("solving", case, **options)
+
+
+def gigabytes(what, run, most=None):
+    detail = (
+        f"{run.seconds:.3g} s; {run.working / 1e9:.3g} GB of working files" if run.working else f"{run.seconds:.3g} s"
+    )
+    return row(f"{what}: peak memory", run.peak / 1e9, "GB", most and ("under", most), detail)
+
+
+@job("cycles", LONG)
 def _(bench):
-    """All of king, bishop and knight against king."""
-    case = "tic-tac-toe 3x3" if bench.quick else "KBNK"
-    run = bench.measure("solving", case)
-    yield row(case, run.seconds, "s", ("at most", 60), f"{each(run):,.0f} ns a position", run.compiling)
-    yield row(f"{case}: peak memory", run.peak / 1e9, "GB", ("at most", 2))
-    yield bytes_each(case, run)
+    """Games with cycles of a few million positions. With --release, against the last release."""
+    for case in ["KRK"] if bench.quick else ["KBNK", "KQKR", "Quixo 4x4"]:
+        ours = cyclic(bench, case, runs=3)
+        yield row(case, ours.seconds, "s", detail=f"{ours.positions:,} positions", compiling=ours.compiling)
+        yield gigabytes(case, ours)
+        if bench.release:
+            theirs = cyclic(bench, case, released=True, runs=3)
+            yield ratio("Its time over the release's", ours, theirs, ("at most", 0.5))
+            target = None if case == "Quixo 4x4" else ("at most", 0.5)
+            yield row("Its peak over the release's", ours.peak / theirs.peak, "times", target, in_bytes(theirs.peak))
+    yield gigabytes("Quixo 4x4 with a `memory` of 250 MB", cyclic(bench, "Quixo 4x4", memory=250_000_000))
+
+
+@job("pawns", LONG)
+def _(bench):
+    """All of king and pawn against king and pawn."""
+    yield gigabytes("KPKP", cyclic(bench, "KPKP"), 2)
+
+
+def dobutsu_rows(bench, most, **options):
+    if not bench.quick and shutil.disk_usage(bench.scratch).free < DISK_FOR_DOBUTSU:
+        raise Failed(f"It needs {in_bytes(DISK_FOR_DOBUTSU)} of disk. Give another folder with --scratch.")
+    run = cyclic(bench, "Dobutsu shogi", **options)
+    yield row("Dobutsu shogi", run.seconds, "s", detail=f"{run.saving:.0f} s more to save", compiling=run.compiling)
+    yield gigabytes("Dobutsu shogi", run, most)
+    yield row("Its file", run.disk / run.positions, "bytes a position", ("under", 1))
+
+
+@job("dobutsu", NAMED)
+def _(bench):
+    """All of Dobutsu shogi from plain rules, with a `memory` of 6 GB, checked against Tanaka's counts."""
+    return dobutsu_rows(bench, 6, memory=6_000_000_000, save=True)
+
+
+@job("dobutsu-disk", NAMED)
+def _(bench):
+    """The same in a `workdir`, with a `memory` of 1.5 GB."""
+    return dobutsu_rows(bench, 1.7, memory=1_500_000_000, workdir="work")
 
 
 def pons_cases(bench, name, number):

@@ -43,7 +43,6 @@ CASES = {
     "tic-tac-toe 4x3": (lambda: tic_tac_toe(4, 3, 3), (1, 7), 111_973),
     "tic-tac-toe 4x4": (lambda: tic_tac_toe(4, 4, 4), (0, None), 9_722_011),
     "KRK": (lambda: chess_endgame("8/8/8/8/8/2k5/1R6/K7 w"), (1, 31), None),
-    "KBNK": (lambda: chess_endgame("8/8/8/8/8/8/2k5/KNB5 w"), (1, 65), None),
 }
 ONE_THREAD = {"engine": "compiled", "threads": 1}
 WARM_UP = "651571711647231434567361"  # a 7x6 ending that the claims alone do not settle, so proving it compiles

@@ -43,7 +43,8 @@ def setting():
 @click.option("--quick", is_flag=True, help="Try the jobs at tiny sizes, and judge no target.")
 @click.option("--data", type=FOLDER, default=DATA, help="The folder of Pons's Test_L2_R2 and Test_L1_R2.")
 @click.option("--scratch", type=click.Path(exists=True, file_okay=False), help="Where to put temporary files.")
-def main(names, listing, everything, quick, data, scratch):
+@click.option("--release", type=FOLDER, help="A checkout of the last release, for the jobs that compare with it.")
+def main(names, listing, everything, quick, data, scratch, release):
     if listing:
         for name, job in JOBS.items():
             remark = {SHORT: "", LONG: " (long)", NAMED: " (only when named)"}[job.length]
@@ -56,7 +57,7 @@ def main(names, listing, everything, quick, data, scratch):
     print_row(*["---"] * 7)
     failed = False
     with TemporaryDirectory(prefix="fminimax-bench-", dir=scratch) as folder:
-        bench = Bench(Path(folder).resolve(), data.resolve(), quick)
+        bench = Bench(Path(folder).resolve(), data.resolve(), quick, release and release.resolve())
         for name in chosen:
             try:
                 for row in JOBS[name].rows(bench):
