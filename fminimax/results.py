@@ -64,7 +64,8 @@ class Progress:
     """A report from a running job, which is given to its `progress` function.
 
     activity:           what it is doing, such as "compiling", "solving", "proving" or "deepening". A compiled
-                        solve with cycles, and any solve on disk, is first "listing" and then "valuing".
+                        solve with cycles, and any solve on disk, is first "listing" and then "valuing". On
+                        disk it may end with "saving".
     positions, seconds: the work and the time so far.
     stage, disk_bytes:  the current stage and the bytes of the working files, when it solves on disk.
     bounds:             in a proof, the least and the greatest value that the position may still have.

@@ -48,7 +48,8 @@ def solve(
               compiles a large job, within twice Python's time plus 2 seconds.
     threads:  for the compiled engine; one for each core by default. The result does not depend on it.
     progress: called with a `Progress` about ten times a second. An exception from it ends the job.
-    memory:   the bytes that the job may take; 70% of what is free by default, or 512 MB with `workdir`.
+    memory:   the bytes that the job may take; 70% of what is free by default, or 512 MB with `workdir`. In a
+              compiled game with cycles, the moves that do not fit go to a temporary file.
     workdir:  solve on disk in this folder, or resume what is there. The game must compile. A `stage` speeds it up.
     client:   a blocking Dask client, whose workers share the solve. All must see `workdir`, and `memory` is for each.
 

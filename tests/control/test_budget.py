@@ -226,7 +226,8 @@ def test_a_limit_suggests_only_what_can_help(tmp_path):
     # In this process the job would first fill all the memory that earlier tests have freed, which takes minutes.
     message, _ = in_a_process(tmp_path, "attempt(lambda: solve(connect_four(), memory=5_000_000, engine='python'))")
     assert remedies(message) == {"compiled", "prove", "search", "workdir"}
-    assert advice(replace(connect_four(), stage=None), memory=20_000_000, engine="compiled") == {"prove", "search"}
+    stageless = replace(connect_four(), stage=None)
+    assert advice(stageless, memory=20_000_000, engine="compiled") == {"prove", "search", "workdir"}
 
 
 @pytest.mark.slow
