@@ -26,7 +26,7 @@ INITIAL: Any = _Initial()  # the default of every `state` argument, since None m
 class Game(Generic[State, Move]):
     """A two-player, zero-sum game of perfect information. Every value belongs to the player to move.
 
-    The rules are pure functions. `again` and `reward` are optional, and so is all that follows them.
+    The rules are pure functions. `again` is optional, and so is all that follows it.
 
     initial:                    the first state. States and moves are immutable and hashable.
     moves(state):               the legal moves, always in the same order. Asked only while the game goes on.
@@ -34,6 +34,8 @@ class Game(Generic[State, Move]):
     outcome(state):             None while the game goes on, and then its value for the player to move.
     again(state, move, after):  True when the same player moves next.
     reward(state, move, after): points for the player who moved.
+    chance(state):              None where a player chooses, and otherwise pairs `(move, probability)`. `moves` is not
+                                asked there, and the other rules apply to such a move as to any. It needs `again`.
 
     Claims save work. A false one can give wrong answers.
 
@@ -67,6 +69,7 @@ class Game(Generic[State, Move]):
     outcome: Callable[[State], Value | None]
     again: Callable[[State, Move, State], bool] | None = None
     reward: Callable[[State, Move, State], Value] | None = None
+    chance: Callable[[State], Iterable[tuple[Move, Value]] | None] | None = None
     canonical: Callable[[State], State] | None = None
     bounds: Callable[[State], tuple[Value, Value]] | None = None
     pace: Callable[[State], tuple[int, int, int]] | None = None
@@ -81,6 +84,11 @@ class Game(Generic[State, Move]):
             rule = getattr(self, field.name)
             if field.name not in ("initial", "notation") and not callable(rule) and rule is not field.default:
                 raise RuleError(f"`{field.name}` must be a function, not {rule!r}. Pass it without calling it.")
+        if self.chance and not self.again:
+            raise RuleError(
+                "A game with `chance` must give `again`, which says whether the player to move stays the same. "
+                "After a roll of the dice it usually does. In a game for one player, give again=lambda *_: True."
+            )
         if not isinstance(self.notation, Notation | None):
             raise RuleError(f"`notation` must be a fminimax.Notation, not {self.notation!r}.")
 

@@ -12,9 +12,9 @@ Engine: TypeAlias = Literal["auto", "python", "compiled"]
 class Verdict(NamedTuple):
     """The exact result of a position.
 
-    value: what the position is worth to the player to move.
+    value: what the position is worth to the player to move. With `chance`, that is an expected value.
     plies: the moves left when the side ahead hurries and the other delays, neither giving up value. It is None when
-           the value is 0 or the game has `reward`.
+           the value is 0, or the game has `reward` or `chance`.
     """
 
     value: Value
@@ -46,6 +46,7 @@ class Stats:
     seconds, compile_seconds: the time spent on the job itself, and the further time spent compiling.
     cutoffs:                  the times that a search skipped the remaining moves of a position.
     table_hits, deepest:      the visits that a search's table answered, and the plies of its longest line.
+    error:                    in a solved game with `chance`, the most by which any value is off. 0 means exact.
     """
 
     engine: str
@@ -57,6 +58,7 @@ class Stats:
     table_hits: int = 0
     deepest: int = 0
     reason: str | None = None
+    error: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,7 @@ class Proof(Generic[Move]):
     """What `prove` returns.
 
     verdict, stats: the position's `Verdict`, and the `Stats` of the proof.
-    move:           the first best move in the order of `moves`, or None when the game is over.
+    move:           the first best move in the order of `moves`, or None if the game is over or chance moves.
     """
 
     verdict: Verdict
@@ -106,7 +108,8 @@ class Estimate(Generic[Move]):
     """What `search` returns, and `deepen` yields.
 
     value, depth: the minimax value for the player to move, and the plies that the search looked ahead.
-    move, line:   the best move, or None when the game is over, and the moves that lead to the value.
+    move, line:   the best move, and the moves that lead to the value. The line stops where chance moves. If it is
+                  empty, `move` is None.
     exact:        True only when the value is the position's true one. A 0 without it means "unknown", not "draw".
     stats:        the `Stats` of the search.
     """

@@ -10,9 +10,11 @@ from fminimax.games.kalah import kalah
 from fminimax.games.mu_torere import mu_torere
 from fminimax.games.nim import nim
 from fminimax.games.othello import othello
+from fminimax.games.pig import pig
 from fminimax.games.three_mens_morris import three_mens_morris
 from fminimax.games.tic_tac_toe import tic_tac_toe
 from fminimax.games.trees import tree
+from fminimax.games.ur import ur
 
 __all__ = [
     "checkers",
@@ -25,7 +27,9 @@ __all__ = [
     "mu_torere",
     "nim",
     "othello",
+    "pig",
     "three_mens_morris",
     "tic_tac_toe",
     "tree",
+    "ur",
 ]

@@ -7,6 +7,7 @@ from fminimax import Game, games
 
 _NAMES = """
     tic-tac-toe connect-four nim kalah dots-and-boxes three-mens-morris mu-torere othello checkers chess-endgame dobutsu
+    pig ur
 """
 
 BUNDLED: Mapping[str, Callable[..., Game[Any, Any]]] = {

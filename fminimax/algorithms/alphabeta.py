@@ -10,9 +10,9 @@ from fminimax.control.budget import MOST_PLIES, Budget
 from fminimax.core import rules
 from fminimax.core.recursion import Call, Circular, run
 from fminimax.core.rules import Edge
-from fminimax.core.scores import BEST, WORST, Score, Scoring, backed_up, handed_down, rounded_across, score_of
+from fminimax.core.scores import BEST, WORST, Score, Scoring, backed_up, expected, handed_down, rounded_across, score_of
 from fminimax.errors import RuleError
-from fminimax.game import Game
+from fminimax.game import Game, Value
 from fminimax.notation import Move, State
 
 Line: TypeAlias = "tuple[Any, Line] | None"  # a move, and the line that follows it
@@ -46,6 +46,9 @@ class Observer:
 
     def returned(self, worth: Score, best: Score, alpha: Score) -> None:
         """Back at the parent: the move just searched is `worth` this, and here are its best and alpha now."""
+
+    def weighed(self, worth: Score, probability: Value, total: Score) -> None:
+        """The same at a parent where chance moves: `total` is the weighted sum so far."""
 
     def cut(self, skipped: list[Any]) -> None:
         """Alpha has reached beta, so these moves are not searched."""
@@ -138,7 +141,10 @@ class AlphaBeta(Generic[State, Move]):
             if key in self._running:
                 raise Circular(key)
             self._running.add(key)
-        found = yield from self._best_of(state, self._ordered(state, entry.low.line), depth, alpha, beta)
+        if self.game.chance and (odds := rules.chances(self.game, state, self.budget)):
+            found, alpha, beta = (yield from self._average_of(state, odds, depth)), WORST, BEST
+        else:
+            found = yield from self._best_of(state, self._ordered(state, entry.low.line), depth, alpha, beta)
         if is_watched:
             self._running.remove(key)
 
@@ -188,6 +194,24 @@ class AlphaBeta(Generic[State, Move]):
                     self.observer.cut(moves[tried:])
                 return Found(best, line, sure_low, False)
         return Found(best, line, sure_low, sure_high)
+
+    def _average_of(self, state: State, odds: list[tuple[Move, Value]], depth: float) -> Call[Found]:
+        """Every move of chance counts in full, so each is searched with the widest window."""
+        total, sure_low, sure_high = (0, 0), True, True
+        for move, probability in odds:
+            edge = rules.edge(self.game, state, move)
+            if self.budget and perf_counter() >= self.budget.due:
+                self.budget.check_move(state, edge.after)
+            child = yield self._visit(edge.after, edge, depth - 1, WORST, BEST)
+            worth = self.scoring.worth(edge, child.score)
+            total = expected([(1, total), (probability, worth)])
+            if total[0] != total[0]:
+                raise rules.broken("`heuristic` gave both infinities, which have no average. Keep it finite.", state)
+            at_least, at_most = child[2:] if edge.again else child[:1:-1]
+            sure_low, sure_high = sure_low and at_least, sure_high and at_most
+            if self.observer:
+                self.observer.weighed(worth, probability, total)
+        return Found(total, None, sure_low, sure_high)
 
     def _ordered(self, state: State, line: Line) -> list[Move]:
         """The moves to try: the one that was best last time, and then by priority or by what has been learned."""

@@ -20,7 +20,7 @@ def solve_into(
 ) -> None:
     """Add to `table` all that is reachable from `roots` and not yet in it."""
     budget.remedies.discard("prove")  # it does not help where positions repeat
-    states, graph = _explore(table, game, roots, budget)
+    states, graph = explore(table, game, roots, budget)
     budget.reserve(8 * len(graph.target) + 150 * graph.nodes)
     culprit = analyse(graph)
     if culprit >= 0:
@@ -46,7 +46,7 @@ def endless_reward(game: Game[State, Any], state: State, after: State) -> CycleE
     )
 
 
-def _explore(
+def explore(
     table: MutableMapping[State, Score], game: Game[State, Any], roots: Sequence[State], budget: Budget
 ) -> tuple[list[State], retrograde.Graph]:
     """Number the positions breadth first. Finished and already solved ones get no edges."""

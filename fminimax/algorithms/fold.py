@@ -19,15 +19,26 @@ from fminimax.notation import State
 R = TypeVar("R")
 Leaf: TypeAlias = Callable[[Value], R]
 Branch: TypeAlias = Callable[[list[tuple[Edge, R]]], R]
+Average: TypeAlias = Callable[[list[tuple[Edge, Value, R]]], R]
 
 _result = itemgetter(1)
 
 
-def fold(game: Game[State, Any], leaf: Leaf[R], branch: Branch[R], state: State = INITIAL) -> Mapping[State, R]:
+def fold(
+    game: Game[State, Any],
+    leaf: Leaf[R],
+    branch: Branch[R],
+    state: State = INITIAL,
+    *,
+    chance: Average[R] | None = None,
+) -> Mapping[State, R]:
     """One result for every position reachable from `state`, each computed once.
 
     A finished game gives `leaf(outcome)`. Any other gives `branch([(edge, result), ...])`, with a pair for each move;
     an edge has `move`, `after`, `again` and `reward`. A position that can repeat raises CycleError.
+
+    chance: where chance moves, the result is `chance([(edge, probability, result), ...])`. Without it, `branch` is
+            used there too, which suits a count but not a value.
 
     >>> from fminimax.games import tic_tac_toe
     >>> game = tic_tac_toe()
@@ -35,11 +46,11 @@ def fold(game: Game[State, Any], leaf: Leaf[R], branch: Branch[R], state: State 
     >>> games[game.initial]
     255168
     """
-    check_functions(leaf=leaf, branch=branch)
+    check_functions(leaf=leaf, branch=branch, chance=branch if chance is None else chance)
     table: dict[State, R] = {}
     budget = Budget(remedies=["board"] if game.canonical else ["board", "canonical"])
     try:
-        fold_into(table, game, leaf, branch, rules.start(game, state), budget)
+        fold_into(table, game, leaf, branch, rules.start(game, state), budget, chance)
     except Circular as repeated:
         position = position_text(game, repeated.args[0])
         raise CycleError(f"{position} can repeat, so a fold over it has no end. `solve` takes such games.") from None
@@ -53,6 +64,7 @@ def fold_into(
     branch: Branch[R],
     root: State,
     budget: Budget,
+    chance: Average[R] | None = None,
 ) -> None:
     """Add to `table`, the transposition table, all that is reachable from `root` and not yet in it."""
 
@@ -63,6 +75,8 @@ def fold_into(
         results = []
         for edge in edges(state):
             results.append((edge, (yield edge.after)))  # `yield` is the recursive call
+        if chance and (odds := rules.chances(game, state)):
+            return chance([(edge, p, each) for (edge, each), (_, p) in zip(results, odds, strict=True)])
         return branch(results)
 
     edges, trail = rules.expander(game, budget), list[State]()

@@ -6,6 +6,7 @@ A kernel calls the rules through one function, `rule(memory, key, out, room, arg
     out:    | low | high | child | child | ...       low is the outcome of a finished game
     child:  | key, in `words` words | terms | rank |  terms are twice the reward, plus 1 if the player moves again
 
+For a move of chance, the rank is its probability, as a float.
 In a search, the rank is followed by the move's label (see `data.labels`).
 """
 

@@ -24,6 +24,7 @@ from fminimax.compiler.abi import (
 )
 from fminimax.compiler.prelude.primitives import in_some_order, is_plain_list
 from fminimax.control.budget import MOST_PLIES
+from fminimax.core.rules import FLOAT_SUM_SLACK
 
 
 def expand(game: Any, out: Any, state: Any, argument: Any) -> Any:
@@ -127,7 +128,23 @@ def _expanded(game: Any, out: Any, state: Any, rank: Any) -> Any:
     if outcome is not None:
         out.whole(LOW, out.units(outcome))
         return 0
+    odds = game.chance(state) if game.chance else None
+    if odds is not None:
+        return _drawn(game, out, state, odds)
     return _children(game, out, state, _listed(game.moves(state)), rank, EXTRA)
+
+
+def _drawn(game: Any, out: Any, state: Any, odds: Any) -> Any:
+    """The children that chance may lead to, each with its probability as its rank."""
+    count, total = 0, 0.0
+    for pair in in_some_order(odds):
+        move, given = pair if isinstance(pair, (tuple, list)) else out.fail()
+        probability = out.probability(given)
+        if probability > 0:
+            out.real(_child(game, out, state, move, count, EXTRA)[0] + RANK, probability)
+            count += 1
+        total += probability if probability >= 0 else out.fail()
+    return count if abs(total - 1) <= FLOAT_SUM_SLACK else out.fail()
 
 
 def _listed(moves: Any) -> Any:
@@ -138,18 +155,24 @@ def _listed(moves: Any) -> Any:
 def _children(game: Any, out: Any, state: Any, moves: Any, rank: Any, extra: Any) -> Any:
     count = 0
     for move in moves:
-        after = game.play(state, move)
-        again = bool(game.again and game.again(state, move, after))
-        reward = out.units(game.reward(state, move, after)) if game.reward else 0
-        if game.canonical:
-            after = game.canonical(out.repacked(after))
-        at = out.key(CHILDREN + count * (out.words + extra), after, extra)
-        out.whole(at + TERMS, 2 * reward + again)
+        at, after = _child(game, out, state, move, count, extra)
         out.whole(at + RANK, rank(move, after))
         if extra == PROOF_EXTRA and not game.priority:
             out.whole(at + LABEL, out.label(move))
         count += 1
     return count or out.fail()
+
+
+def _child(game: Any, out: Any, state: Any, move: Any, index: Any, extra: Any) -> Any:
+    """Write a child's key and terms. Returns where the words after its key begin, and the child."""
+    after = game.play(state, move)
+    again = bool(game.again and game.again(state, move, after))
+    reward = out.units(game.reward(state, move, after)) if game.reward else 0
+    if game.canonical:
+        after = game.canonical(out.repacked(after))
+    at = out.key(CHILDREN + index * (out.words + extra), after, extra)
+    out.whole(at + TERMS, 2 * reward + again)
+    return at, after
 
 
 def _rank(game: Any, out: Any, state: Any, move: Any) -> Any:

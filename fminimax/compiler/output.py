@@ -1,6 +1,7 @@
 """The `out` argument of each entry point, through which a rule's results are written for the kernel."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from math import inf
 from types import SimpleNamespace
 from typing import Any
@@ -49,6 +50,13 @@ def output(entries: Entries, scale: int, has_plies: bool, infinity: int) -> Simp
         code = double(cx, value)
         cx.require(cx.let(f"fcmp ord double {code}, {code}"))
         cx.emit(f"store double {code}, ptr {pointer(cx, at)}")
+
+    def probability(cx: Context, value: Value) -> Value:
+        """The nearest float."""
+        if isinstance(value, Known) and type(value.value) is Fraction and abs(value.value) <= 1:
+            value = Known(float(value.value))
+        checked(cx, value, 1)
+        return Num(float, double(cx, value))
 
     def units(cx: Context, value: Value) -> Value:
         """A value as an int, in which `infinity` stands for an infinite one."""
@@ -99,7 +107,7 @@ def output(entries: Entries, scale: int, has_plies: bool, infinity: int) -> Simp
     def repacked(cx: Context, state: Value) -> Value:
         return codec.repacked(cx, entries.layout, state) if cx.may_guess else state
 
-    writers: list[Callable[..., Any]] = [whole, exact, real, units, needs, key, repacked]
+    writers: list[Callable[..., Any]] = [whole, exact, real, probability, units, needs, key, repacked]
     natives = {function.__name__: Native(splitting(function)) for function in writers}
     return SimpleNamespace(
         **natives,

@@ -206,6 +206,15 @@ class Budget:
             self.compile_seconds += perf_counter() - self._compiling_since
             self.activity, self._compiling_since, self._position_bytes = activity, inf, 0
 
+    @contextmanager
+    def valuing(self) -> Iterator[None]:
+        """Reports in this block say that a listed graph is being valued."""
+        activity, self.activity, self.round = self.activity, "valuing", None
+        try:
+            yield
+        finally:
+            self.activity, self.round, self.decided = activity, None, None
+
     def finish(self, key: Hashable, work: Callable[[], T]) -> T:
         """Do `work` as a task, within the limits. If a referee stops it, the next call with this `key` carries on."""
         try:

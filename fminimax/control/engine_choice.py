@@ -9,8 +9,8 @@ that engine simply waits. The compiled engine is unwound, and carries on from wh
 """
 
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from importlib import import_module
@@ -71,7 +71,7 @@ class _Shares:
 
     def __init__(self, account: _Account) -> None:
         self.account, self.is_on_trial = account, True
-        self.least_turn = _FIRST_TURN_SECONDS
+        self.least_turn, self.trial_is_timed = _FIRST_TURN_SECONDS, True
         self.compiled_leads = False  # whether its last turn went well, so that it need not save up for the next
         self.python_kept = 0.0  # the seconds of Python's work that are still in memory
         self._python_seconds = self._python_positions = self._python_needs = 0.0
@@ -100,7 +100,7 @@ class _Shares:
         question.python_needs += more
         self._python_needs += more
         self.account.credit += _SHARE * more
-        self.is_on_trial &= self._python_seconds <= _TRIAL_SECONDS
+        self.is_on_trial &= self._python_seconds <= _TRIAL_SECONDS or not self.trial_is_timed
 
     def write_off_python(self, question: _Question) -> None:
         """Python's work so far is lost, which is a cost of having compiled."""
@@ -147,6 +147,15 @@ class EngineChoice:
         if self.is_compiled not in self._kept:
             self._kept[self.is_compiled] = make()
         return self._kept[self.is_compiled]  # type: ignore[no-any-return]
+
+    @contextmanager
+    def untimed_trial(self) -> Iterator[None]:
+        """In this block only its size makes a job outgrow Python's trial, and so the machine's load cannot."""
+        self.shares.trial_is_timed = False
+        try:
+            yield
+        finally:
+            self.shares.trial_is_timed = True
 
     def let_go(self, compiled: bool) -> None:
         """Drop what was kept for one engine."""

@@ -1,15 +1,18 @@
 """Check a table of scores against the equation that defines every value, using only the rules in plain Python."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from math import isclose
 from typing import Any
 
 from fminimax.core import rules
-from fminimax.core.scores import Score, Scoring
+from fminimax.core.scores import Score, Scoring, expected
 from fminimax.errors import RuleError
 from fminimax.game import Game
 from fminimax.notation import State
 
 FEW, MANY = 48, 4096  # positions in a small and in a large sample
+
+_ROUNDING = 1e-12
 
 
 def implied(game: Game[State, Any], scores: Mapping[State, Score], state: State) -> Score:
@@ -17,17 +20,24 @@ def implied(game: Game[State, Any], scores: Mapping[State, Score], state: State)
     outcome, scoring = rules.outcome(game, state), Scoring.of(game)
     if outcome is not None:
         return outcome, 0
-    edges = rules.edges(game, state, canonical=True)
-    return max(scoring.worth(edge, scores[edge.after]) for edge in edges)
+    worths = [scoring.worth(edge, scores[edge.after]) for edge in rules.edges(game, state, canonical=True)]
+    if odds := rules.chances(game, state):
+        return expected((probability, worth) for (_, probability), worth in zip(odds, worths, strict=True))
+    return max(worths)
 
 
 def holds(game: Game[State, Any], scores: Mapping[State, Score], state: State) -> bool:
-    """Whether the table has `state` and its successors, with scores that satisfy the equation."""
+    """Whether the table has `state` and its successors, with scores that satisfy the equation.
+
+    If the table has an `error`, both sides of the equation may be off by that much, and one by its own rounding.
+    """
     try:
-        score, expected = scores[state], implied(game, scores, state)
+        score, right = scores[state], implied(game, scores, state)
     except KeyError:
         return False
-    return score == expected if Scoring.of(game).has_plies else bool(score[0] == expected[0])
+    if game.chance and isinstance(score[0], float):
+        return isclose(score[0], right[0], rel_tol=_ROUNDING, abs_tol=3 * getattr(scores, "error", 0))
+    return score == right if Scoring.of(game).has_plies else bool(score[0] == right[0])
 
 
 def violations(game: Game[State, Any], scores: Mapping[State, Score], states: Iterable[State]) -> Iterator[State]:

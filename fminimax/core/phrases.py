@@ -1,5 +1,6 @@
 """Verdicts and numbers as people and JSON read them."""
 
+import re
 from fractions import Fraction
 from math import inf
 
@@ -19,6 +20,21 @@ def in_words(verdict: Verdict) -> str:
     margin = "" if abs(value) == 1 and plies is not None else f" by {abs(value)}"
     length = f" in {counted(plies, 'ply', 'plies')}" if plies else ""
     return f"a {'win' if value > 0 else 'loss'}{margin}{length}"
+
+
+def expectation_in_words(value: Value, is_won_or_lost: bool) -> str:
+    """The value of an unfinished position with chance, for the player to move. Endless play makes 0 no even chance.
+
+    >>> expectation_in_words(0.0611854505, True), expectation_in_words(Fraction(-7, 2), False)
+    ('a 53.06% chance of winning', 'an expected value of -7/2')
+    """
+    if is_won_or_lost and value:
+        percent = 50 * (1 + float(value))
+        rounded = percent if abs(value) == 1 else min(max(percent, 0.01), 99.99)
+        article = "an" if re.match(r"8|1[18]\.", text := f"{rounded:.2f}") else "a"
+        return f"{article} {text}% chance of winning"
+    is_short = not isinstance(value, float) and value.denominator < 10_000
+    return f"an expected value of {value if is_short else format(float(value), '.6g')}"
 
 
 def whose_verdict(player: str | None, *, over: bool) -> str:

@@ -23,6 +23,8 @@ _BATCH = 256  # moves
 _SUSPICIOUS = 100_000  # moves: past this, see whether `moves` ends before playing any more
 _FINITE = list, tuple
 
+FLOAT_SUM_SLACK = 1e-12  # by which probabilities that are floats may miss a sum of 1
+
 
 class Edge(NamedTuple):
     """One move in a position, as `fold` gives it to `branch`.
@@ -51,18 +53,62 @@ def outcome(game: Game[State, Any], state: State) -> Value | None:
         result = game.outcome(state)
     except Exception as error:
         raise _raised("outcome", error, state) from error
-    return result if result is None or type(result) is int else number("outcome", result, state)
+    if result is None or type(result) is int:
+        return result
+    if (value := number("outcome", result, state)) in (inf, -inf) and game.chance:
+        raise broken(f"`outcome` returned {value}. With `chance` it must be finite, so that it can be averaged.", state)
+    return value
+
+
+def chances(game: Game[State, Move], state: State, budget: Budget | None = None) -> list[tuple[Move, Value]] | None:
+    """The moves that chance may make in an unfinished state, each with its probability. None where a player chooses.
+
+    A move whose probability is 0 is left out.
+    """
+    if game.chance is None or (given := ask("chance", game.chance, state)) is None:
+        return None
+    odds = [_weighed(pair, state) for pair in listed(lambda _: given, "chance", state, budget)]
+    total: Any = sum(probability for _, probability in odds)
+    if abs(total - 1) > FLOAT_SUM_SLACK * isinstance(total, float):
+        problem = (
+            f"The probabilities from `chance` add up to {total}, and not to 1. Fraction(1, 3) keeps a third exact."
+        )
+        raise broken(problem, state, "chance")
+    return [(move, probability if total == 1 else probability / total) for move, probability in odds if probability]
+
+
+def _weighed(pair: Any, state: Any) -> tuple[Any, Value]:
+    if not isinstance(pair, tuple | list) or len(pair) != 2:
+        fix = "Give pairs (move, probability), such as the items() of a dict, or None where a player chooses."
+        raise broken(f"`chance` gave {brief(pair)}, which is not a pair. {fix}", state, "chance")
+    probability = as_value(pair[1])
+    if probability is None or not 0 <= probability < inf:
+        problem = f"`chance` gave the move {brief(pair[0])} the probability {brief(pair[1])}."
+        raise broken(f"{problem} It must be a number from 0 to 1, after the move.", state, "chance")
+    return pair[0], probability
+
+
+def is_chance(game: Game[State, Any], state: State) -> bool:
+    """Whether the game goes on in a state, and with a move of chance."""
+    return game.chance is not None and outcome(game, state) is None and ask("chance", game.chance, state) is not None
+
+
+def moves(game: Game[State, Move], state: State, budget: Budget | None = None) -> list[Move]:
+    """The moves of an unfinished state, whether a player makes them or chance does."""
+    if game.chance and (odds := chances(game, state, budget)):
+        return [move for move, _ in odds]
+    return listed(game.moves, "moves", state, budget)
 
 
 def legal_moves(game: Game[State, Move], state: State, budget: Budget | None = None) -> list[Move]:
     """The moves of a state: none once the game is over."""
-    return [] if outcome(game, state) is not None else listed(game.moves, "moves", state, budget)
+    return [] if outcome(game, state) is not None else moves(game, state, budget)
 
 
 def listed(
     rule: Callable[[State], Iterable[Move]], name: str, state: State, budget: Budget | None = None
 ) -> list[Move]:
-    """What `moves` or `candidates` gives for an unfinished state. It is read in batches, since it may never end."""
+    """What `moves`, `candidates` or `chance` gives for a state. It is read in batches, since it may never end."""
     try:
         given = rule(state)
         if type(given) in _FINITE and given:
@@ -77,6 +123,8 @@ def listed(
         budget.check_moves(len(moves))
     if moves:
         return moves
+    if name == "chance":
+        raise broken("`chance` gave no move. Return None where a player chooses.", state, "chance")
     if name == "candidates":
         raise broken("`candidates` gave no move. It must keep at least one best move, even when all lose.", state)
     raise broken(
@@ -88,6 +136,8 @@ def listed(
 
 def first_moves(game: Game[State, Move], state: State, count: int) -> list[Move]:
     """Up to `count` moves of an unfinished state, without asking for the others."""
+    if odds := chances(game, state):
+        return [move for move, _ in odds[:count]]
     return listed(lambda state: islice(game.moves(state), count), "moves", state)
 
 
@@ -133,11 +183,11 @@ def edge(game: Game[State, Move], state: State, move: Move, canonical: bool = Fa
 
 def edges(game: Game[State, Any], state: State, canonical: bool = False, budget: Budget | None = None) -> list[Edge]:
     """Every move of an unfinished state, played."""
-    moves = listed(game.moves, "moves", state, budget)
-    if budget is None and len(moves) <= _BATCH:
-        return [edge(game, state, move, canonical) for move in moves]
+    legal = moves(game, state, budget)
+    if budget is None and len(legal) <= _BATCH:
+        return [edge(game, state, move, canonical) for move in legal]
     budget, found = budget or Budget(), list[Edge]()
-    for move in moves:
+    for move in legal:
         found.append(edge(game, state, move, canonical))
         if perf_counter() >= budget.due:
             budget.check_move(state, found[-1].after, len(found))
@@ -294,17 +344,17 @@ def located(error: RuleError, game: Game[State, Any], root: State, trail: Sequen
 
 def route(game: Game[State, Move], state: State, trail: Sequence[State]) -> tuple[list[Move], State]:
     """The moves that follow `trail` from `state`, its first member or an image of it, and where they end."""
-    moves = []
+    line = []
     for goal in trail[1:]:
-        for move in listed(game.moves, "moves", state):
+        for move in moves(game, state):
             after = edge(game, state, move).after
             if after == goal or representative(game, after) == goal:
                 break
         else:
             raise LookupError(goal)
-        moves.append(move)
+        line.append(move)
         state = after
-    return moves, state
+    return line, state
 
 
 def _hashable(state: T, subject: str, place: Any) -> T:

@@ -5,7 +5,7 @@ value is 0 or plies are not counted. So a quick win beats a slow one, a slow los
 plies outweighs any difference in value.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum
 from fractions import Fraction
 from math import inf
@@ -52,7 +52,7 @@ class Scoring(Enum):
     @staticmethod
     def of(game: Game[Any, Any], plies: bool = True) -> "Scoring":
         """The scoring of a game. `plies` is False when the caller does not need them."""
-        return Scoring.POINTS if game.reward else Scoring.PLIES if plies else Scoring.VALUE_ALONE
+        return Scoring.POINTS if game.reward else Scoring.PLIES if plies and not game.chance else Scoring.VALUE_ALONE
 
     def verdict(self, score: Score) -> Verdict:
         """The verdict of a score."""
@@ -76,6 +76,11 @@ def backed_up(score: Score, again: bool, reward: Value, has_plies: bool) -> Scor
     if not has_plies:
         return reward + value, 0
     return value, haste - 1 if value > 0 else haste + 1 if value < 0 else 0
+
+
+def expected(worths: Iterable[tuple[Value, Score]]) -> Score:
+    """The score of a position where chance moves, given each move's probability and worth."""
+    return sum(probability * value for probability, (value, _) in worths), 0
 
 
 def handed_down(bound: Score, again: bool, reward: Value, has_plies: bool) -> Score:

@@ -38,6 +38,14 @@ def bounded(game: Game[State, Move]) -> Game[State, Move]:
     return game
 
 
+def is_won_or_lost(game: Game[Any, Any]) -> bool:
+    """Whether every finished game is certain to be a plain WIN or LOSS, so that a value gives a chance of winning."""
+    try:
+        return not game.reward and set(_sizes(game.outcome, _MOST_HELPERS)) == {1}
+    except (_Unknown, NoSource):
+        return False
+
+
 def _sizes(function: Any, helpers: int) -> Iterator[int | float]:
     """The absolute value of each number that a function can return."""
     is_plain = type(function) is FunctionType and not function.__code__.co_flags & _LAZY

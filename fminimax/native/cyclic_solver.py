@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fminimax.algorithms.cycles import endless_reward
 from fminimax.core import rules
@@ -12,6 +13,7 @@ from fminimax.native.graph_store import GraphStore
 from fminimax.native.kernels.graph_abi import MOST_NODES, STEP
 from fminimax.native.linking import prepare
 from fminimax.native.listing import Listing
+from fminimax.native.numbering import edge_words
 from fminimax.native.program import Program
 from fminimax.native.rounds import Rounds
 from fminimax.native.score_codes import too_wide
@@ -19,7 +21,7 @@ from fminimax.native.spool import DiskFull
 from fminimax.native.sweeps import RewardOnCycle, TooLarge, Valuation, compile_sweeps
 from fminimax.packing.entries import Ints, ScoreCodec
 from fminimax.packing.layouts import Misfit
-from fminimax.packing.numbered_scores import PADDING, NumberedScores, key_bytes
+from fminimax.packing.numbered_scores import PADDING, Numbered, NumberedScores, key_bytes
 from fminimax.packing.packed_scores import HashedScores
 
 
@@ -29,8 +31,10 @@ class CyclicSolver:
     It keeps its work when the program is widened, and when the budget ends its turn.
     """
 
+    KERNELS = "breadth_first", "sweeps"
+
     def __init__(self, program: Program, rounds: Rounds, starts: dict[Any, Any], solved: HashedScores) -> None:
-        prepare("breadth_first", "sweeps")
+        prepare(*self.KERNELS)
         program.budget.remedies.discard("prove")  # it does not help where positions repeat
         self._program, self._rounds, self._starts, self._codec = program, rounds, starts, _codec(program)
         self._store = store = GraphStore(program, rounds)
@@ -47,7 +51,7 @@ class CyclicSolver:
         self._listing = Listing(program, rounds, store, len(solved))
         self._valuation: Valuation | None = None
 
-    def solve(self) -> NumberedScores:
+    def solve(self) -> Numbered:
         """Start, or carry on."""
         program, store, nodes = self._program, self._store, self._store.nodes
         budget, activity = program.budget, program.budget.activity
@@ -56,15 +60,7 @@ class CyclicSolver:
                 budget.activity = "listing"
                 self._list()
                 nodes.drop_index()
-                stake = int(np.abs(store.codes.scores[1:]).max(initial=0)) - 1
-                self._valuation = Valuation(store, store.codes, program.game, budget, stake)
-            compile_sweeps(program)
-            with budget.in_one_turn():
-                budget.activity = "valuing"
-                self._valuation.run()
-                store.spool.clear()
-                nodes.enlarge(nodes.count)
-                nodes.complete_index()
+            return self._valued()
         except RewardOnCycle as found:
             raise endless_reward(program.game, *map(nodes.state, found.args)) from None
         except TooLarge as error:
@@ -77,9 +73,25 @@ class CyclicSolver:
             raise
         finally:
             budget.activity, budget.round, budget.decided = activity, None, None
-        keys = nodes.keys[: nodes.count * key_bytes(nodes.layout) + PADDING]
-        codes = store.codes.codes[: nodes.count]
-        return NumberedScores(nodes.layout, self._codec, keys, nodes.index, codes, store.codes.scores)
+
+    def _valued(self) -> Numbered:
+        program, store = self._program, self._store
+        if self._valuation is None:
+            stake = int(np.abs(store.codes.scores[1:]).max(initial=0)) - 1
+            self._valuation = Valuation(store, store.codes, program.game, program.budget, stake)
+        compile_sweeps(program)
+        with program.budget.in_one_turn(), program.budget.valuing():
+            self._valuation.run()
+            codes = store.codes.codes[: store.nodes.count]
+            return NumberedScores(store.nodes.layout, *self._indexed(), self._codec, codes, store.codes.scores)
+
+    def _indexed(self) -> tuple[NDArray[np.uint8], NDArray[np.uint32]]:
+        """The keys and their index, which takes the place of the edges in memory."""
+        nodes = self._store.nodes
+        self._store.spool.clear()
+        nodes.enlarge(nodes.count)
+        nodes.complete_index()
+        return nodes.keys[: nodes.count * key_bytes(nodes.layout) + PADDING], nodes.index
 
     def _list(self) -> None:
         program, store = self._program, self._store
@@ -125,7 +137,7 @@ class CyclicSolver:
             with program.budget.in_one_turn():
                 find_parents = program.kernel("breadth_first.find_parents", program.sizes)
                 for block in store.blocks():
-                    find_parents(block, len(block), 1 + program.scoring.has_points, parents)
+                    find_parents(block, len(block), edge_words(program.game), parents)
             while trail[-1] not in self._roots:
                 trail.append(int(parents[trail[-1]]))
             states = [store.nodes.state(each) for each in reversed(trail)]

@@ -70,6 +70,15 @@ class GraphStore:
             yield self.spool.load(entry)
             self._budget.check_if_due()
 
+    def drained(self) -> Iterator[Block]:
+        """The blocks, each of which is let go once it has been read."""
+        while self.spool.queue:
+            block = self.spool.load(entry := self.spool.queue.popleft())
+            yield block
+            self.spool.put(block, 0, entry)
+            self._budget.check_if_due()
+        self.spool.clear()
+
     def sweep(self, goal: Goal) -> Totals:
         """The threads pause now and then, and what they have decided by then is already used in the same sweep."""
         spool, codes, totals = self.spool, self.codes, Totals()

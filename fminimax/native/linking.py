@@ -108,7 +108,8 @@ def _bind_c_functions(rules: str) -> None:
 @cache
 def _toolchain() -> str:
     """All that a kernel's code depends on, apart from the rules."""
-    shared = "algorithms/retrograde", "core/scores", "control/budget", "packing/entries", "compiler/abi"
+    shared = ["core/scores", "control/budget", "packing/entries", "compiler/abi"]
+    shared += ["algorithms/retrograde", "algorithms/interval_iteration"]
     sources = [_PACKAGE.parent / f"{name}.py" for name in shared]
     sources += [_PACKAGE / f"{name}.py" for name in ("llvm_passes", "child_processes", "frames")]
     sources += sorted((_PACKAGE / "kernels").glob("*.py"))

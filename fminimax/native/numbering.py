@@ -1,10 +1,22 @@
 """The keys of a graph's nodes, and the index that finds a key's number. See `packing.numbered_scores`."""
 
+from typing import Any
+
 import numpy as np
 
+from fminimax.game import Game
 from fminimax.native.arrays import enlarged, give_back, zeros
 from fminimax.native.frames import BATCH
-from fminimax.native.kernels.graph_abi import KEY_BYTES, NODES, NUMBER_BITS, QUOTA, REWARDED, SLOTS, STRANGER_EXTRA
+from fminimax.native.kernels.graph_abi import (
+    EDGE_WORDS,
+    KEY_BYTES,
+    NODES,
+    NUMBER_BITS,
+    PROBABILITY_WORDS,
+    QUOTA,
+    SLOTS,
+    STRANGER_EXTRA,
+)
 from fminimax.native.program import Program
 from fminimax.native.recoding import recoded
 from fminimax.native.sweeps import Block
@@ -17,13 +29,18 @@ _PIECE = 1 << 19
 SLOT_BYTES = 4 / _MOST_LOAD  # for each node that the index has room for
 
 
+def edge_words(game: Game[Any, Any]) -> int:
+    """The words of each edge in a record."""
+    return 1 + (game.reward is not None) + PROBABILITY_WORDS * (game.chance is not None)
+
+
 class Numbering:
     """`graph` is what the kernels share. Each method can be called again after it has been interrupted."""
 
     def __init__(self, program: Program) -> None:
         self._program, self.layout = program, program.layout
-        self.graph: Ints = np.zeros(REWARDED + 1, np.int64)
-        self.graph[KEY_BYTES], self.graph[REWARDED] = key_bytes(self.layout), program.scoring.has_points
+        self.graph: Ints = np.zeros(EDGE_WORDS + 1, np.int64)
+        self.graph[KEY_BYTES], self.graph[EDGE_WORDS] = key_bytes(self.layout), edge_words(program.game)
         self.keys, self.index = zeros(PADDING, np.uint8), zeros(0, np.uint32)
         self.drop_index()
 

@@ -100,7 +100,7 @@ def _length(path: tuple[int, ...], value: Any) -> int:
 def _random_edge(
     game: Game[Any, Any], state: Any, symmetric: bool, chooser: random.Random, budget: Budget
 ) -> rules.Edge:
-    edge = rules.edge(game, state, chooser.choice(rules.listed(game.moves, "moves", state, budget)), symmetric)
+    edge = rules.edge(game, state, chooser.choice(rules.moves(game, state, budget)), symmetric)
     if time.perf_counter() >= budget.due:
         budget.check_move(state, edge.after)
     return edge

@@ -2,17 +2,21 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from fminimax.algorithms.chance import TOLERANCE
 from fminimax.compiler import entry_points
 from fminimax.compiler.abi import CYCLE, EXTRA, FINISHED, NO_ROOM, PAUSED, TOO_WIDE
 from fminimax.control import machine
 from fminimax.control.budget import Budget
 from fminimax.core import rules
 from fminimax.core.scores import Scoring
+from fminimax.errors import EngineError
 from fminimax.game import Game
+from fminimax.native.chance_solver import ChanceSolver
 from fminimax.native.cyclic_solver import CyclicSolver
 from fminimax.native.frames import CAPACITY, DEPTH, HAS_PLIES, POSITIONS, QUOTA, STATUS, STEP, TOP
 from fminimax.native.growing_table import GrowingTable
@@ -33,9 +37,18 @@ class CompiledSolver:
     """
 
     def __init__(
-        self, game: Game[Any, Any], roots: Sequence[Any], known: Table, threads: int | None, budget: Budget
+        self,
+        game: Game[Any, Any],
+        roots: Sequence[Any],
+        known: Table,
+        threads: int | None,
+        budget: Budget,
+        tolerance: float = TOLERANCE,
     ) -> None:
-        prepare("solve_table", "negamax")
+        if game.chance and known:
+            raise EngineError("In a game with `chance`, only the Python engine takes `known`.")
+        prepare("solve_table", *ChanceSolver.KERNELS if game.chance else ["negamax"])
+        self._make_cycles = partial(ChanceSolver, tolerance=tolerance) if game.chance else CyclicSolver
         self._starts, self._known = {rules.representative(game, root): root for root in roots}, known
         layout, scoring = known.packed.layout if known.packed else None, Scoring.of(game)
         self._program = Program(
@@ -52,11 +65,14 @@ class CompiledSolver:
             with suppress(Widened):
                 program.cover(list(self._starts))
                 if self._cycles is None:
-                    if not program.repeats and _fold(program, self._rounds, self._current_table(), self._starts):
+                    folds = not (program.repeats or program.game.chance)
+                    if folds and _fold(program, self._rounds, self._current_table(), self._starts):
                         return self._current_table().frozen()
                     program.repeats = True
                     program.remember()
-                    self._cycles = CyclicSolver(program, self._rounds, self._starts, self._current_table().frozen())
+                    self._cycles = self._make_cycles(
+                        program, self._rounds, self._starts, self._current_table().frozen()
+                    )
                     self._table = None
                 return self._cycles.solve()
 

@@ -1,22 +1,22 @@
-"""The table of a game with cycles, whose positions are numbered in the order in which they were found.
+"""The table of a game with cycles or chance, whose positions are numbered in the order in which they were found.
 
 keys:   the key of each number, end to end, in as few bytes as a key needs, low byte first
-codes:  for each number, an index into `scores`
 index:  a hash table with linear probing. A slot is 0, or has a number plus 1 in its low bits. The rest of its 32
         bits are those of the key's hash, so that most wrong slots are passed over without reading their keys.
 """
 
-from collections.abc import Iterable, Iterator
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fminimax.core.scores import Score
+from fminimax.core.scores import Score, score_of
 from fminimax.packing.entries import WORD, Ints, ScoreCodec, Words, key_words, mix, mix_all
 from fminimax.packing.layouts import Layout, Misfit
-from fminimax.packing.packed_scores import Chunk, PackedScores, numbered, scaled
+from fminimax.packing.packed_scores import Chunk, PackedScores, RealScores, numbered, scaled
 
 PADDING = 8  # bytes after the last key or code, so that any of them can be read in whole words
 
@@ -43,15 +43,20 @@ def key_rows(keys: NDArray[np.uint8], layout: Layout, numbers: Ints | slice) -> 
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class NumberedScores(PackedScores):
-    """`scores` are ints, as `codec` reads them."""
+class Numbered(PackedScores):
+    """The positions, without their scores."""
 
     layout: Layout
-    codec: ScoreCodec
     keys: NDArray[np.uint8]
     index: NDArray[np.uint32]
-    codes: NDArray[Any]
-    scores: Ints
+
+    @abstractmethod
+    def _score(self, number: int) -> Score:
+        """The score of one position."""
+
+    @abstractmethod
+    def _decoded(self, numbers: Ints | slice) -> tuple[Ints, Sequence[Score]]:
+        """For each of some positions an index into the scores, and those."""
 
     def __getitem__(self, state: Any) -> Score:
         try:
@@ -62,12 +67,12 @@ class NumberedScores(PackedScores):
         wanted, slot = key.to_bytes(size, "little"), mix(key, key_words(self.layout)) * slots >> 64
         while number := self.index.item(slot) & (1 << number_bits(slots)) - 1:
             if self.keys.data[size * (number - 1) : size * number] == wanted:
-                return self.codec.score(self.scores.item(self.codes.item(number - 1)))
+                return self._score(number - 1)
             slot = (slot + 1) % slots
         raise KeyError(state)
 
     def __len__(self) -> int:
-        return len(self.codes)
+        return (len(self.keys) - PADDING) // key_bytes(self.layout)
 
     def find(self, keys: Words, states: Iterable[Any]) -> tuple[Ints, list[Score]]:
         bits, mixed = number_bits(len(self.index)), mix_all(keys)
@@ -81,7 +86,7 @@ class NumberedScores(PackedScores):
             numbers[rows[alike[same]]], held[alike[same]] = candidates[same], 0
             rows, slots = rows[held != 0], (slots[held != 0] + 1) % len(self.index)
         numbers[numbers >= 0], scores = self._decoded(numbers[numbers >= 0])
-        return numbers, scores
+        return numbers, list(scores)
 
     def chunks(self) -> Iterator[Chunk]:
         for start in range(0, len(self), _CHUNK):
@@ -93,6 +98,34 @@ class NumberedScores(PackedScores):
     def _chunk(self, numbers: slice) -> Chunk:
         return Chunk(key_rows(self.keys, self.layout, numbers), *self._decoded(numbers))
 
-    def _decoded(self, numbers: Ints | slice) -> tuple[Ints, list[Score]]:
+
+@dataclass(frozen=True, eq=False, repr=False)
+class NumberedScores(Numbered):
+    """Each position's code is an index into `scores`. Those are ints, as `codec` reads them."""
+
+    codec: ScoreCodec
+    codes: NDArray[Any]
+    scores: Ints
+
+    def _score(self, number: int) -> Score:
+        return self.codec.score(self.scores.item(self.codes.item(number)))
+
+    def _decoded(self, numbers: Ints | slice) -> tuple[Ints, Sequence[Score]]:
         places, codes = numbered(self.codes[numbers].astype(np.int64))
         return places, [self.codec.score(score) for score in self.scores[codes].tolist()]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class NumberedReals(Numbered):
+    """Each position has a float for its value, and a rank that stands in for its plies."""
+
+    values: NDArray[np.float64]
+    ranks: NDArray[np.int32]
+    error: float
+
+    def _score(self, number: int) -> Score:
+        return score_of(self.values.item(number), self.ranks.item(number))
+
+    def _decoded(self, numbers: Ints | slice) -> tuple[Ints, Sequence[Score]]:
+        values = self.values[numbers]
+        return np.arange(len(values)), RealScores(values, -np.sign(values).astype(np.int64) * self.ranks[numbers])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fminimax.core.scores import Score
 from fminimax.packing.columns import unpacked
@@ -25,6 +26,23 @@ class Chunk(NamedTuple):
     scores: Sequence[Score]
 
 
+@dataclass(frozen=True)
+class RealScores(Sequence[Score]):
+    """Scores whose values are floats and nearly all distinct, as two arrays."""
+
+    values: NDArray[np.float64]
+    hastes: Ints
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.values.item(index), self.hastes.item(index)
+
+    def __iter__(self) -> Iterator[Score]:
+        return zip(self.values.tolist(), self.hastes.tolist(), strict=True)
+
+
 def numbered(numbers: Ints) -> tuple[Ints, Ints]:
     """Each number's index among the distinct ones, and those. `np.unique` always sorts, and is slow to load."""
     least, most = (int(numbers.min()), int(numbers.max())) if len(numbers) else (0, 0)
@@ -41,6 +59,7 @@ class PackedScores(ABC):
     """The packed part of a table. It can find and hand over its positions in bulk, without making their states."""
 
     layout: Layout
+    error = 0.0  # as in a `Table`
 
     @abstractmethod
     def __getitem__(self, state: Any) -> Score:

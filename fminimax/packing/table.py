@@ -17,14 +17,19 @@ class Table(MutableMapping[Any, Score]):
 
     listed: states as Python has them. New positions go here.
     packed: states as numbers, in the compiled engine's memory or in a file. It is never changed.
+    error:  in a game with chance, the most by which any value is off.
     """
 
-    def __init__(self, listed: dict[Any, Score] | None = None, packed: "PackedScores | None" = None) -> None:
-        self.listed, self.packed = {} if listed is None else listed, packed
+    error = 0.0  # for the tables in older pickles
+
+    def __init__(
+        self, listed: dict[Any, Score] | None = None, packed: "PackedScores | None" = None, error: float = 0.0
+    ) -> None:
+        self.listed, self.packed, self.error = {} if listed is None else listed, packed, error
 
     def copy(self) -> "Table":
         """A table to add positions to, while this one stays as it is."""
-        return Table(self.listed.copy(), self.packed)
+        return Table(self.listed.copy(), self.packed, self.error)
 
     def drawn(self, count: int) -> list[Any]:
         """`count` positions from all over the table, or all that it has, in a seeded random order."""

@@ -53,7 +53,7 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
         /,
     ) -> None:
         self._game, self._roots, self._stats = game, roots, stats
-        # With `reward`, a score's haste is 0 except on a cycle, where it counts down to the way out.
+        # With `reward` or `chance`, a score's haste is 0 except on a cycle, where it counts down to the way out.
         self._scores = scores
         self._assumed = assumed  # whether some verdicts were taken on trust
         if len(scores) > MANY and not assumed:  # a smaller solution is always checked in full
@@ -91,11 +91,14 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
         }
 
     def best_moves(self, state: State = INITIAL) -> tuple[Move, ...]:
-        """The moves that keep both the value and the plies, in the order of `moves`."""
+        """The moves that keep both the value and the plies, in the order of `moves`. Chance has no best move.
+
+        If `stats.error` is above 0, they are the moves that are within the error of keeping the value.
+        """
         return tuple(edge.move for edge in self._best(self._or_root(state)))
 
     def line(self, state: State = INITIAL) -> tuple[Move, ...]:
-        """The first best move of each player in turn, until the game ends or a position comes round again."""
+        """The first best move of each player in turn, until the game ends, chance moves or a position repeats."""
         state = self._or_root(state)
         moves, seen = [], set()
         while state not in seen and (best := self._best(state)):
@@ -195,7 +198,8 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
     def _batch_rules(self, budget: Budget, positions: int | None = None) -> Any:
         """The compiled engine's `BatchRules`, if it solved this and compiling pays for so many positions. Or None."""
         packed, is_large = self._scores.packed, (len(self) if positions is None else positions) >= _WORTH_COMPILING
-        if packed and is_large and self.stats.engine == "compiled" and not (self._scores.listed or why_no_compiler()):
+        is_native = self.stats.engine == "compiled" and not self.game.chance
+        if packed and is_large and is_native and not (self._scores.listed or why_no_compiler()):
             return compiled_engine().BatchRules(self.game, self.roots, packed.layout, budget)
         return None
 
@@ -217,20 +221,24 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
 
     def _best(self, state: State) -> list[Edge]:
         score = self._score(state)
-        steps = [(edge, self._score(edge.after)) for edge in rules.legal_edges(self.game, state)]
-        return best_edges(score, steps, self._scoring)
+        steps = [(edge, self._score(edge.after)) for edge in self._choices(state)]
+        return best_edges(score, steps, self._scoring, self._scores.error)
+
+    def _choices(self, state: State, canonical: bool = False) -> list[Edge]:
+        return [] if rules.is_chance(self.game, state) else rules.legal_edges(self.game, state, canonical)
 
     def _best_of_many(self, states: Sequence[State], canonical: bool = False) -> list[list[Edge]]:
         """`_best` of each state. A packed table answers far faster when it is asked about many positions at once."""
         from fminimax.solution.lookup import scores_of
 
-        rows = [rules.legal_edges(self.game, state, canonical) for state in states]
+        rows = [self._choices(state, canonical) for state in states]
         asked = (
             each for state, row in zip(states, rows, strict=True) for each in (state, *(edge.after for edge in row))
         )
         places, distinct = scores_of(self.game, self._scores, None, asked)
         scores = map(distinct.__getitem__, places.tolist())
-        return [best_edges(next(scores), zip(row, scores, strict=False), self._scoring) for row in rows]
+        terms = self._scoring, self._scores.error
+        return [best_edges(next(scores), zip(row, scores, strict=False), *terms) for row in rows]
 
 
 def check_solution(solution: object) -> None:
@@ -239,10 +247,15 @@ def check_solution(solution: object) -> None:
         raise TypeError(f"Expected a Solution, not {type(solution).__name__}. Pass what `solve` or `load` returns.")
 
 
-def best_edges(score: Score, steps: Iterable[tuple[Edge, Score]], scoring: Scoring) -> list[Edge]:
-    """Those of a position's edges, each given with the score after it, that keep its score."""
+def best_edges(score: Score, steps: Iterable[tuple[Edge, Score]], scoring: Scoring, error: float = 0) -> list[Edge]:
+    """Those of a position's edges, each given with the score after it, that keep its score to within `error`."""
     value, haste = score
     choices = ((edge, scoring.worth(edge, after), after) for edge, after in steps)
     if scoring.has_plies:
         return [edge for edge, worth, _ in choices if worth == score]
-    return [edge for edge, worth, after in choices if worth[0] == value and (haste >= 0 or abs(after[1]) < -haste)]
+    keeping = (
+        (edge, after)
+        for edge, worth, after in choices
+        if worth[0] == value or (error and worth[0] >= value - 2 * error)
+    )
+    return [edge for edge, after in keeping if haste >= 0 or abs(after[1]) < -haste]

@@ -16,7 +16,7 @@ from fminimax.core.scores import Score
 from fminimax.errors import StorageError
 from fminimax.game import Value
 from fminimax.packing.entries import Ints, Words
-from fminimax.packing.packed_scores import Chunk, numbered
+from fminimax.packing.packed_scores import Chunk, RealScores, numbered
 from fminimax.storage.rows import bytes_for
 
 Listing: TypeAlias = Value | type[float] | type[int]
@@ -114,20 +114,26 @@ class Coder:
 
     def coded(self, scores: Sequence[Score]) -> tuple[NDArray[Any], Reals | None]:
         """The code of each score, and its real if any has one."""
-        values = [value for value, _ in scores]
-        listings: Sequence[Listing] = values
-        reals = None
-        if not self._values.has_room(values) and any(map(_is_exact_as_float, values)):
-            listings = [type(value) if _is_exact_as_float(value) else value for value in values]
-            reals = np.array([value if _is_exact_as_float(value) else 0 for value in values], np.float64)
-        places = np.array([self._values.place(listing) for listing in listings], np.uint64)
-        hastes = np.array([haste for _, haste in scores], np.int64)
+        if isinstance(scores, RealScores):
+            places, hastes = np.full(len(scores), self._values.place(float), np.uint64), scores.hastes
+            reals: Reals | None = scores.values
+        else:
+            places, reals = self._placed([value for value, _ in scores])
+            hastes = np.array([haste for _, haste in scores], np.int64)
         zigzags = (hastes << 1 ^ hastes >> 63).view(np.uint64)
         self._zigzag_bits = max(self._zigzag_bits, int(zigzags.max(initial=0)).bit_length())
         coding = self.coding
         if coding.code_bytes > 8:
             raise ValueError("a score does not fit in 64 bits")
         return (zigzags << coding.place_bits | places).astype(_code_type(coding)), reals
+
+    def _placed(self, values: list[Value]) -> tuple[NDArray[np.uint64], Reals | None]:
+        listings: Sequence[Any] = values
+        reals = None
+        if not self._values.has_room(values) and any(map(_is_exact_as_float, values)):
+            listings = [type(value) if _is_exact_as_float(value) else value for value in values]
+            reals = np.array([value if _is_exact_as_float(value) else 0 for value in values], np.float64)
+        return np.array([self._values.place(listing) for listing in listings], np.uint64), reals
 
 
 def joined(parts: Sequence[Columns], coding: Coding) -> Columns:

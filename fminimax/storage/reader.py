@@ -66,7 +66,11 @@ def _contents(name: str, file: IO[bytes], game: Game[Any, Any], trust: bool) -> 
     known = {field.name for field in dataclasses.fields(Stats)}
     stats = Stats(**{key: figure for key, figure in manifest["stats"].items() if key in known})
     roots, probes = ([forms.json_state(form) for form in manifest[key]] for key in ("roots", "probes"))
-    return Stored(game, tuple(roots), stats, Table(listed, packed), bool(manifest["assumed"])), probes, doubt
+    return (
+        Stored(game, tuple(roots), stats, Table(listed, packed, float(stats.error)), bool(manifest["assumed"])),
+        probes,
+        doubt,
+    )
 
 
 def _texts(name: str, archive: ZipFile, member_name: str, trust: bool) -> Iterator[Any]:

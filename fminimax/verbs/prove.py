@@ -52,6 +52,8 @@ def prove(
 ) -> Proof[Move]:
     """The exact verdict of `state` for the player to move, and its first best move, by alpha-beta.
 
+    A game with `chance` is solved instead, as by `solve`.
+
     plies:       False asks for the value alone, which is quicker. The move then may not be the fastest win.
     table_bytes: the most that the table may take; 512 MiB by default. A small table costs time, but changes no answer.
     seconds:     raise LimitError rather than take longer. Compiling counts, unless `engine` is "compiled".
@@ -164,10 +166,14 @@ class Prover(Generic[State, Move]):
             budget = self._new_budget()
             if self._solution is not None and state in self._solution:
                 held = self._solution.stats
-                return looked_up(self._solution), Stats(held.engine, 0, budget.seconds, reason=held.reason)
+                return looked_up(self._solution), Stats(
+                    held.engine, 0, budget.seconds, reason=held.reason, error=held.error
+                )
             if budget.progress:
                 budget.findings = Findings(state, cache(lambda: len(rules.legal_moves(self._game, state))))
             try:
+                if self._game.chance:
+                    return self._solve(state, looked_up, budget)
                 self._test_claims(state, budget)
                 with suppress(Circular):
                     return self._search(state, searched, budget, self._scoring)
@@ -272,9 +278,10 @@ class Prover(Generic[State, Move]):
             raise Unsure from None  # a solve counts each position once, so it may still keep within the limit
 
     def _solve(self, state: State, looked_up: _Reader[State, Move, T], budget: Budget) -> tuple[T, Stats]:
-        budget.activity, budget.earlier = "solving", len(self._solution or ())
+        known = None if self._game.chance else self._solution  # errors would add up
+        budget.activity, budget.earlier = "solving", len(known or ())
         choice = self._choice.for_another_job()
-        self._solution = solve_within(budget, self._game, (state,), self._solution, choice, self._threads)
+        self._solution = solve_within(budget, self._game, (state,), known, choice, self._threads)
         self._looked_ahead, self._turns = 0, Turns()
         return looked_up(self._solution), replace(self._solution.stats, positions=len(self._solution) - budget.earlier)
 

@@ -2,12 +2,16 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from math import inf
 from time import perf_counter
 from types import ModuleType
 from typing import Any
 
 from fminimax.algorithms import cycles
 from fminimax.algorithms.audit import audit_table
+from fminimax.algorithms.chance import TOLERANCE
+from fminimax.algorithms.expectiminimax import solve_exactly, solve_in_floats
 from fminimax.algorithms.fold import fold_into, negamax
 from fminimax.control.budget import Budget, Remedy
 from fminimax.control.engine_choice import EngineChoice
@@ -26,6 +30,7 @@ from fminimax.results import Engine, Progress, Verdict
 from fminimax.solution.mapping import Solution
 
 _PLIES_COMPARED = 16
+_LEAST_TOLERANCE = 1e-200
 
 
 def solve(
@@ -39,19 +44,22 @@ def solve(
     memory: int | None = None,
     workdir: str | os.PathLike[str] | None = None,
     client: Any = None,
+    tolerance: float = TOLERANCE,
 ) -> Solution[State, Move]:
     """The exact verdict of every position reachable from `states`, or from `game.initial`. Endless play is worth 0.
 
-    known:    a mapping from states to verdicts to take on trust, such as an earlier solution. The result includes them.
-    limit:    raise LimitError rather than hold more positions than this.
-    engine:   "python" runs any game. "compiled" runs it natively or raises EngineError. "auto" starts in Python and
-              compiles a large job, within twice Python's time plus 2 seconds.
-    threads:  for the compiled engine; one for each core by default. The result does not depend on it.
-    progress: called with a `Progress` about ten times a second. An exception from it ends the job.
-    memory:   the bytes that the job may take; 70% of what is free by default, or 512 MB with `workdir`. In a
-              compiled game with cycles, the moves that do not fit go to a temporary file.
-    workdir:  solve on disk in this folder, or resume what is there. The game must compile. A `stage` speeds it up.
-    client:   a blocking Dask client, whose workers share the solve. All must see `workdir`, and `memory` is for each.
+    known:     a mapping from states to verdicts to take on trust, such as an earlier solution. The result has them too.
+    limit:     raise LimitError rather than hold more positions than this.
+    engine:    "python" runs any game. "compiled" runs it natively or raises EngineError. "auto" starts in Python and
+               compiles a large job, within twice Python's time plus 2 seconds.
+    threads:   for the compiled engine; one for each core by default. The result does not depend on it.
+    progress:  called with a `Progress` about ten times a second. An exception from it ends the job.
+    memory:    the bytes that the job may take; 70% of what is free by default, or 512 MB with `workdir`. In a
+               compiled game with cycles, the moves that do not fit go to a temporary file.
+    workdir:   solve on disk in this folder, or resume what is there. The game must compile. A `stage` speeds it up.
+    client:    a blocking Dask client, whose workers share the solve. All must see `workdir`, and `memory` is for each.
+    tolerance: in a game with `chance`, the most by which a value may be off. `stats.error` is the bound that was
+               reached. If no such bound can be reached, it raises LimitError.
 
     >>> from fminimax.games import tic_tac_toe
     >>> solution = solve(tic_tac_toe())
@@ -59,6 +67,8 @@ def solve(
     (Verdict(value=0, plies=None), 765)
     """
     check_options(engine, progress, limit=limit, threads=threads, memory=memory)
+    if (number := as_value(tolerance)) is None or not _LEAST_TOLERANCE <= number <= 1 / _LEAST_TOLERANCE:
+        raise InputError(f"`tolerance` must be a number above 0, such as 1e-6, not {tolerance!r}.")
     roots = tuple(rules.start(game, state) for state in states or [INITIAL])
     if workdir is not None or client is not None:
         _check_on_disk(game, known, engine, workdir, client)
@@ -68,12 +78,12 @@ def solve(
 
         _check_equality(game, roots[0], {}, Budget())
         return driver.solve(game, roots, workdir, client, limit, threads, memory, progress)
-    remedies: list[Remedy] = ["board", "prove", "search"]
+    remedies: list[Remedy] = ["board", "search"] if game.chance else ["board", "prove", "search"]
     remedies += [] if game.canonical else ["canonical"]
     remedies += ["compiled"] if engine == "python" else []
-    remedies += ["workdir"] if known is None else []
+    remedies += ["workdir"] if known is None and not game.chance else []
     budget = Budget(limit, memory, progress, remedies=remedies)
-    return solve_within(budget, game, roots, known, EngineChoice(engine), threads)
+    return solve_within(budget, game, roots, known, EngineChoice(engine), threads, float(number))
 
 
 def solve_within(
@@ -83,20 +93,27 @@ def solve_within(
     known: Mapping[State, Verdict] | None,
     choice: EngineChoice,
     threads: int | None,
+    tolerance: float = TOLERANCE,
 ) -> Solution[State, Move]:
     """`solve` in memory, as a part of the job that `budget` belongs to."""
     trusted = _trusted(game, known)
     _check_equality(game, roots[0], trusted, budget)
 
     def table(native: ModuleType | None) -> Table:
+        if native is None and game.chance:
+            with choice.untimed_trial():
+                exact = solve_exactly(game, roots, trusted, budget)
+            return solve_in_floats(game, roots, trusted, budget, tolerance) if exact is None else exact
         if native is None:
             return _in_python(game, roots, trusted, budget)
-        scores = Table(packed=choice.kept(lambda: native.CompiledSolver(game, roots, trusted, threads, budget)).solve())
+        packed = choice.kept(lambda: native.CompiledSolver(game, roots, trusted, threads, budget, tolerance)).solve()
+        scores = Table(packed=packed, error=packed.error)
         audit_table(game, scores, roots[0], trusted, budget.seconds)
         return scores
 
     scores = choice.run(table, budget, len(trusted))
-    return Solution(game, roots, choice.stats(budget, len(scores)), scores, known is not None)
+    stats = replace(choice.stats(budget, len(scores)), error=scores.error)
+    return Solution(game, roots, stats, scores, known is not None)
 
 
 def _check_on_disk(game: Game[Any, Any], known: object, engine: Engine, workdir: object, client: Any) -> None:
@@ -108,6 +125,8 @@ def _check_on_disk(game: Game[Any, Any], known: object, engine: Engine, workdir:
         raise InputError(f"`client` must be a blocking Dask client, as in distributed.Client(ADDRESS), not {client!r}.")
     if client is not None and client.status in ("closing", "closed"):
         raise InputError("`client` is closed. Solve while it is still connected to its cluster.")
+    if game.chance:
+        raise InputError("A game with `chance` is solved in memory only. Leave out `workdir`.")
     if known is not None:
         raise InputError("`known` cannot go with `workdir`, which looks no position up. Leave one of them out.")
     if engine == "python":
@@ -175,6 +194,8 @@ def _known_score(game: Game[State, Any], state: State, verdict: object) -> Score
     value, plies = map(as_value, verdict)
     if value is None:
         raise refusal("Its value must be an int, float or Fraction, and neither a bool nor NaN.")
+    if game.chance and abs(value) == inf:
+        raise refusal("With `chance` its value must be finite.")
     if not (value and Scoring.of(game).has_plies):
         return score_of(value, None)
     if not isinstance(plies, int) or plies < 0:

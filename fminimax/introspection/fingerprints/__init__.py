@@ -16,10 +16,13 @@ from typing import Any, NamedTuple
 from fminimax.core.provenance import is_library
 from fminimax.game import Game
 from fminimax.introspection.fingerprints.describing import digest
-from fminimax.introspection.fingerprints.reach import RULES, Reach, declaration, is_own, parts_of
+from fminimax.introspection.fingerprints.reach import RULES as _BASIC_RULES
+from fminimax.introspection.fingerprints.reach import Reach, declaration, is_own, parts_of
 from fminimax.packing.kinds import declared_fields
 
 __all__ = ["RULES", "Fingerprint", "Surroundings", "classes_of", "fingerprint", "has_only_sizes", "quick_digest"]
+
+RULES = *_BASIC_RULES, "chance"
 
 
 class Digests(NamedTuple):
@@ -115,6 +118,7 @@ def _roots(game: Game[Any, Any], fields: Iterable[str]) -> tuple[tuple[Any, ...]
     parts = list(parts_of(game.initial))
     hidden = tuple(value for part in parts for value in _uncompared(part))
     classes = [cls for cls in _classes(parts) if not is_library(cls)]
+    fields = [field for field in fields if field != "chance" or game.chance]  # so other games keep their digests
     return tuple(attrgetter(field)(game) for field in fields), hidden, classes
 
 

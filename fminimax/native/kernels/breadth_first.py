@@ -5,9 +5,10 @@ the children that it does not find there. One thread then numbers those, in orde
 however many threads there are.
 """
 
-from fminimax.compiler.abi import CHILDREN, EXTRA, LOW, NO_ROOM, PAUSED, TERMS, UNBOUNDED
+from fminimax.compiler.abi import CHILDREN, EXTRA, LOW, NO_ROOM, PAUSED, RANK, TERMS, UNBOUNDED
 from fminimax.native.frames import BATCH, ROUND_WORK
 from fminimax.native.kernels.graph_abi import (
+    EDGE_WORDS,
     END,
     HASH,
     HEAD,
@@ -18,9 +19,9 @@ from fminimax.native.kernels.graph_abi import (
     NODES,
     NUMBER_BITS,
     PLACE,
+    PROBABILITY_WORDS,
     QUOTA,
     REACHED,
-    REWARDED,
     ROOM,
     SLOTS,
     STRANGER_EXTRA,
@@ -65,7 +66,7 @@ def explore(
     `outcomes` gets an item for each node: 0 while the game goes on, and then twice the outcome plus 1.
     """
     node = first = min(graph[END], graph[HEAD] + thread * control[ROUND_WORK])
-    end, stride, width = min(graph[END], first + control[ROUND_WORK]), key_words() + STRANGER_EXTRA, 1 + graph[REWARDED]
+    end, stride, width = min(graph[END], first + control[ROUND_WORK]), key_words() + STRANGER_EXTRA, graph[EDGE_WORDS]
     used, kept, status, key, out = own[USED], 0, PAUSED, out, at(out, words())
     key[words() - 1] = 0
     while status == PAUSED and node < min(end, graph[NODES]):
@@ -88,6 +89,11 @@ def explore(
                 stranger[key_words() + PLACE], block[used] = used, after[words() + TERMS] & 1
                 if width > 1:
                     block[used + 1] = after[words() + TERMS] >> 1
+                if width > PROBABILITY_WORDS:
+                    block[used + width - 2], block[used + width - 1] = (
+                        after[words() + RANK],
+                        after[words() + RANK] >> 32,
+                    )
                 aim(graph, index, stranger)
                 used, waiting = used + width, waiting + 1
             node += 1

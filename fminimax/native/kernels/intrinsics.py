@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Callable
+from types import FunctionType, ModuleType
 from typing import Any, NewType, TypeVar, get_type_hints
 
 import llvmlite.binding as llvm
@@ -27,6 +28,13 @@ def inlined(function: F) -> F:
     """Let kernels call a plain function."""
     INLINED.add(function)
     return register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+
+
+def inline_all(module: ModuleType) -> None:
+    """Let kernels call every function of a module that the Python engine runs too."""
+    for function in vars(module).values():
+        if isinstance(function, FunctionType) and function.__module__ == module.__name__:
+            inlined(function)
 
 
 def llvm_text(kernel: Callable[..., int]) -> str:
@@ -73,6 +81,11 @@ def at(builder: Any, pointer: Any, offset: Any) -> Any:
 @_primitive(types.CPointer(types.float64), _POINTER)
 def as_floats(builder: Any, pointer: Any) -> Any:
     return builder.bitcast(pointer, ir.DoubleType().as_pointer())
+
+
+@_primitive(types.float64, _INT)
+def from_bits(builder: Any, word: Any) -> Any:
+    return builder.bitcast(word, ir.DoubleType())
 
 
 @_primitive(types.CPointer(types.int32), _POINTER)

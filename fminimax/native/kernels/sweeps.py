@@ -13,14 +13,12 @@ from fminimax.native.kernels.graph_abi import (
     STEP,
     WORDS_LEFT,
 )
-from fminimax.native.kernels.intrinsics import Pointer, Pointer32, byte, inlined, past, prefetch, unaligned
+from fminimax.native.kernels.intrinsics import Pointer, Pointer32, byte, inline_all, inlined, past, prefetch, unaligned
 from fminimax.native.kernels.records import best_of, without_haste, worth, write_header
 
 _AHEAD = 48  # words
 
-for _function in vars(retrograde).values():
-    if getattr(_function, "__module__", None) == retrograde.__name__ and not isinstance(_function, type):
-        inlined(_function)
+inline_all(retrograde)
 
 
 def sweep(
