@@ -3,6 +3,7 @@
 `out` stands for the words described in `abi`. Its methods trap on a value that they cannot hold exactly.
 """
 
+from fractions import Fraction
 from typing import Any
 
 from fminimax.compiler.abi import (
@@ -139,7 +140,7 @@ def _drawn(game: Any, out: Any, state: Any, odds: Any) -> Any:
     count, total = 0, 0.0
     for pair in in_some_order(odds):
         move, given = pair if isinstance(pair, (tuple, list)) else out.fail()
-        probability = out.probability(given)
+        probability = out.probability(given.numerator / given.denominator if type(given) is Fraction else given)
         if probability > 0:
             out.real(_child(game, out, state, move, count, EXTRA)[0] + RANK, probability)
             count += 1

@@ -1,7 +1,6 @@
 """The `out` argument of each entry point, through which a rule's results are written for the kernel."""
 
 from collections.abc import Callable
-from fractions import Fraction
 from math import inf
 from types import SimpleNamespace
 from typing import Any
@@ -52,9 +51,6 @@ def output(entries: Entries, scale: int, has_plies: bool, infinity: int) -> Simp
         cx.emit(f"store double {code}, ptr {pointer(cx, at)}")
 
     def probability(cx: Context, value: Value) -> Value:
-        """The nearest float."""
-        if isinstance(value, Known) and type(value.value) is Fraction and abs(value.value) <= 1:
-            value = Known(float(value.value))
         checked(cx, value, 1)
         return Num(float, double(cx, value))
 

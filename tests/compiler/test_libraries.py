@@ -12,6 +12,9 @@ EXACT = blocks(r"""
     toolz.curry(lambda x, y, z=1: x - y * z)(a)(b), toolz.curry(affine, a)(b), toolz.curry(operator.sub)(a)(b)
     memo_gap(a, b), memo_gap(2, 5), memo_scaled(a)(b, scale=2), SEEDED(3), toolz.flip(operator.sub, a)(b)
     NEGATED_SUM(t), EXTREMES(t), toolz.juxt([sum, len])(v), toolz.juxt(abs)(a), toolz.complement(bool)(a)
+    Fraction(a % 99, b % 7 - 3).numerator, Fraction(a % 99, b % 7 - 3).denominator
+    p, q = Fraction(a % 9, 6), Fraction(2, b % 5 - 2)
+    | return [(r.numerator, r.denominator) for r in (1 - p, p + q, p - q, p * q, q * 3, q / p, 2 / q, p + 1)]
     toolz.compose(abs, operator.sub)(a, b), toolz.compose_left(sorted, tuple)(v), toolz.compose()(a), toolz.pipe(a)
     toolz.pipe(v, tc.filter(lambda x: x > b), tc.map(affine(a)), tc.sorted(key=lambda x: x % 3), tc.take(3), list)
     toolz.pipe(t, tc.sliding_window(2), tc.map(sum), tc.reduce(max)), functools.partial(affine, shift=b)(a, 2)

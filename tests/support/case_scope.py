@@ -12,6 +12,7 @@ import typing
 from collections import ChainMap, Counter, defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import accumulate
 from types import MappingProxyType
 from typing import NamedTuple, Protocol, runtime_checkable

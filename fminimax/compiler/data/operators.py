@@ -3,6 +3,7 @@
 import inspect
 import operator
 from collections import deque
+from fractions import Fraction
 
 from pyrsistent import PMap
 
@@ -49,6 +50,7 @@ _IN_PLACE_ON_SETS = {
     "xor": prelude.sets.toggle_all,
 }
 _BUILT_IN = int, bool, float, str, type(None), tuple, list, set, frozenset  # all that these can do is handled here
+_RATIONAL = "add", "sub", "mul", "truediv"
 _LONGEST_ROW = 512
 
 
@@ -77,6 +79,8 @@ def _binary(cx: Context, name: str, left: Value, right: Value) -> Value:
         if name in ("pow", "lshift") and isinstance(right.value, int) and right.value > 1 << 16:
             raise TooNarrow
         return fresh(cx, folded(cx, getattr(operator, name), left, right))
+    if name in _RATIONAL and {type_in(left), type_in(right), int} == {Fraction, int}:
+        return cx.inline(prelude.numbers.with_fractions, Known(name), left, right)
     method = name.rstrip("_")
     if is_custom(type_in(left), f"__{method}__"):
         if _overrides(right, left):

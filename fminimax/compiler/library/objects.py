@@ -5,10 +5,12 @@ import dis
 import inspect
 import typing
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from functools import cached_property
 from types import FunctionType, MemberDescriptorType, NoneType
 from typing import Any
 
+from fminimax.compiler import prelude
 from fminimax.compiler.data import cells
 from fminimax.compiler.data.sequences import converted, rekinded, unpacked
 from fminimax.compiler.ir.context import Context, Dead, folded
@@ -43,6 +45,8 @@ def call(cx: Context, function: Any, arguments: Sequence[Value], named: Mapping[
         return arguments[0] if len(arguments) == 1 and not named else cx.trap()
     if id(function) in _STEPS:
         return cx.apply(Known(_STEPS[id(function)]), arguments, named)
+    if function is Fraction and not named and [_is_int(each) for each in arguments] == [True, True]:
+        return cx.inline(prelude.numbers.fraction, *arguments)
     if isinstance(function, type) and _is_bare_tuple(function) and len(arguments) == 1 and not named:
         return _as_tuple(cx, Known(function), arguments[0])
     if isinstance(function, type):
@@ -111,6 +115,10 @@ def _constructed(cx: Context, cls: type, arguments: Sequence[Value], named: Mapp
         initialised(made)
     kind = class_kind(cls)
     return _as_record(cx, kind, made) if kind else made
+
+
+def _is_int(value: Value) -> bool:
+    return all(type_in(each) is int for each in variants_in(value))
 
 
 def _is_bare_tuple(cls: type) -> bool:

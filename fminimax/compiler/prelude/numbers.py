@@ -2,6 +2,7 @@
 
 import math
 import operator
+from fractions import Fraction
 from typing import Any
 
 from fminimax.compiler.prelude.folds import prod
@@ -29,6 +30,28 @@ def gcd(*numbers: Any) -> Any:
         while rest:
             result, rest = rest, result % rest
     return result
+
+
+def fraction(numerator: Any, denominator: Any) -> Any:
+    """`Fraction` of two ints."""
+    if denominator == 0:
+        raise ZeroDivisionError
+    common = gcd(numerator, denominator) * (1 if denominator > 0 else -1)
+    made: Any = object.__new__(Fraction)
+    made._numerator, made._denominator = numerator // common, denominator // common
+    return made
+
+
+def with_fractions(name: Any, left: Any, right: Any) -> Any:
+    """`+`, `-`, `*` or `/` between a Fraction and an int or another Fraction."""
+    (a, b), (c, d) = _ratio(left), _ratio(right)
+    if name in ("add", "sub"):
+        return fraction(a * d + c * b if name == "add" else a * d - c * b, b * d)
+    return fraction(a * c, b * d) if name == "mul" else fraction(a * d, b * c)
+
+
+def _ratio(number: Any) -> Any:
+    return (number, 1) if isinstance(number, int) else (number.numerator, number.denominator)
 
 
 def isqrt(number: Any) -> Any:
