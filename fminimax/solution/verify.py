@@ -3,6 +3,8 @@
 from collections.abc import Generator
 from typing import Any
 
+from fminimax.algorithms.chance import TOLERANCE
+from fminimax.algorithms.expectiminimax import solve_exactly, solve_in_floats
 from fminimax.control.budget import Budget
 from fminimax.core import rules
 from fminimax.core.equation import holds, implied
@@ -11,6 +13,7 @@ from fminimax.core.phrases import in_words
 from fminimax.core.recursion import Circular, memoized
 from fminimax.core.scores import Scoring
 from fminimax.errors import RuleError
+from fminimax.packing.table import Table
 from fminimax.solution.mapping import Solution
 
 
@@ -25,7 +28,9 @@ def verify_solution(solution: Solution[Any, Any], sample: int | None, budget: Bu
         if not holds(game, scores, state):
             raise _mismatch(solution, state, _fault(solution, state))
         budget.tick(count)
-    if Scoring.of(game).has_points and sample is None:
+    if game.chance and sample is None:
+        _check_by_solving_again(solution, budget)
+    elif Scoring.of(game).has_points and sample is None:
         _check_that_points_are_earned(solution, budget)
     return count
 
@@ -33,6 +38,16 @@ def verify_solution(solution: Solution[Any, Any], sample: int | None, budget: Bu
 def no_best_move(solution: Solution[Any, Any], state: Any) -> RuleError:
     """The error for a position at which no move keeps the verdict."""
     return _mismatch(solution, state, _fault(solution, state))
+
+
+def _check_by_solving_again(solution: Solution[Any, Any], budget: Budget) -> None:
+    """Where play goes round, values far from the truth can nearly satisfy the equation. So they are bounded afresh."""
+    game, error = solution.game, solution._scores.error
+    job = game, list(solution), Table(), budget
+    truth = solve_exactly(*job) or solve_in_floats(*job, max(TOLERANCE, 2 * error))
+    for state, (value, _) in truth.items():
+        if abs(solution[state].value - value) > error + truth.error:
+            raise _mismatch(solution, state, f"is worth {solution[state].value}, but the rules make it {value}")
 
 
 def _check_that_points_are_earned(solution: Solution[Any, Any], budget: Budget) -> None:

@@ -23,7 +23,7 @@ def verify(
 
     In a solution, each verdict must follow from the rules, and only the true verdicts do so at every position. The
     first that fails raises RuleError, which holds its `state`. `canonical` is taken on trust here, as it was by
-    `solve`; `check` tests it.
+    `solve`; `check` tests it. A game with `chance` is also solved again in Python, and each value compared.
 
     A strategy is played against every reply, and nothing is taken on trust. If it falls short of its verdict,
     RuleError holds the `moves` that refute it. Endless play is a draw, so a plan that goes round in circles is no win.
