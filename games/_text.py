@@ -1,5 +1,9 @@
 """What the readers of trees and graphs share."""
 
+import re
+import reprlib
+from collections.abc import Sequence
+from fractions import Fraction
 from math import inf
 from numbers import Integral, Real
 from typing import Any
@@ -8,6 +12,10 @@ from fminimax import InputError
 
 MOST_CHARACTERS, MOST_DIGITS, MOST_NODES = 64_000_000, 1000, 1_000_000
 
+NO_AVERAGE = "with chance, every value must be finite, so that it can be averaged."
+
+_PROBABILITY = re.compile(r"(?:[0-9]{1,20}/[1-9][0-9]{0,19}|[0-9]{1,3}|[0-9]{0,3}\.[0-9]{1,20})%?")
+_ROUNDING = 1e-12  # how far the sum of probabilities that were floats may miss 1
 _SHOWN = 35  # characters on each side of a mistake
 
 
@@ -47,3 +55,28 @@ def as_value(item: Any) -> Any:
     if isinstance(item, bool) or not isinstance(item, Real) or item != item:
         return None
     return int(item) if isinstance(item, Integral) else item
+
+
+def exact(value: Any) -> Any:
+    """A finite float as the fraction that its decimal digits spell. Anything else stays as it is."""
+    return Fraction(str(value)) if isinstance(value, float) else value
+
+
+def read_probability(item: object) -> Fraction:
+    """A number, or the text of a fraction, a decimal or a percentage. Raises ValueError if it is no probability."""
+    probability = as_value(item)
+    if isinstance(item, str) and _PROBABILITY.fullmatch(word := item.replace(" ", "")):
+        probability = Fraction(word.removesuffix("%")) / (100 if word.endswith("%") else 1)
+    if probability is None or not 0 < probability <= 1:
+        fix = "Leave out what cannot happen" if probability == 0 else "Write one such as 1/4, 0.25 or 25%"
+        raise ValueError(f"{reprlib.repr(item)} is not a probability above 0 and at most 1. {fix}.")
+    return Fraction(exact(probability))
+
+
+def shares(probabilities: Sequence[Fraction]) -> tuple[Fraction, ...]:
+    """The probabilities of one chance node, adding up to exactly 1. Raises ValueError if they are not near it."""
+    total = sum(probabilities, Fraction(0))
+    if abs(total - 1) > _ROUNDING:
+        hint = " Write a third as 1/3, not as 0.33." * (abs(total - 1) < 0.03)
+        raise ValueError(f"these probabilities add up to {float(total):.13g}, and not to 1.{hint}")
+    return tuple(probability / total for probability in probabilities)

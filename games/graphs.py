@@ -4,14 +4,26 @@ import json
 import re
 import reprlib
 from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
 from functools import partial
 from itertools import accumulate
+from math import inf
 from typing import Any, NamedTuple, TypeAlias
 from unicodedata import normalize
 
 from fminimax import Game, InputError, Notation
 from fminimax.games._identity import declared
-from fminimax.games._text import MOST_NODES, as_value, mistake, read_number, within_limit
+from fminimax.games._text import (
+    MOST_NODES,
+    NO_AVERAGE,
+    as_value,
+    exact,
+    mistake,
+    read_number,
+    read_probability,
+    shares,
+    within_limit,
+)
 
 Place: TypeAlias = tuple[Any, ...]  # the keys that lead to a part of the graph
 
@@ -19,6 +31,7 @@ _MOST_LEVELS = 100
 _MOST_BRACKETS = 4 * MOST_NODES  # a node needs two, and each takes about 70 bytes once it is parsed
 _TOKEN = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[\[\]{}]')
 _NODE = 'Write {"player": "max", "moves": {"a": "NODE"}}, or {"value": 1} where the game ends.'
+_CHANCE = 'Write a chance node as {"chance": {"NODE": "1/6", "OTHER": "5/6"}}.'
 
 
 class _Fault(Exception):
@@ -37,6 +50,7 @@ class _Node(NamedTuple):
     value: Any  # from MAX's view, or None while the game goes on
     moves: tuple[str, ...]
     targets: tuple[int, ...]
+    odds: tuple[Fraction, ...] = ()  # of the moves, where chance makes them
 
 
 def graph(mapping: Mapping[str, Any] | str, /) -> Game[int, int]:
@@ -45,6 +59,8 @@ def graph(mapping: Mapping[str, Any] | str, /) -> Game[int, int]:
     Each node has a player, "max" or "min", and named moves, or else a value from MAX's view. As in every game, results
     are those of the player to move; at a finished node that is MAX, unless the node names a player. States number the
     nodes, and moves a node's moves, in the order written. In the notation both go by their names.
+
+    A chance node gives the probability of each node that may follow, as in {"chance": {"a": "1/6", "b": "5/6"}}.
 
     >>> from fminimax import solve
     >>> game = graph({"root": "start", "nodes": {
@@ -66,6 +82,12 @@ def graph(mapping: Mapping[str, Any] | str, /) -> Game[int, int]:
     return _game(root, numbers, nodes)
 
 
+def is_graph(text: str) -> bool:
+    """Whether a text is meant as a graph, and not as a tree."""
+    bracket = re.search(r"[\[({]", text)
+    return bool(bracket and bracket[0] == "{")
+
+
 def _game(root: int, numbers: Mapping[str, int], nodes: Sequence[_Node]) -> Game[int, int]:
     names = tuple(numbers)
     minimizes = tuple(node.minimizes for node in nodes)
@@ -73,6 +95,7 @@ def _game(root: int, numbers: Mapping[str, int], nodes: Sequence[_Node]) -> Game
     # The moves of node n lead to targets[firsts[n] : firsts[n + 1]].
     targets = tuple(target for node in nodes for target in node.targets)
     firsts = tuple(accumulate((len(node.targets) for node in nodes), initial=0))
+    chances = tuple(tuple(enumerate(node.odds)) or None for node in nodes) if any(node.odds for node in nodes) else ()
 
     def read(name: str) -> int:
         if name not in numbers:
@@ -82,7 +105,7 @@ def _game(root: int, numbers: Mapping[str, int], nodes: Sequence[_Node]) -> Game
     def draw(node: int) -> str:
         if not nodes[node].moves:
             return f"{names[node]}: {nodes[node].value} for MAX"
-        ways = zip(nodes[node].moves, nodes[node].targets, strict=True)
+        ways = zip(nodes[node].odds or nodes[node].moves, nodes[node].targets, strict=True)
         return "\n".join([names[node], *(f"  {move} -> {names[target]}" for move, target in ways)])
 
     game = Game(
@@ -91,6 +114,7 @@ def _game(root: int, numbers: Mapping[str, int], nodes: Sequence[_Node]) -> Game
         play=lambda node, move: targets[firsts[node] + move],
         outcome=lambda node: outcomes[node],
         again=lambda node, move, after: minimizes[node] == minimizes[after],
+        chance=(lambda node: chances[node]) if chances else None,
         notation=Notation(
             read=read,
             write=lambda node: names[node],
@@ -99,7 +123,8 @@ def _game(root: int, numbers: Mapping[str, int], nodes: Sequence[_Node]) -> Game
             player=lambda node: "MIN" if minimizes[node] else "MAX",
         ),
     )
-    return declared(game, "graph", firsts, targets, outcomes, minimizes, recipe=partial(_game, root, numbers, nodes))
+    identity = firsts, targets, outcomes, minimizes, *([chances] if chances else [])
+    return declared(game, "graph", *identity, recipe=partial(_game, root, numbers, nodes))
 
 
 def _checked(whole: object) -> tuple[int, dict[str, int], list[_Node]]:
@@ -113,28 +138,55 @@ def _checked(whole: object) -> tuple[int, dict[str, int], list[_Node]]:
         raise _Fault(("nodes",), f"a graph may have at most {MOST_NODES:,} nodes. Write the game as rules in Python.")
     numbers = {_name(name, ("nodes", name)): number for number, name in enumerate(nodes)}
     root = _number_of(whole["root"], numbers, ("root",))
-    return root, numbers, [_node(node, numbers, ("nodes", name)) for name, node in nodes.items()]
+    checked = [_node(node, numbers, ("nodes", name)) for name, node in nodes.items()]
+    if not any(node.odds for node in checked):
+        return root, numbers, checked
+    for name, node in zip(nodes, checked, strict=True):
+        if node.value in (inf, -inf):
+            raise _Fault(("nodes", name, "value"), NO_AVERAGE)
+    return root, numbers, [node._replace(value=exact(node.value)) for node in checked]
 
 
 def _node(node: object, numbers: Mapping[str, int], place: Place) -> _Node:
-    if not isinstance(node, Mapping) or ("value" not in node and "moves" not in node):
+    if not isinstance(node, Mapping) or not node.keys() & {"value", "moves", "chance"}:
         raise _Fault(place, f'this node has neither "moves" nor a "value". {_NODE}')
     player, moves = node.get("player", "max"), node.get("moves", {})
     if not isinstance(player, str) or player.lower() not in ("max", "min"):
-        raise _Fault((*place, "player"), f'the player must be "max" or "min", not {reprlib.repr(player)}.')
+        problem = f'the player must be "max" or "min", not {reprlib.repr(player)}.'
+        raise _Fault((*place, "player"), problem + f" {_CHANCE}" * (str(player).lower() == "chance"))
     if not isinstance(moves, Mapping):
         raise _Fault((*place, "moves"), '"moves" must give each move\'s node under its name, as in {"a": "NODE"}.')
+    if not node.keys() & {"value", "moves"}:
+        return _chance_node(player.lower() == "min", node["chance"], numbers, (*place, "chance"))
     if "value" in node:
         if moves:
             raise _Fault((*place, "value"), 'a node with "moves" cannot have a "value" too. Remove one of them.')
         return _Node(player.lower() == "min", _value(node["value"], (*place, "value")), (), ())
     if not moves:
         raise _Fault((*place, "moves"), 'there are no moves. If the game ends here, give the node a "value".')
+    if isinstance(node.get("chance"), Mapping):
+        raise _Fault((*place, "chance"), f'a node with "moves" cannot have "chance" too. {_CHANCE}')
     if "player" not in node:
         raise _Fault(place, 'this node does not say who moves. Add "player": "max" or "min".')
     names = tuple(_name(move, (*place, "moves", move)) for move in moves)
     targets = tuple(_number_of(moves[move], numbers, (*place, "moves", move)) for move in names)
     return _Node(player.lower() == "min", None, names, targets)
+
+
+def _chance_node(minimizes: bool, odds: object, numbers: Mapping[str, int], place: Place) -> _Node:
+    """Each move is named after the node that it leads to."""
+    if not isinstance(odds, Mapping) or not odds:
+        raise _Fault(place, f'"chance" must give the probability of each node that may follow. {_CHANCE}')
+    targets, probabilities = tuple(_number_of(name, numbers, (*place, name)) for name in odds), []
+    for name, item in odds.items():
+        try:
+            probabilities.append(read_probability(item))
+        except ValueError as error:
+            raise _Fault((*place, name), item.problem if isinstance(item, _Unreadable) else str(error)) from None
+    try:
+        return _Node(minimizes, None, tuple(odds), targets, shares(probabilities))
+    except ValueError as error:
+        raise _Fault(place, str(error)) from None
 
 
 def _value(item: object, place: Place) -> Any:

@@ -19,6 +19,7 @@ from fminimax.core.provenance import failing_line
 from fminimax.games import graph, tree
 from fminimax.games._bundled import BUNDLED
 from fminimax.games._text import MOST_CHARACTERS
+from fminimax.games.graphs import is_graph
 
 _SPECIFICATION = re.compile(
     r"(?P<source>(?:[A-Za-z]:[\\/])?[^:]*)(?::(?P<name>[^\W\d]\w*)(?=:|$))?(?::(?P<arguments>.*))?"
@@ -90,8 +91,7 @@ def _from_data(specification: str) -> Game[int, int] | None:
 def _tree_or_graph(text: str) -> Game[int, int]:
     if not text.strip():
         raise InputError("It is empty. Write a tree such as [[3,5],[2,9]], or a graph in JSON.")
-    bracket = re.search(r"[\[({]", text)
-    return graph(text) if bracket and bracket[0] == "{" else tree(text)
+    return graph(text) if is_graph(text) else tree(text)
 
 
 def _made(factory: Callable[..., object], name: str, arguments: str) -> Game[Any, Any]:

@@ -10,7 +10,8 @@ from fminimax.explain.narration import Order, Step, narrate
 from fminimax.explain.nodes import Node, expand
 from fminimax.explain.trace import Trace
 from fminimax.game import INITIAL, Game, Value
-from fminimax.games import tree
+from fminimax.games import graph, tree
+from fminimax.games.graphs import is_graph
 
 __all__ = ["Node", "Step", "Trace", "explain"]
 
@@ -26,7 +27,9 @@ def explain(
     order: Order = "left",
     limit: int = 200_000,
 ) -> Trace:
-    """Search a typed tree, nested lists or a game's position, and record every step. Values are MAX's.
+    """Search a typed tree or graph, nested lists or a game's position, and record every step. Values are MAX's.
+
+    A chance node is worth the weighted sum of its children, each of which is searched with a fresh window.
 
     depth:   the plies to look ahead; by default, to the end. An unfinished position is worth its `heuristic`, or 0.
     pruning: False gives plain minimax.
@@ -45,7 +48,8 @@ def explain(
         raise InputError(f'`root` must be "MAX" or "MIN", not {root!r}.')
     if order not in ("left", "right", "best"):
         raise InputError(f'`order` must be "left", "right" or "best", not {order!r}.')
-    game: Any = source if isinstance(source, Game) or callable(source) else tree(source)
+    game: Any = graph(source) if isinstance(source, str) and is_graph(source) else source
+    game = game if isinstance(game, Game) or callable(game) else tree(game)
     nodes = expand(game, rules.start(game, state), depth, first, limit)
     steps, best_nodes = narrate(nodes, pruning, order)
     return Trace(nodes=nodes, steps=steps, best_nodes=best_nodes, pruning=bool(pruning), order=order)

@@ -9,12 +9,12 @@ from fminimax.algorithms.alphabeta import AlphaBeta, Found, Observer, moves_of
 from fminimax.core.naming import shortened
 from fminimax.core.rules import Edge
 from fminimax.core.scores import Score, Scoring
-from fminimax.explain.nodes import Node
-from fminimax.explain.numerals import ALPHA, BETA, numerals
+from fminimax.explain.nodes import Node, true_values
+from fminimax.explain.numerals import ALPHA, BETA, Numerals
 from fminimax.game import Game, Value
 
 Order: TypeAlias = Literal["left", "right", "best"]
-Kind: TypeAlias = Literal["visit", "read", "backup", "alpha", "beta", "cut", "return"]
+Kind: TypeAlias = Literal["visit", "read", "backup", "weigh", "alpha", "beta", "cut", "return"]
 Relation: TypeAlias = Literal["=", "≤", "≥", ""]
 
 
@@ -23,12 +23,13 @@ class Step:
     """One step of a `Trace`. Every number is MAX's, as it stands after the step.
 
     kind:           "visit" enters an inner node, and "read" a leaf. "backup" brings a child's value up, "alpha" and
-                    "beta" narrow the window, "cut" prunes children, and "return" ends an inner node.
+                    "beta" narrow the window, "cut" prunes children, and "return" ends an inner node. At a
+                    chance node, "weigh" adds a child's value to the weighted sum.
     node, text:     where it happens, as an index into the trace's `nodes`, and a sentence that describes it.
-    value:          the node's best value so far; None on a visit.
+    value:          the node's best value so far, or its weighted sum so far; None on a visit.
     relation:       how the node's true value compares with `value`, or "" if the leaves read so far do not say.
-    alpha, beta:    the window; None under plain minimax.
-    child, skipped: the node whose value a "backup" brings up, and the nodes that a "cut" prunes.
+    alpha, beta:    the window; None under plain minimax, and at a chance node.
+    child, skipped: the node whose value a "backup" or a "weigh" brings up, and the nodes that a "cut" prunes.
     """
 
     kind: Kind
@@ -45,12 +46,18 @@ class Step:
 def narrate(nodes: tuple[Node, ...], pruning: bool, order: Order) -> tuple[tuple[Step, ...], tuple[int, ...]]:
     """The steps of the search, and the nodes of its best line from the root on."""
     outcomes = [None if node.leaf is None else _seen_by(node, node.leaf) for node in nodes]
+    ordered = _ordered_children(nodes, order)
+
+    def chance(index: int) -> list[tuple[int, Value]] | None:
+        return [(child, nodes[child].probability or 0) for child in ordered[index]] if nodes[index].chance else None
+
     game: Game[int, int] = Game(  # a state is a node's index, and so is the move that leads to it
         initial=0,
-        moves=_ordered_children(nodes, order).__getitem__,
+        moves=ordered.__getitem__,
         play=lambda index, child: child,
         outcome=outcomes.__getitem__,
         again=lambda index, child, after: nodes[index].player == nodes[child].player,
+        chance=chance if any(node.chance for node in nodes) else None,
     )
     narrator = _Narrator(nodes, pruning)
     found = AlphaBeta(game, Scoring.VALUE_ALONE, pruning=pruning, observer=narrator).search(0, inf, (-inf, 0), (inf, 0))
@@ -61,13 +68,11 @@ def _ordered_children(nodes: tuple[Node, ...], order: Order) -> list[Sequence[in
     """The children of each node, in the order in which to search them."""
     if order != "best":
         return [node.children if order == "left" else node.children[::-1] for node in nodes]
-    values: list[Any] = [node.leaf for node in nodes]
-    ordered: list[Sequence[int]] = [()] * len(nodes)
-    for index, node in reversed(list(enumerate(nodes))):
-        if node.children:
-            ordered[index] = sorted(node.children, key=values.__getitem__, reverse=node.player == "MAX")
-            values[index] = values[ordered[index][0]]
-    return ordered
+    value = true_values(nodes).__getitem__
+    return [
+        node.children if node.chance else sorted(node.children, key=value, reverse=node.player == "MAX")
+        for node in nodes
+    ]
 
 
 def _seen_by(node: Node, value: Value) -> Value:
@@ -89,11 +94,12 @@ class _Frame:
     # Bounds on the true value of the best child searched so far, given the leaves that have been read.
     low: Value = -inf
     high: Value = inf
+    odds: Sequence[str] = ()  # the probabilities at a chance node, as text
 
 
 class _Narrator(Observer):
     def __init__(self, nodes: tuple[Node, ...], pruning: bool) -> None:
-        self.nodes, self.shown, self.pruning = nodes, numerals(nodes), pruning
+        self.nodes, self.shown, self.pruning = nodes, Numerals(nodes), pruning
         self.steps: list[Step] = []
         self.open: list[_Frame] = []
         self.closed: _Frame
@@ -101,19 +107,26 @@ class _Narrator(Observer):
     def entered(self, state: Any, edge: Edge | None, alpha: Score, beta: Score) -> None:
         node = self.nodes[state]
         low, high = sorted(_seen_by(node, bound[0]) for bound in (alpha, beta))
-        setters = (self.open[-1].alpha_at, self.open[-1].beta_at) if self.open else ("", "")
+        inherits = self.open and node.probability is None
+        setters = (self.open[-1].alpha_at, self.open[-1].beta_at) if inherits else ("", "")
         self.open.append(_Frame(state, low, high, *setters, len(node.children)))
         if not node.children:
             return
         window = f"{ALPHA} = {self.shown[low]} and {BETA} = {self.shown[high]}"
-        if node.parent is None:
-            text = f"Start at the root {node.name}, where {node.player} moves"
-            self._tell("visit", f"{text}, with {window}." if self.pruning else f"{text}.")
-            return
-        parent = self.nodes[node.parent]
-        text = f"Go down{_by_move(node)} to {node.name}, where {node.player} moves"
-        text += " again." if node.player == parent.player else "."
-        self._tell("visit", f"{text} It takes {window} from {parent.name}." if self.pruning else text)
+        place = f"{node.name}, where {'chance' if node.chance else node.player} moves"
+        if node.chance:
+            start = "Start at the root" if node.parent is None else f"Go down{_by_move(node)} to"
+            unpruned = ", so none of them can be pruned" * self.pruning
+            self._tell("visit", f"{start} {place}. Every child counts in its average{unpruned}.")
+        elif node.parent is None:
+            self._tell("visit", f"Start at the root {place}" + (f", with {window}." if self.pruning else "."))
+        else:
+            parent = self.nodes[node.parent]
+            text = f"Go down{_by_move(node)} to {place}"
+            text += " again." if node.player == parent.player and not parent.chance else "."
+            fresh = f" The average needs its exact value, so it starts afresh with {window}."
+            source = fresh if parent.chance else f" It takes {window} from {parent.name}."
+            self._tell("visit", text + source * self.pruning)
 
     def returned(self, worth: Score, best: Score, alpha: Score) -> None:
         frame, child = self.open[-1], self.closed
@@ -133,6 +146,17 @@ class _Narrator(Observer):
         self._tell("backup", text, child=child.index)
         if self.pruning:
             self._narrow(frame, _seen_by(node, alpha[0]))
+
+    def weighed(self, worth: Score, probability: Value, total: Score) -> None:
+        frame, child = self.open[-1], self.closed.index
+        node = self.nodes[frame.index]
+        offered, frame.value = _seen_by(node, worth[0]), _seen_by(node, total[0])
+        frame.odds = frame.odds or self.shown.probabilities(frame.index)
+        frame.unsearched -= 1
+        term = self.shown.product(frame.odds[node.children.index(child)], offered)
+        text = f"{self.nodes[child].name} passes {self.shown[offered]} up to {node.name}, which adds {term}. "
+        so_far = " so far" * bool(frame.unsearched)
+        self._tell("weigh", f"{text}The sum{so_far} is {self.shown[frame.value]}.", child=child)
 
     def cut(self, skipped: list[Any]) -> None:
         frame = self.open[-1]
@@ -177,10 +201,12 @@ class _Narrator(Observer):
 
     def _conclusion(self, frame: _Frame, value: str) -> str:
         node = self.nodes[frame.index]
+        if node.chance:
+            value = f"{self.shown.weighted_sum(frame.index)} = {value}"
         if node.parent is None:
             return f"The search is over: the root {node.name} is worth {value}."
         text = f"{node.name} is finished, and returns {value}."
-        if self.pruning and frame.alpha >= frame.beta and not frame.unsearched:
+        if self.pruning and frame.alpha >= frame.beta and not frame.unsearched and not node.chance:
             text += f" Although {ALPHA} ≥ {BETA}, it has no child left to prune."
         if frame.low != frame.high:
             side = "at most" if frame.value == frame.high else "at least"
@@ -189,6 +215,8 @@ class _Narrator(Observer):
 
     def _known(self, frame: _Frame) -> tuple[Value, Value]:
         """The least and the most that the node can be worth, whatever its unread leaves hold."""
+        if self.nodes[frame.index].chance:
+            return (-inf, inf) if frame.unsearched or frame.value is None else (frame.value, frame.value)
         if not frame.unsearched:
             return frame.low, frame.high
         return (frame.low, inf) if self.nodes[frame.index].player == "MAX" else (-inf, frame.high)
@@ -198,7 +226,7 @@ class _Narrator(Observer):
         low, high = self._known(frame)
         at_least, at_most = frame.value == low, frame.value == high
         relation: Relation = "=" if at_least and at_most else "≥" if at_least else "≤" if at_most else ""
-        alpha, beta = (frame.alpha, frame.beta) if self.pruning else (None, None)
+        alpha, beta = (frame.alpha, frame.beta) if self.pruning and not self.nodes[frame.index].chance else (None, None)
         self.steps.append(
             Step(
                 kind=kind,

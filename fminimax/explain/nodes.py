@@ -1,6 +1,7 @@
 """The whole tree under a position, with the branches that a search may go on to prune."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from itertools import count, product
 from math import inf
 from string import ascii_uppercase
@@ -27,6 +28,8 @@ class Node:
     move, label:          the move that leads here, and its name, which is empty in a typed tree.
     leaf:                 a leaf's value for MAX, with the points won on the way to it. None for an inner node.
     estimated:            whether the leaf is an unfinished position at the depth limit.
+    chance:               whether chance moves here, in place of the player.
+    probability:          that of the move that leads here, if chance makes it. Otherwise None.
     """
 
     name: str
@@ -39,6 +42,13 @@ class Node:
     label: str
     leaf: Value | None
     estimated: bool
+    chance: bool = False
+    probability: Value | None = None
+
+    def __setstate__(self, values: list[Any]) -> None:
+        """A pickle from an earlier release lacks the last fields."""
+        for index, field in enumerate(fields(self)):
+            object.__setattr__(self, field.name, values[index] if index < len(values) else field.default)
 
 
 class _Reached(NamedTuple):
@@ -47,6 +57,7 @@ class _Reached(NamedTuple):
     depth: int
     same_player: bool  # as at the root
     scored: tuple[Value, Any] | None  # the last points won on the way, for the root's player, and those before them
+    probability: Value | None = None
 
 
 def expand(game: Game[Any, Any], state: Any, depth: int | None, root: Player | None, limit: int) -> tuple[Node, ...]:
@@ -60,20 +71,24 @@ def expand(game: Game[Any, Any], state: Any, depth: int | None, root: Player | N
 
     reached = [_Reached(Edge(None, state, False, 0), None, 0, True, None)]
     nodes: list[Node] = []
-    for index, (edge, parent, level, same_player, scored) in enumerate(reached):
+    for index, (edge, parent, level, same_player, scored, probability) in enumerate(reached):
         try:
             leaf = rules.outcome(game, edge.after)
             estimated = leaf is None and level == depth
             leaf = estimate(game, edge.after) if estimated else leaf
+            if game.chance and leaf in (inf, -inf):
+                raise rules.broken(
+                    f"`heuristic` returned {leaf}, which cannot be averaged. Keep it finite.", edge.after
+                )
             edges = [] if leaf is not None else _edges(game, edge.after, level, limit - len(reached), limit)
         except RuleError as error:
             trail = [nodes[above].state for above in ancestors(nodes, parent)]
             rules.located(error, game, state, [*trail[::-1], edge.after])
             raise
         children = range(len(reached), len(reached) + len(edges))
-        for onward in edges:
+        for onward, share in edges:
             points = (onward.reward if same_player else -onward.reward, scored) if onward.reward else scored
-            reached.append(_Reached(onward, index, level + 1, same_player == onward.again, points))
+            reached.append(_Reached(onward, index, level + 1, same_player == onward.again, points, share))
         name, label = next(letters) if edges or parent is None else "", ""
         if parent is not None:
             ordinal = index - nodes[parent].children.start
@@ -96,12 +111,14 @@ def expand(game: Game[Any, Any], state: Any, depth: int | None, root: Player | N
                 label=label,
                 leaf=leaf,
                 estimated=estimated,
+                chance=bool(edges) and edges[0][1] is not None,
+                probability=probability,
             )
         )
     return tuple(nodes)
 
 
-def ancestors(nodes: "list[Node] | tuple[Node, ...]", index: int | None) -> list[int]:
+def ancestors(nodes: Sequence[Node], index: int | None) -> list[int]:
     """A node and those above it, up to the root."""
     line = []
     while index is not None:
@@ -110,37 +127,29 @@ def ancestors(nodes: "list[Node] | tuple[Node, ...]", index: int | None) -> list
     return line
 
 
-def fewest_leaves(nodes: tuple[Node, ...], value: Value) -> int:
-    """The leaves that alpha-beta reads in the luckiest order of all, given the root's value.
-
-    It must show that MAX can get at least the value and that MIN can allow at most that. Either takes one child where
-    that player moves and every child elsewhere, and the two proofs share exactly one line from the root to a leaf.
-    """
-    at_least, at_most, exactly = ([inf] * len(nodes) for _ in range(3))
+def true_values(nodes: Sequence[Node]) -> list[Any]:
+    """Every node's value for MAX."""
+    values: list[Any] = [node.leaf for node in nodes]
     for index, node in reversed(list(enumerate(nodes))):
-        if node.leaf is not None:
-            at_least[index] = 1 if node.leaf >= value else inf
-            at_most[index] = 1 if node.leaf <= value else inf
-            exactly[index] = 1 if node.leaf == value else inf
-            continue
-        chosen, refuted = (at_least, at_most) if node.player == "MAX" else (at_most, at_least)
-        chosen[index] = min(chosen[child] for child in node.children)
-        refuted[index] = sum(refuted[child] for child in node.children)
-        if refuted[index] < inf:
-            exactly[index] = refuted[index] + min(exactly[child] - refuted[child] for child in node.children)
-    return int((at_least if value == inf else at_most if value == -inf else exactly)[0])
+        if node.chance:
+            values[index] = sum(nodes[child].probability * values[child] for child in node.children)
+        elif node.children:
+            values[index] = (max if node.player == "MAX" else min)(values[child] for child in node.children)
+    return values
 
 
-def _edges(game: Game[Any, Any], state: Any, level: int, room: int, limit: int) -> list[Edge]:
+def _edges(game: Game[Any, Any], state: Any, level: int, room: int, limit: int) -> list[tuple[Edge, Value | None]]:
+    """Each move, played, with its probability if chance makes it."""
     if level == MOST_LEVELS:
         raise LimitError(f"A line of play runs past {MOST_LEVELS} plies, and may never end. Give a smaller depth.")
-    moves = rules.first_moves(game, state, room + 1)
+    odds: Any = rules.chances(game, state)
+    moves = odds or [(move, None) for move in rules.first_moves(game, state, room + 1)]
     if len(moves) > room:
         raise LimitError(
             f"The tree has more than {limit:,} nodes, which is too many to explain. "
             f"Use a smaller one, or give a depth of {level} or less."
         )
-    return [rules.edge(game, state, move) for move in moves]
+    return [(rules.edge(game, state, move), probability) for move, probability in moves]
 
 
 def _with_points(value: Value, scored: tuple[Value, Any] | None) -> Value:

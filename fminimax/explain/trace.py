@@ -8,10 +8,11 @@ from typing import Any
 from fminimax.core.naming import shortened
 from fminimax.core.phrases import counted, json_number
 from fminimax.explain import outline
+from fminimax.explain.best_case import fewest_leaves
 from fminimax.explain.drawing import Drawing
 from fminimax.explain.narration import Order, Step
-from fminimax.explain.nodes import Node, ancestors, fewest_leaves
-from fminimax.explain.numerals import numerals
+from fminimax.explain.nodes import Node, ancestors
+from fminimax.explain.numerals import Numerals
 from fminimax.game import Value
 
 _MOST_IN_A_NOTEBOOK = 5_000  # nodes
@@ -23,7 +24,7 @@ class Trace:
 
     nodes:          every `Node`, pruned or not, level by level from the root at index 0.
     steps:          every `Step` of the search, in order.
-    best_nodes:     the indexes of the nodes on the best line, from the root to a leaf.
+    best_nodes:     the indexes of the nodes on the best line, from the root to a leaf or a chance node.
     pruning, order: the options that `explain` was given.
 
     >>> from fminimax.explain import explain
@@ -54,7 +55,7 @@ class Trace:
 
     @property
     def move(self) -> Any:
-        """The best move at the root, or None if the root is a leaf. In a typed tree it is a child's index."""
+        """The best move at the root, or None at a leaf or a chance node. In a typed tree it is a child's index."""
         return next(iter(self.line), None)
 
     @cached_property
@@ -76,7 +77,7 @@ class Trace:
     @cached_property
     def best_case(self) -> int:
         """The fewest leaves that alpha-beta could read, under any order of the moves."""
-        return fewest_leaves(self.nodes, self.value)
+        return fewest_leaves(self.nodes)
 
     def path(self, index: int) -> tuple[int, ...]:
         """The child to take at each level, counted from 0, to reach a node.
@@ -119,8 +120,8 @@ class Trace:
             "order": self.order,
             "nodes": [
                 {
-                    **{key: getattr(node, key) for key in ("name", "player", "parent", "label", "estimated")},
-                    "leaf": _number(node.leaf),
+                    **{key: getattr(node, key) for key in ("name", "player", "parent", "label", "estimated", "chance")},
+                    **{key: _number(getattr(node, key)) for key in ("leaf", "probability")},
                 }
                 for node in self.nodes
             ],
@@ -149,10 +150,13 @@ class Trace:
         """The result, and the work that it took."""
         line = [self.nodes[index] for index in self.best_nodes]
         names = [node.label for node in line[1:]] if line[-1].label else [node.name for node in line]
-        result = f"The value for MAX is {numerals(self.nodes)[self.value]}"
-        result += ", by an estimate at the depth limit." if line[-1].estimated else "."
+        result = f"The value for MAX is {Numerals(self.nodes)[self.value]}"
+        estimated = any(node.estimated for node in (self.nodes if line[-1].chance else line))
+        result += ", by an estimate at the depth limit." if estimated else "."
         if len(line) > 1:
-            result += f" Best line: {shortened(' → '.join(names).split(' '), 42)}."
+            result += (
+                f" Best line: {shortened(' → '.join(names).split(' '), 42)}{', where chance moves' * line[-1].chance}."
+            )
         leaves = counted(self.leaves, "leaf", "leaves")
         if not self.pruning:
             return [result, f"Plain minimax read all {leaves}. Alpha-beta reads {self.best_case:,} in the best case."]

@@ -20,7 +20,10 @@ from fminimax.core import naming, rules
 from fminimax.core.scores import Scoring
 from fminimax.explain import Trace, explain, outline
 from fminimax.explain.drawing import Drawing
-from fminimax.explain.numerals import numerals
+from fminimax.explain.numerals import Numerals
+from fminimax.games._tree_layout import Layout, laid_out
+from fminimax.games.graphs import is_graph
+from fminimax.games.trees import game_of
 from fminimax.web import boards, practice
 from fminimax.web.analysis import EFFORTS, Analysis, Knowledge
 from fminimax.web.catalogue import Entry, menu
@@ -61,23 +64,24 @@ class _Api:
         return _json({"games": [{"name": entry.name, "title": entry.title} for entry in self._entries.values()]})
 
     def explain(self, fields: Fields) -> Response:
-        trace = self._trace(fields)
-        numbers = numerals(trace.nodes)
+        trace, layout = self._trace(fields)
+        numbers = Numerals(trace.nodes)
         steps = [
             {
                 **{key: getattr(step, key) for key in ("kind", "node", "child", "skipped", "text")},
-                **{key: numbers.get(getattr(step, key)) for key in ("alpha", "beta")},
+                **{key: numbers[bound] for key in ("alpha", "beta") if (bound := getattr(step, key)) is not None},
                 "value": outline.value_text(step, numbers),
             }
             for step in trace.steps
         ]
-        nodes = [{"name": node.name, "player": node.player, "parent": node.parent} for node in trace.nodes]
+        nodes = [{key: getattr(node, key) for key in ("name", "player", "parent", "chance")} for node in trace.nodes]
         pictures = {"blank": Drawing(trace.nodes, trace.pruning).svg(), "finished": trace.svg()}
         counts = {"leaves": trace.leaves, "bestCase": trace.best_case, "summary": trace._summary()}
-        return _json({"nodes": nodes, "steps": steps, "best": trace.best_nodes, **pictures, **counts})
+        typed = {"spans": [part[1:3] for part in layout.parts], "doubts": layout.doubts} if layout else {}
+        return _json({"nodes": nodes, "steps": steps, "best": trace.best_nodes, **pictures, **counts, **typed})
 
     def practice(self, fields: Fields) -> Response:
-        trace, cuts = self._trace(fields), set(_list(fields, "cuts", int))
+        trace, cuts = self._trace(fields)[0], set(_list(fields, "cuts", int))
         if not cuts <= set(range(1, len(trace.nodes))):
             raise InputError("`cuts` must hold the indexes of nodes below the root.")
         return _json({"marks": practice.marked(trace, dict(enumerate(_list(fields, "values", str))), cuts)})
@@ -122,7 +126,8 @@ class _Api:
             raise InputError(f"A position may have at most {MOST_POSITION_CHARACTERS:,} characters.")
         return walk(self._entry(fields), position, _list(fields, "moves", str))
 
-    def _trace(self, fields: Fields) -> Trace:
+    def _trace(self, fields: Fields) -> tuple[Trace, Layout | None]:
+        """The search that the calculator asks for, and the layout of its tree if that was typed."""
         explained = partial(
             explain,
             pruning=_field(fields, "pruning", bool, True),
@@ -130,10 +135,13 @@ class _Api:
             order=_field(fields, "order", str, "left"),
             limit=MOST_NODES,
         )
-        if fields.get("game") is None:
-            return explained(_field(fields, "tree", str, ""))
-        here = self._walk(fields)
-        return explained(here.game, here.state, depth=_field(fields, "depth", int, 2))
+        if fields.get("game") is not None:
+            here = self._walk(fields)
+            return explained(here.game, here.state, depth=_field(fields, "depth", int, 2)), None
+        if is_graph(text := _field(fields, "tree", str, "")):
+            return explained(text, depth=_field(fields, "depth", int, None)), None
+        layout = laid_out(text)
+        return explained(game_of(layout)), layout
 
 
 def _endpoint(answer: Callable[[Fields], Response]) -> Callable[[Request], Awaitable[Response]]:

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from fminimax import InputError, prove, solve
 from fminimax.cli.arguments import load_game
 from fminimax.games import graph, tree
-from fminimax.games.trees import read_tree
 
 LEAVES = st.integers(-(2**70), 2**70) | st.floats(allow_nan=False)
 TREES = st.recursive(LEAVES, lambda children: st.lists(children, min_size=1, max_size=4).map(tuple), max_leaves=20)
@@ -23,6 +22,18 @@ GRAPH = """{
     "end": {"value": -2}
   }
 }"""
+
+
+def read_tree(text):
+    """The nested tuples of the game that a text gives."""
+    game = tree(text)
+
+    def below(state):
+        if (outcome := game.outcome(state)) is not None:
+            return outcome if game.notation.player(state) == "MAX" else 0 - outcome
+        return tuple(below(game.play(state, move)) for move in game.moves(state))
+
+    return below(game.initial)
 
 
 def textbook(node, pick=max):

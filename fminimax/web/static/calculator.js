@@ -44,6 +44,8 @@ async function load() {
     problem = error;
   }
   showError(problem);
+  byId("doubt").textContent = problem ? "" : (tree.trace.doubts ?? []).join(" ");
+  byId("doubt").hidden = !byId("doubt").textContent;
   byId("tree").setAttribute("aria-invalid", Boolean(problem));
   byId("work").classList.toggle("stale", Boolean(problem));
   byId("work").inert = Boolean(problem);
@@ -62,7 +64,7 @@ function draw(trace) {
   URL.revokeObjectURL(byId("download").href);
   byId("download").href = URL.createObjectURL(new Blob([trace.finished], { type: "image/svg+xml" }));
   if (!practising) {
-    if (!source) makeLeavesEditable();
+    if (trace.spans) makeLeavesEditable();
     goTo(count);
     return;
   }
@@ -116,18 +118,17 @@ function jump(wanted) {
   goTo(wanted);
 }
 
-// A click on a leaf selects its number in the text. Leaves stand in the same order in both.
+// A click on a leaf selects its number in the text. The server counts characters, and the browser UTF-16 units.
 function makeLeavesEditable() {
-  const left = (group) => group.transform.baseVal[0].matrix.e;
-  const leaves = tree.nodes.filter((group) => group.matches(".leaf")).sort((a, b) => left(a) - left(b));
+  const units = (characters) => [...shown.tree].slice(0, characters).join("").length;
   tree.picture.classList.add("editable");
-  leaves.forEach((group, place) =>
+  tree.nodes.forEach((group, index) => {
+    if (!group.matches(".leaf")) return;
     group.addEventListener("click", () => {
-      const word = [...byId("tree").value.matchAll(/[^\s[\](),][^[\](),]*/g)][place];
       byId("tree").focus();
-      if (word) byId("tree").setSelectionRange(word.index, word.index + word[0].trimEnd().length);
-    }),
-  );
+      byId("tree").setSelectionRange(...tree.trace.spans[index].map(units));
+    });
+  });
 }
 
 async function check() {

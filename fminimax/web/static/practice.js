@@ -11,9 +11,9 @@ export class Practice {
   }
 
   addInput(group, index) {
-    const { name, player } = this.tree.trace.nodes[index];
+    const { name, player, chance } = this.tree.trace.nodes[index];
     const { x, y, width, height } = group.querySelector(".shape").getBBox();
-    const input = html("input", { "aria-label": `Value of ${name}, a ${player} node`, maxlength: 40, placeholder: "?" });
+    const input = html("input", { "aria-label": `Value of ${name}, a ${chance ? "chance" : player} node`, maxlength: 40, placeholder: "?" });
     input.addEventListener("input", () => this.edited(group));
     group.append(svg("foreignObject", { x, y, width, height }, input), svg("text", { class: "mark", x: 14 - x, y: 7 }));
     this.inputs[index] = input;

@@ -39,6 +39,7 @@ export class Tree {
     this.nodes.forEach((group, index) => {
       const step = latest.get(index);
       this.mark(index, "reached", latest.has(index));
+      this.mark(index, "returned", step?.kind === "return");
       this.mark(index, "open", open.has(index));
       this.mark(index, "current", index === current?.node);
       this.mark(index, "best", finished && best.includes(index));
