@@ -12,9 +12,10 @@ import click
 from fminimax import Estimate, Game, Progress, Stats, Verdict
 from fminimax.control.engine_choice import PYTHON_WAS_FIRST
 from fminimax.control.memory import in_bytes
-from fminimax.core import naming, rules
-from fminimax.core.phrases import counted, in_words, json_number, whose_verdict
+from fminimax.core import naming
+from fminimax.core.phrases import counted, json_number
 from fminimax.core.scores import Scoring
+from fminimax.solution.wording import Wording
 
 if TYPE_CHECKING:
     from rich.status import Status
@@ -32,6 +33,11 @@ def work_json(stats: Stats) -> dict[str, Any]:
     return {key: getattr(stats, key) for key in ("positions", "engine", "seconds", "compile_seconds", "reason")}
 
 
+def error_json(game: Game[Any, Any], stats: Stats) -> dict[str, float]:
+    """The key for the bound on the error, which only a game with `chance` has."""
+    return {"error": stats.error} if game.chance else {}
+
+
 def _plain(item: Any) -> Any:
     if isinstance(item, Mapping):
         return {key: _plain(part) for key, part in item.items()}
@@ -40,21 +46,23 @@ def _plain(item: Any) -> Any:
     return json_number(item) if isinstance(item, Fraction | float) else item
 
 
-def estimate_in_words(game: Game[Any, Any], found: Estimate[Any]) -> str:
+def estimate_in_words(game: Game[Any, Any], state: Any, found: Estimate[Any]) -> str:
     """What a search found. Only an exact value is called a win, a loss or a draw."""
     if not found.exact:
-        value = f"{found.value:+.4g}" if isinstance(found.value, float) else str(found.value)
+        value = f"{float(found.value):+.4g}" if isinstance(found.value, float) or game.chance else str(found.value)
         return f"an estimate of {value if found.value else 0}, looking {counted(found.depth, 'ply', 'plies')} ahead"
-    return in_words(Scoring.of(game).verdict((found.value, 0)))
+    return Wording.of(game).position(state, Scoring.of(game).verdict((found.value, 0)))
 
 
-def print_verdict(game: Game[Any, Any], state: Any, verdict: Verdict | str) -> None:
+def print_verdict(game: Game[Any, Any], state: Any, verdict: Verdict | Estimate[Any]) -> None:
     """The board, and its verdict in a sentence."""
-    words = verdict if isinstance(verdict, str) else in_words(verdict)
+    if isinstance(verdict, Estimate):
+        opening, words = f"{Wording.of(game).subject(state, verdict.exact)}: ", estimate_in_words(game, state, verdict)
+    else:
+        opening, words = Wording.of(game).sentence(state, verdict)
     click.echo(naming.board_text(game, state) + "\n")
-    subject = whose_verdict(naming.player_text(game, state), over=rules.outcome(game, state) is not None)
     points = ", counting only the points still to come" if Scoring.of(game).has_points and state != game.initial else ""
-    click.echo(f"{subject}: {click.style(words, bold=True)}{points}.")
+    click.echo(f"{opening}{click.style(words, bold=True)}{points}.")
 
 
 def print_stats(stats: Stats, noun: str = "positions") -> None:

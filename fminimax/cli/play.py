@@ -1,7 +1,9 @@
 """`fminimax play`."""
 
 import sys
+from collections import Counter
 from contextlib import suppress
+from random import Random
 from typing import Any, NamedTuple
 
 import click
@@ -12,11 +14,13 @@ from fminimax.cli.arguments import load_game, load_state
 from fminimax.cli.opponent import Opponent
 from fminimax.cli.textfiles import numbered_lines
 from fminimax.core import naming, rules
-from fminimax.core.phrases import counted, in_words
+from fminimax.core.phrases import counted
 from fminimax.core.scores import Scoring
 from fminimax.game import Value
+from fminimax.solution.wording import Wording, number_text
 
 _HELP = "Type a move, or one of: hint, undo, moves, help, quit."
+_MOST_RETURNS = 1000  # to one position, by chance, before the person has a choice
 
 
 class _Turn(NamedTuple):
@@ -42,11 +46,18 @@ class _Left(Exception):
     help="Whether you move first (the default) or second.",
 )
 @click.option("--seconds", type=options.seconds, default=2.0, metavar="S", help="The time for a move; 2 by default.")
+@click.option("--seed", type=int, metavar="N", help="With chance, the same seed gives the same dice.")
 @options.table
 @options.engine
 @options.threads
 def command(
-    specification: str, position: str | None, moves: str | None, seat: str, seconds: float, **proving: Any
+    specification: str,
+    position: str | None,
+    moves: str | None,
+    seat: str,
+    seconds: float,
+    seed: int | None,
+    **proving: Any,
 ) -> None:
     """Play against the computer, with hints and undo."""
     game = load_game(specification)
@@ -56,44 +67,64 @@ def command(
         opponent.prepare(state)
         click.echo(_HELP)
     with suppress(_Left):
-        _Match(game, opponent, _Turn(state, seat == "first")).run()
+        _Match(game, opponent, _Turn(state, seat == "first"), Random(seed)).run()
 
 
 class _Match:
     """One game between a person and the computer."""
 
-    def __init__(self, game: Game[Any, Any], opponent: Opponent, turn: _Turn) -> None:
-        self.game, self.opponent, self.turn = game, opponent, turn
+    def __init__(self, game: Game[Any, Any], opponent: Opponent, turn: _Turn, dice: Random) -> None:
+        self.game, self.opponent, self.turn, self.dice = game, opponent, turn, dice
+        self.wording = Wording.of(game)
         self.decisions: list[_Turn] = []  # where the person has moved
         self.lines = numbered_lines("-") if sys.stdin else iter(())
 
     def run(self) -> None:
         while True:
-            endless = self._let_computer_move()
+            endless = self._let_others_move()
             click.echo("\n" + naming.board_text(self.game, self.turn.state) + "\n")
             outcome = rules.outcome(self.game, self.turn.state)
             if outcome is None and not endless:
                 self._let_person_move()
                 continue
-            if outcome is None:
+            if outcome is None and self.game.chance:
+                click.echo(f"Play has been here {_MOST_RETURNS:,} times with no choice for you, so it is stopped.")
+            elif outcome is None:
                 click.echo("The computer can move for ever without ending its turn, so no more points are scored.")
             click.echo(click.style(self._result(outcome or 0), bold=True))
             if not self.decisions or self._typed("Type undo, or press Enter to leave: ").lower() not in ("undo", "u"):
                 return
             self.turn = self.decisions.pop()
 
-    def _let_computer_move(self) -> bool:
-        """Play until its turn or the game ends. True if it only goes round in a circle."""
-        seen = set()
-        while not self.turn.yours and rules.outcome(self.game, state := self.turn.state) is None:
-            if state in seen:
+    def _let_others_move(self) -> bool:
+        """Play for the computer and for chance, until the person chooses or the game ends. True if play goes round."""
+        visits = Counter[Any]()
+        while rules.outcome(self.game, state := self.turn.state) is None:
+            odds = rules.chances(self.game, state)
+            if self.turn.yours and not odds:
+                break
+            if visits[state] == (_MOST_RETURNS if self.game.chance else 1):
                 return True
-            seen.add(state)
-            found = self.opponent.choose(state)
-            basis = "proved" if isinstance(found, Proof) else f"looking {counted(found.depth, 'ply', 'plies')} ahead"
-            click.echo(f"The computer plays {naming.move_text(self.game, state, found.move)} ({basis}).")
-            self._play(found.move)
+            visits[state] += 1
+            self._play(self._roll(odds) if odds else self._computers_move())
         return False
+
+    def _roll(self, odds: list[tuple[Any, Value]]) -> Any:
+        [move] = self.dice.choices([move for move, _ in odds], [float(probability) for _, probability in odds])
+        name = naming.move_text(self.game, self.turn.state, move)
+        click.echo(f"Chance gives {'you' if self.turn.yours else 'the computer'} {name}.")
+        return move
+
+    def _computers_move(self) -> Any:
+        state = self.turn.state
+        if self.game.chance and len(legal := rules.first_moves(self.game, state, 2)) == 1:
+            move, basis = legal[0], "its only move"
+        else:
+            found = self.opponent.choose(state)
+            move = found.move
+            basis = "proved" if isinstance(found, Proof) else f"looking {counted(found.depth, 'ply', 'plies')} ahead"
+        click.echo(f"The computer plays {naming.move_text(self.game, state, move)} ({basis}).")
+        return move
 
     def _let_person_move(self) -> None:
         """Ask until the position has changed. A move's exact name comes before a command's."""
@@ -101,10 +132,12 @@ class _Match:
         legal = rules.legal_moves(game, state)
         names = [naming.move_text(game, state, move) for move in legal]
         player = naming.player_text(game, state)
-        if Scoring.of(game).has_points:
-            lead = self.turn.lead
+        lead = self.turn.lead
+        if Scoring.of(game).has_points and self.wording.has_one_player:
+            click.echo(f"Your score is {number_text(lead)}.")
+        elif Scoring.of(game).has_points:
             click.echo(f"You {'lead' if lead > 0 else 'trail'} by {abs(lead)}." if lead else "The points are level.")
-        if not (game.notation and game.notation.move):
+        if game.chance or not (game.notation and game.notation.move):
             click.echo(f"Moves: {naming.shortened(names)}")
         while True:
             text = self._typed(f"Your move ({player}): " if player else "Your move: ")
@@ -138,14 +171,19 @@ class _Match:
         self.turn = _Turn(edge.after, yours == edge.again, lead + (edge.reward if yours else -edge.reward))
 
     def _hint(self) -> str:
-        found = self.opponent.choose(self.turn.state)
-        worth = in_words(found.verdict) if isinstance(found, Proof) else display.estimate_in_words(self.game, found)
+        found = self.opponent.choose(state := self.turn.state)
+        if isinstance(found, Proof):
+            worth = self.wording.verdict(found.verdict)
+        else:
+            worth = display.estimate_in_words(self.game, state, found)
         points = ", counting only the points still to come" if self.turn.lead else ""
-        return f"Try {naming.move_text(self.game, self.turn.state, found.move)}: {worth}{points}."
+        return f"Try {naming.move_text(self.game, state, found.move)}: {worth}{points}."
 
     def _result(self, outcome: Value) -> str:
         total = self.turn.lead + (outcome if self.turn.yours else -outcome)
-        words = in_words(Scoring.of(self.game).verdict((max(total, -total), 0)))
+        if self.wording.has_one_player:
+            return f"The game is over: {self.wording.ending(total if self.turn.yours else -total)}."
+        words = self.wording.ending(max(total, -total))
         return f"The game is over: {words}{'' if not total else ' for you' if total > 0 else ' for the computer'}."
 
     def _typed(self, prompt: str) -> str:

@@ -43,7 +43,7 @@ def command(
             {**answer, "depth": found.depth, "exact": found.exact, **display.work_json(stats), **pruning}
         )
         return
-    display.print_verdict(game, state, display.estimate_in_words(game, found))
+    display.print_verdict(game, state, found)
     if line:
         click.echo(f"Best move: {line[0]}\nLine: {naming.shortened(line)}")
     display.print_stats(stats)

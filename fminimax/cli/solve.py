@@ -7,10 +7,12 @@ from typing import Any
 import click
 
 from fminimax import InputError, solve
+from fminimax.algorithms.chance import TOLERANCE
 from fminimax.cli import display, options
 from fminimax.cli.arguments import load_game, load_state
 from fminimax.cli.clusters import client_of
 from fminimax.core import naming
+from fminimax.solution.wording import error_in_words
 from fminimax.storage.files import check_writable
 
 
@@ -20,6 +22,13 @@ from fminimax.storage.files import check_writable
 @options.moves
 @click.option("--out", metavar="FILE", help="Save the solution, for --from.")
 @click.option("--no-symmetry", is_flag=True, help="Count symmetric positions apart.")
+@click.option(
+    "--tolerance",
+    type=click.FloatRange(min=0, min_open=True),
+    default=TOLERANCE,
+    metavar="X",
+    help="With chance, the most by which a value may be off; 1e-9 by default.",
+)
 @options.limit
 @options.memory
 @click.option("--workdir", metavar="DIR", help="Solve on disk in this folder, and resume what is there.")
@@ -60,11 +69,15 @@ def command(
     best = [naming.move_text(game, state, move) for move in solution.best_moves()]
     display.note_engine(stats)
     if as_json:
-        display.print_json({**verdict._asdict(), "best": best, **display.work_json(stats)})
+        display.print_json(
+            {**verdict._asdict(), "best": best, **display.error_json(game, stats), **display.work_json(stats)}
+        )
         return
     display.print_verdict(game, state, verdict)
     if best:
         click.echo(f"Best {'move' if len(best) == 1 else 'moves'}: {naming.shortened(best)}")
+    if game.chance:
+        click.echo(error_in_words(stats.error))
     display.print_stats(stats, "positions up to symmetry" if game.canonical else "positions")
     if out is not None:
         click.echo(f"Saved to {out}.")

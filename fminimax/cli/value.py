@@ -1,18 +1,19 @@
 """`fminimax value`."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import click
 
 import fminimax
-from fminimax import CycleError, Game, InputError, LimitError, Proof, Prover, RuleError, Solution, Unsolved
+from fminimax import CycleError, Game, InputError, LimitError, Proof, Prover, RuleError, Solution, Unsolved, Verdict
 from fminimax.cli import display, options
 from fminimax.cli.arguments import load_game, load_state
 from fminimax.cli.position_lines import read_line
 from fminimax.cli.textfiles import file_name, numbered_lines
 from fminimax.core import naming, rules
-from fminimax.core.phrases import counted, in_words
-from fminimax.core.scores import score_of
+from fminimax.core.phrases import counted
+from fminimax.solution.wording import Wording, error_in_words, move_notes, odds
 
 _Source: TypeAlias = Prover[Any, Any] | Solution[Any, Any]
 
@@ -62,23 +63,28 @@ def _answer_one(
         display.print_verdict(game, state, proof.verdict)
     try:
         with progress:
-            verdicts = {naming.move_text(game, state, move): each for move, each in source.options(state).items()}
+            verdicts = source.options(state)
     except (LimitError, KeyboardInterrupt):  # the other moves may be far harder to prove than the best
         if not as_json:
             click.echo(f"The best move is {_move_name(game, state, proof)}. Not all the others are proved.")
         raise
+    names = {move: naming.move_text(game, state, move) for move in verdicts}
     if as_json:
+        moves = {names[move]: verdict._asdict() for move, verdict in verdicts.items()}
+        for move, probability in odds(game, state).items():
+            moves[names[move]]["probability"] = probability
         position = naming.position_text(game, state) if text is None else text
-        moves = {name: verdict._asdict() for name, verdict in verdicts.items()}
-        move = _move_name(game, state, proof)
-        display.print_json({"position": position, **proof.verdict._asdict(), "move": move, "moves": moves})
+        display.print_json({**_record(game, state, position, proof), "moves": moves})
         return
+    if game.chance and verdicts:
+        click.echo(error_in_words(proof.stats.error))
     if verdicts:
         click.echo()
-    width = max(map(len, verdicts), default=0)
-    for name, verdict in sorted(verdicts.items(), key=lambda item: score_of(*item[1]), reverse=True):
-        mark = "  (best)" if verdict == proof.verdict else ""
-        click.echo(f"  {name:<{width}}  {in_words(verdict).removeprefix('a ')}{mark}")
+    wording, width = Wording.of(game), max(map(len, names.values()), default=0)
+    notes = move_notes(game, state, _best_moves(source, state, proof, verdicts))
+    for move, verdict in sorted(verdicts.items(), key=lambda item: item[1].rank, reverse=True):
+        note = f"  ({notes[move]})" if move in notes else ""
+        click.echo(f"  {names[move]:<{width}}  {wording.brief(verdict)}{note}")
 
 
 def _answer_file(
@@ -86,22 +92,25 @@ def _answer_file(
 ) -> None:
     """Print each answer as soon as it is known. A bad line costs only itself and the exit status."""
     answered = refused = 0
+    wording = Wording.of(game)
     for number, line in numbered_lines(path):
         try:
             if (written := read_line(game, line)) is None:
                 continue
             with progress:
                 proof = _proof(source, written.state)
-            move = _move_name(game, written.state, proof)
+            record = _record(game, written.state, written.text, proof)
         except (InputError, Unsolved, RuleError, CycleError, LimitError) as error:
             click.echo(f"Line {number}: {error}", err=True)
             refused += 1
             continue
         answered += 1
         if as_json:
-            display.print_json({"position": written.text, **proof.verdict._asdict(), "move": move})
+            display.print_json(record)
         else:
-            click.echo(f"{written.text}\t{in_words(proof.verdict).removeprefix('a ')}\t{move or 'game over'}")
+            words = wording.position(written.state, proof.verdict).partition(" ")[2]
+            move = record["move"] or ("chance" if rules.is_chance(game, written.state) else "game over")
+            click.echo(f"{written.text}\t{words}\t{move}")
     if refused:
         raise InputError(f"{file_name(path)}: {counted(refused, 'line')} refused, and {answered:,} answered.")
     if not answered:
@@ -117,5 +126,19 @@ def _proof(source: _Source, state: Any) -> Proof[Any]:
     return Proof(source[state], next(iter(source.best_moves(state)), None), source.stats)
 
 
+def _best_moves(source: _Source, state: Any, proof: Proof[Any], verdicts: Mapping[Any, Verdict]) -> Sequence[Any]:
+    """With chance, equal moves may differ by rounding, and only the solution behind the proof can tell."""
+    solution = source._solution if isinstance(source, Prover) else source
+    if solution is not None and solution.game.chance:
+        return solution.best_moves(state)
+    return [move for move, verdict in verdicts.items() if verdict == proof.verdict]
+
+
+def _record(game: Game[Any, Any], state: Any, position: str, proof: Proof[Any]) -> dict[str, Any]:
+    move = _move_name(game, state, proof)
+    return {"position": position, **proof.verdict._asdict(), "move": move, **display.error_json(game, proof.stats)}
+
+
 def _move_name(game: Game[Any, Any], state: Any, proof: Proof[Any]) -> str | None:
-    return None if rules.outcome(game, state) is not None else naming.move_text(game, state, proof.move)
+    has_choice = rules.outcome(game, state) is None and not rules.is_chance(game, state)
+    return naming.move_text(game, state, proof.move) if has_choice else None

@@ -25,8 +25,8 @@ def command(specification: str, stored: str, trust: bool, sample: int | None, as
     if as_json:
         display.print_json({"ok": not problem, "checked": checked, "positions": len(solution), "problem": problem})
     else:
-        click.echo(
-            problem or f"Checked {checked:,} of {len(solution):,} positions. Each verdict follows from the rules."
-        )
+        within = ", to within the solution's error" if solution.stats.error else ""
+        follows = f"Each verdict follows from the rules{within}."
+        click.echo(problem or f"Checked {checked:,} of {len(solution):,} positions. {follows}")
     if problem:
         click.get_current_context().exit(1)

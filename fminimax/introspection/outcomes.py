@@ -46,6 +46,18 @@ def is_won_or_lost(game: Game[Any, Any]) -> bool:
         return False
 
 
+def has_one_player(game: Game[Any, Any]) -> bool:
+    """Whether `again` is written to return True and nothing else, so that the turn is certain never to pass."""
+    if type(game.again) is not FunctionType:
+        return False
+    try:
+        node = definition(game.again)
+    except NoSource:
+        return False
+    body = [node.body] if isinstance(node, ast.Lambda) else node.body[ast.get_docstring(node) is not None :]
+    return [ast.unparse(part) for part in body] in (["True"], ["return True"])
+
+
 def _sizes(function: Any, helpers: int) -> Iterator[int | float]:
     """The absolute value of each number that a function can return."""
     is_plain = type(function) is FunctionType and not function.__code__.co_flags & _LAZY

@@ -175,7 +175,8 @@ class Solution(Mapping[State, Verdict], Generic[State, Move]):
     def _repr_html_(self) -> str:
         from fminimax.solution.html import solution_html
 
-        return solution_html(self.game, self.roots[0], self.verdict, self.options(), len(self))
+        found = self.verdict, self.options(), len(self), self.best_moves(), self.stats.error
+        return solution_html(self.game, self.roots[0], *found)
 
     @property
     def _scoring(self) -> Scoring:

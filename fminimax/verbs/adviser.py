@@ -71,6 +71,8 @@ class Adviser(Prover[State, Move]):
         return found if move == found.move else replace(found, move=move, line=(move,))
 
     def _searched(self, state: State, **limit: Any) -> Estimate[Move]:
+        if self._game.chance:
+            return search(self._game, state, engine="python", **limit)
         if not self._prepared:
             return search(self._game, state, engine=self._choice.asked, **limit)
         return self._choice.run(

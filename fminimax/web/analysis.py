@@ -90,8 +90,7 @@ class Analysis:
 
     def run(self) -> None:
         """The cheapest ways first: a known solution, a small solve, a lookahead, proofs, and a large solve."""
-        if self.solution is None and self.walk.edges:
-            self._solve(EngineChoice("python"), _LOOKAHEAD_SECONDS, self.effort.positions)
+        self._solve_if_small()
         if self.solution is None and self.walk.edges:
             self._look_ahead()
             self._chart(_FIRST_CHART_SHARE)
@@ -106,6 +105,10 @@ class Analysis:
         self._chart(1)
         self.job.tell("done", **choice)
 
+    def _solve_if_small(self) -> None:
+        if self.solution is None and self.walk.edges:
+            self._solve(EngineChoice("python"), _LOOKAHEAD_SECONDS, self.effort.positions)
+
     def _prove_or_solve(self) -> None:
         """Without cycles, a solve has no chance where proofs run out of time. With them, a draw may need one."""
         seconds, positions = self.effort.seconds, self.effort.positions
@@ -116,14 +119,14 @@ class Analysis:
                     self._solve(EngineChoice("auto"), seconds, positions)
                 return
             if not self.knowledge.is_large:
-                self._solve(_compiling_first(), _MODEST_SHARE * seconds, int(_MODEST_SHARE * positions))
+                self._solve(compiling_first(), _MODEST_SHARE * seconds, int(_MODEST_SHARE * positions))
                 seconds -= _MODEST_SHARE * seconds
             if self.solution is None:
                 adviser.compile_first()
                 self._prove_position(adviser)
                 self._prove_moves(adviser, until=lambda: self._is_best_known and not self.effort.chart_positions)
         if self.solution is None and (self.effort.chart_positions or not self._is_best_known):
-            self._solve(_compiling_first(), seconds, positions)
+            self._solve(compiling_first(), seconds, positions)
         self.knowledge.is_large = self.solution is None
 
     def _solve(self, choice: EngineChoice, seconds: float, positions: int) -> None:
@@ -238,7 +241,7 @@ class Analysis:
         self.job.tell("chart", **census(self.walk, value_of, self.effort.chart_positions, may_go_on))
 
 
-def _compiling_first() -> EngineChoice:
+def compiling_first() -> EngineChoice:
     """For a solve that Python has already tried. Short turns with Python would end before the compiler did."""
     choice = EngineChoice("auto")
     choice.enter(Phase.COMPILED)

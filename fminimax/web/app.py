@@ -16,7 +16,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from fminimax import FminimaxError, InputError
-from fminimax.core import naming, rules
+from fminimax.core import naming
 from fminimax.core.scores import Scoring
 from fminimax.explain import Trace, explain, outline
 from fminimax.explain.drawing import Drawing
@@ -24,9 +24,11 @@ from fminimax.explain.numerals import Numerals
 from fminimax.games._tree_layout import Layout, laid_out
 from fminimax.games.graphs import is_graph
 from fminimax.games.trees import game_of
+from fminimax.solution.wording import number_text
 from fminimax.web import boards, practice
 from fminimax.web.analysis import EFFORTS, Analysis, Knowledge
 from fminimax.web.catalogue import Entry, menu
+from fminimax.web.chance import ChanceAnalysis
 from fminimax.web.guard import Guard
 from fminimax.web.jobs import Job, Workers
 from fminimax.web.walks import Walk, walk
@@ -88,7 +90,6 @@ class _Api:
 
     def position(self, fields: Fields) -> Response:
         entry, here = self._entry(fields), self._walk(fields)
-        outcome, scoring = rules.outcome(here.game, here.state), Scoring.of(here.game)
         return _json(
             {
                 "about": entry.about,
@@ -97,10 +98,15 @@ class _Api:
                 "board": boards.board(entry.family, here),
                 "players": here.players(),
                 "side": here.side,
-                "points": list(map(str, here.points)) if scoring.has_points else None,
-                "turns": [{"side": turn.side, "name": turn.name} for turn in here.turns],
+                "points": list(map(number_text, here.points)) if Scoring.of(here.game).has_points else None,
+                "turns": [{"side": turn.side, "name": turn.name, "byChance": turn.by_chance} for turn in here.turns],
                 "moves": list(here.edges),
-                "outcome": None if outcome is None else here.told(scoring.verdict((outcome, 0))),
+                "hasChance": here.game.chance is not None,
+                "odds": [
+                    {"move": name, "share": float(share), "text": number_text(share)}
+                    for name, share in here.odds.items()
+                ],
+                "outcome": here.ending(),
             }
         )
 
@@ -110,7 +116,7 @@ class _Api:
             raise InputError(f"`effort` must be one of: {', '.join(EFFORTS)}.")
 
         def work(job: Job) -> None:
-            Analysis(here, self._knowledge(entry), EFFORTS[effort], job).run()
+            (ChanceAnalysis if here.game.chance else Analysis)(here, self._knowledge(entry), EFFORTS[effort], job).run()
 
         return StreamingResponse(self._workers.stream(work), media_type="application/x-ndjson")
 

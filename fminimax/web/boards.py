@@ -9,6 +9,7 @@ from typing import Any
 
 from fminimax.core import naming
 from fminimax.games.dobutsu import DIRECTIONS, LETTERS
+from fminimax.web import dice_boards
 from fminimax.web.canvas import Canvas, cells, grid
 from fminimax.web.walks import Walk
 
@@ -23,7 +24,7 @@ def board(family: str | None, walk: Walk) -> dict[str, Any] | None:
         return None
     canvas = _BOARDS.get(family, _any_grid)(walk)
     # Except in chess, a move's name lists the spots to click, as in b2, a1-b2, 22x15x8 and C*b2.
-    named = {name: re.split(r"[-*]|(?<=\d)x", name) for name in walk.edges}
+    named = {name: re.split(r"[-*]|(?<=\d)x", name) for name in walk.edges if name not in walk.odds}
     canvas.clicks = canvas.clicks or {name: spots for name, spots in named.items() if canvas.spots.keys() >= {*spots}}
     return canvas.as_json()
 
@@ -285,4 +286,6 @@ _BOARDS: dict[str | None, Callable[[Walk], Canvas]] = {
     "checkers": _checkers,
     "chess-endgame": _chess,
     "dobutsu": _dobutsu,
+    "pig": dice_boards.pig,
+    "ur": dice_boards.ur,
 }

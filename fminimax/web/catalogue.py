@@ -22,6 +22,8 @@ _TITLES: dict[str, list[tuple[str, dict[str, Any]]]] = {
     "checkers": [("Checkers, two kings against one", {"fen": "W:WK10,K14:BK32"}), ("Checkers", {})],
     "chess-endgame": [("Chess, king and rook against king", {})],
     "dobutsu": [("Dobutsu shogi", {})],
+    "pig": [("Pig to 20", {"goal": 20}), ("Pig to 100", {})],
+    "ur": [("Royal Game of Ur, 2 pieces", {"pieces": 2}), ("Royal Game of Ur, 7 pieces", {})],
 }
 
 

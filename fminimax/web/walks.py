@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from fminimax import Game, InputError, LimitError, Verdict
 from fminimax.core import naming, rules
-from fminimax.core.phrases import in_words, json_number
+from fminimax.core.phrases import json_number
 from fminimax.core.rules import Edge
 from fminimax.game import Value
+from fminimax.solution.wording import Wording, odds
 from fminimax.web.catalogue import Entry
 
 MOST_MOVES = 1000  # both played, and to choose from
@@ -20,6 +22,7 @@ class Turn(NamedTuple):
     side: int
     name: str
     edge: Edge
+    by_chance: bool
 
 
 @dataclass(frozen=True)
@@ -39,8 +42,21 @@ class Walk:
         """The mover's points so far, less the other's."""
         return self.points[self.side] - self.points[1 - self.side]
 
+    @cached_property
+    def wording(self) -> Wording:
+        """The words for this game's verdicts."""
+        return Wording.of(self.game)
+
+    @cached_property
+    def odds(self) -> dict[str, Value]:
+        """The probability of each move, by name. It is empty unless chance moves."""
+        shares = odds(self.game, self.state).items()
+        return {naming.move_text(self.game, self.state, move): share for move, share in shares}
+
     def players(self) -> list[str]:
         """Each side's name, as far as the notation has shown it."""
+        if self.wording.has_one_player:
+            return [naming.player_text(self.game, self.start) or "The player"]
         seen = [(0, self.start), *((turn.side ^ (not turn.edge.again), turn.edge.after) for turn in self.turns)]
         seen += [(self.side ^ (not edge.again), edge.after) for edge in self.edges.values()]
         firsts = dict(reversed(seen))
@@ -52,15 +68,35 @@ class Walk:
     def told(self, verdict: Verdict) -> dict[str, Any]:
         """A verdict of the mover's for the page. Unlike the library's, it counts the points already won."""
         value, plies = verdict.value + self.lead, verdict.plies
-        kind = result(value)
-        figure = "" if not value else str(plies) if abs(value) == 1 and plies is not None else _signed(value)
+        phrase = self.wording.verdict(Verdict(value, plies))
         return {
-            "kind": kind,
+            "kind": result(value),
             "value": json_number(value),
             "plies": plies,
-            "words": in_words(Verdict(value, plies)).removeprefix("a "),
-            "short": kind[0].upper() + figure,
+            "phrase": phrase,
+            "words": phrase.partition(" ")[2],
+            "short": self._short(value, plies),
         }
+
+    def ending(self) -> str | None:
+        """How the game has ended, with the points won on the way, or None."""
+        if (outcome := rules.outcome(self.game, self.state)) is None:
+            return None
+        total = outcome + self.lead
+        if self.wording.has_one_player or not total:
+            return self.wording.ending(total)
+        margin = self.wording.ending(max(total, -total)).removeprefix("a win")
+        return f"{self.players()[self.side ^ (total < 0)]} wins{margin}"
+
+    def _short(self, value: Value, plies: int | None) -> str:
+        """A verdict in a few characters, for the board. Only what is certain is rounded to 0% or 100%."""
+        if self.wording.is_won_or_lost and value:
+            percent = 50 * (1 + float(value))
+            return f"{percent:.0f}%" if abs(value) == 1 else f"{min(max(percent, 0.1), 99.9):.1f}%"
+        if self.game.chance:
+            return _signed(float(value)) if value else "0"
+        figure = "" if not value else str(plies) if abs(value) == 1 and plies is not None else _signed(value)
+        return result(value)[0].upper() + figure
 
 
 def result(value: Value) -> str:
@@ -81,7 +117,7 @@ def walk(entry: Entry, position: str | None, moves: Sequence[str]) -> Walk:
     points: list[Value] = [0, 0]
     for name in moves:
         edge = rules.edge(game, state, naming.read_move(game, state, name, _legal(game, state)))
-        turns.append(Turn(side, naming.move_text(game, state, edge.move), edge))
+        turns.append(Turn(side, naming.move_text(game, state, edge.move), edge, rules.is_chance(game, state)))
         points[side] += edge.reward
         state, side = edge.after, side ^ (not edge.again)
     edges: dict[str, Edge] = {}

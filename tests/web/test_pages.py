@@ -177,6 +177,23 @@ def test_a_users_game_needs_no_drawing_and_its_text_stays_text(page):
     assert not page.locator("main img").count()
 
 
+def test_dice_are_rolled_by_their_odds_and_moves_show_chances_of_winning(page):
+    page.add_init_script("Math.random = () => 0.32")  # past 1/16 + 4/16 in Ur, and short of 2/6 in Pig
+    page.goto("/explorer?game=pig:goal=20&position=18,18,0")  # whoever first throws anything but a 1 wins
+    expect(page.locator("#headline")).to_have_text("Player 1 to move: an 85.71% chance of winning")
+    expect(spot(page, "roll").locator("text")).to_have_text("85.7%")
+    spot(page, "roll").click()
+    expect(page.locator('[data-move="1"]')).to_have_text("1 14.29% chance of winning 1/6")
+    page.get_by_role("button", name="Roll the dice").click()
+    expect(page.locator("#headline")).to_have_text("Game over: Player 1 wins")
+    assert page.inner_text("#aside") == "Player 1 rolled 2." and page.is_hidden("#chart-card")
+    page.goto("/explorer?game=ur:pieces=2&position=0:11/0:12&solver=1")
+    spot(page, "11").click()
+    expect(page.locator("#history li")).to_have_text(["2", "11-13", "2", "12-14", "2", "pass", "2"])
+    page.click("#undo")
+    expect(page.locator("#position")).to_have_value("0:11/0:12 rolled 2")
+
+
 def test_nothing_overflows_a_phone(page):
     page.set_viewport_size({"width": 340, "height": 700})
     for path, last in ("/?tree=" + str([[1, 2, 3]] * 9), ".leaf"), ("/explorer?game=nim", "#chart table"):

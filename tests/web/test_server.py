@@ -18,7 +18,7 @@ from fminimax import Game, solve
 from fminimax.cli.arguments import load_game
 from fminimax.core import rules
 from fminimax.explain import explain
-from fminimax.games import connect_four, dots_and_boxes, kalah, nim, othello, three_mens_morris, tic_tac_toe
+from fminimax.games import connect_four, dots_and_boxes, kalah, nim, othello, pig, three_mens_morris, tic_tac_toe
 from fminimax.games._bundled import BUNDLED
 from fminimax.grid import Grid
 from fminimax.web import analysis, boards, practice
@@ -230,6 +230,21 @@ def test_a_stored_solution_is_not_solved_again(monkeypatch):
         assert analysed(url, game="own")["done"]["move"] == "b3"
 
 
+def test_chances_of_winning_are_solved_or_not_given(client, monkeypatch):
+    """In Pig to 2, the first to throw anything but a 1 wins, which the first player does 6 times in 7."""
+    with serving(own(pig(2))) as url:
+        start, rolling = analysed(url, game="own"), analysed(url, game="own", moves=["roll"])
+    assert start["verdicts"]["verdict"]["words"] == "85.71% chance of winning" and "chart" not in start
+    assert start["verdicts"]["moves"]["roll"]["best"] and start["done"]["move"] == "roll"
+    told = rolling["verdicts"]["moves"]
+    assert {name: each["short"] for name, each in told.items()} == {"1": "14.3%", **dict.fromkeys("23456", "100%")}
+    assert rolling["done"]["move"] is None and not any(each["best"] for each in told.values())
+    monkeypatch.setitem(analysis.EFFORTS, "normal", analysis.Effort(60, 100, 1, 10))
+    monkeypatch.setattr(analysis, "_GUESS_SECONDS", 0.05)
+    events = analysed(client.base_url, game="ur", moves=["2"])
+    assert "verdicts" not in events and events["done"]["move"] == "start-2" and events["done"]["depth"] is not None
+
+
 def test_a_broken_rule_is_reported():
     game = Game(initial=0, moves=lambda n: [1], play=lambda n, move: n + 1 + 0 // (3 - n), outcome=lambda n: None)
     with serving(own(game)) as url:
@@ -242,7 +257,7 @@ def test_every_move_has_its_clicks(entry):
     while len(moves) < 30:
         here = walk(entry, None, moves)
         board = boards.board(entry.family, here)
-        assert set(board["clicks"]) == set(here.edges) - {"pass"}
+        assert set(board["clicks"]) == set(here.edges) - {"pass", *here.odds}
         assert len(set(map(tuple, board["clicks"].values()))) == len(board["clicks"])
         assert {spot for clicks in board["clicks"].values() for spot in clicks} <= set(board["spots"])
         if not here.edges:

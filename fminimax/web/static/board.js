@@ -67,7 +67,7 @@ function bestOf(verdicts) {
 }
 
 function badge({ kind, short, best }, transform) {
-  const width = Math.max(28, 10 * short.length + 14);
+  const width = Math.max(28, 9 * short.length + 16);
   const box = (margin) => ({ x: -width / 2 - margin, y: -12 - margin, width: width + 2 * margin, height: 24 + 2 * margin, rx: 7 + margin });
   const ring = best ? svg("rect", { class: "ring", ...box(2) }) : null;
   return svg("g", { class: `badge ${kind}`, transform }, ring, svg("rect", box(0)), svg("text", {}, short));

@@ -14,7 +14,11 @@ let undone = [];
 let aside = "";
 
 const subject = ({ game, position, moves }) => ({ game, position, moves: joinMoves(moves) });
-const solverToMove = () => place.solver === String(view.side) && !view.outcome;
+const byChance = () => view.odds.length > 0;
+
+// Against the solver, its moves and all those of chance are made without a click.
+const isAutomatic = ({ side, byChance }) => place.solver !== null && (byChance || place.solver === String(side));
+const solverToMove = () => !view.outcome && isAutomatic({ side: view.side, byChance: byChance() });
 
 function go(changes, note = "", how = "pushState") {
   const next = { ...place, ...changes };
@@ -34,7 +38,7 @@ function rewind(length) {
 }
 
 // Against the solver, undo goes back to the player's own last choice. It is -1 if there is none.
-const undoLength = () => view.turns.findLastIndex((turn) => String(turn.side) !== place.solver);
+const undoLength = () => view.turns.findLastIndex((turn) => !isAutomatic(turn));
 
 function restartWork() {
   work?.abort();
@@ -67,7 +71,7 @@ async function show() {
   drawPosition();
   if (focused && !focused.isConnected) refocus(onBoard);
   if (solverToMove()) reply(signal);
-  else if (found.chart && found.choice) setStatus(false);
+  else if (found.choice && (found.chart || view.hasChance)) setStatus(false);
   else analyse("normal", signal);
 }
 
@@ -84,6 +88,9 @@ function drawPosition() {
   byId("about").textContent = `${view.about} ${view.board?.hint ?? ""}`;
   byId("explain").href = address("/", subject(place));
   view.players.forEach((name, side) => (byId("solver").options[side + 1].textContent = name));
+  byId("solver").options[2].hidden = view.players.length === 1;
+  byId("moves-title").textContent = byChance() ? "What chance may give" : "Moves";
+  byId("best").textContent = byChance() ? "Roll the dice" : "Play best move";
   board = new Board(byId("board"), view, choose);
   const names = view.board ? view.moves.toSorted((a, b) => a.localeCompare(b, "en", { numeric: true })) : view.moves;
   byId("moves").replaceChildren(...names.map((name) => {
@@ -91,8 +98,9 @@ function drawPosition() {
     button.addEventListener("click", () => solverToMove() || play(name));
     return button;
   }));
-  byId("history").replaceChildren(...view.turns.map(({ side, name }, ply) => {
-    const button = html("button", { class: `side${side}`, title: `Go back to move ${ply + 1}, by ${view.players[side]}` }, name);
+  byId("history").replaceChildren(...view.turns.map(({ side, name, byChance }, ply) => {
+    const title = `Go back to move ${ply + 1}, by ${byChance ? "chance for " : ""}${view.players[side]}`;
+    const button = html("button", { class: `side${side}${byChance ? " chance" : ""}`, title }, name);
     button.addEventListener("click", () => rewind(ply + 1));
     return html("li", {}, button);
   }));
@@ -113,13 +121,11 @@ function choose(names) {
 
 function drawFindings() {
   const told = place.values !== "hidden";
-  const [mover, other] = [view.players[view.side], view.players[1 - view.side]];
-  const margin = view.outcome?.words.match(/ by .*/)?.[0] ?? "";
-  const ending = { win: `${mover} wins${margin}`, loss: `${other} wins${margin}`, draw: "a draw" }[view.outcome?.kind];
-  const words = found.verdict?.words ?? ([...found.moves.values()].some(({ kind }) => kind === "win") && "win");
-  const outlook = told && words ? `: a ${words}` : "";
-  byId("headline").textContent = view.outcome ? `Game over: ${ending}` : `${mover} to move${outlook}`;
-  const score = view.points?.map((points, side) => `${view.players[side]} has ${points}`).join(" and ");
+  const mover = view.players[view.side];
+  const phrase = found.verdict?.phrase ?? ([...found.moves.values()].some(({ kind }) => kind === "win") && "a win");
+  const outlook = told && phrase ? `: ${phrase}` : "";
+  byId("headline").textContent = view.outcome ? `Game over: ${view.outcome}` : `${mover} to ${byChance() ? "roll" : "move"}${outlook}`;
+  const score = view.points && view.players.map((name, side) => `${name} has ${view.points[side]}`).join(" and ");
   const forced = view.board && view.moves.join() === "pass";
   byId("aside").textContent = [aside, score && `${score}.`, forced && `${mover} must pass.`].filter(Boolean).join(" ");
   board.update(told ? found.moves : null, !solverToMove());
@@ -127,24 +133,32 @@ function drawFindings() {
     const { kind, words, best } = found.moves.get(button.dataset.move) ?? UNKNOWN;
     for (const look of ["win", "draw", "loss", "unknown"]) button.classList.toggle(look, told && look === kind);
     const verdict = told ? [" ", html("span", {}, words), " ", ...(best ? [html("small", {}, "best")] : [])] : [];
-    button.replaceChildren(html("b", {}, button.dataset.move), ...verdict);
+    const odds = view.odds.filter(({ move }) => move === button.dataset.move).map(({ text }) => html("small", { title: "Its probability" }, text));
+    button.replaceChildren(html("b", {}, button.dataset.move), ...verdict, ...odds);
   }
+  byId("key").textContent = told && !view.outcome ? `Results are for ${mover}, with best play. ${legend()}` : "";
+  byId("chart-card").hidden = !told || view.hasChance;
+  byId("chart").replaceChildren(...(found.chart ? chart(found.chart, mover) : [html("p", { class: "note" }, "Not counted yet.")]));
+}
+
+function legend() {
+  if (byChance()) return "Each has its probability beside it. Click one to see what follows.";
+  const ringed = view.board ? " The best are ringed." : "";
+  if (view.hasChance) return `They are averages over all that chance may give${view.points ? ", with all points counted" : ""}.${ringed}`;
   const margins = view.points || [...found.moves.values()].some(({ short }) => /[-+]/.test(short));
   const example = margins ? `W+2 is a win by 2${view.points ? " with all points counted" : ""}` : "W5 is a win in 5 plies";
-  const key = `Results are for ${mover}, with best play. A ply is one move by one player.`;
-  byId("key").textContent = told && !view.outcome ? key + (view.board ? ` On the board, ${example}, D a draw and L a loss. The best are ringed.` : "") : "";
-  byId("chart-card").hidden = !told;
-  byId("chart").replaceChildren(...(found.chart ? chart(found.chart, mover) : [html("p", { class: "note" }, "Not counted yet.")]));
+  return `A ply is one move by one player.${view.board ? ` On the board, ${example}, D a draw and L a loss.` : ""}${ringed}`;
 }
 
 function setStatus(busy, text) {
   const unproved = view.moves.length - found.moves.size;
-  const outcome = view.outcome ? "The game is over." : "Every move is proved.";
+  const outcome = view.outcome ? "The game is over." : (found.choice?.accuracy ?? "Every move is proved.");
+  const missing = view.hasChance ? "Not solved in the time allowed." : `${counted(unproved, "move is", "moves are")} not proved.`;
   const guess = found.choice?.depth && place.values !== "hidden" ? ` A search to depth ${found.choice.depth} suggests ${found.choice.move}.` : "";
   const hadFocus = [byId("cancel"), byId("longer")].includes(document.activeElement);
-  byId("status").textContent = text ?? (unproved ? `${counted(unproved, "move is", "moves are")} not proved.${guess}` : outcome);
+  byId("status").textContent = text ?? (unproved ? missing + guess : outcome);
   byId("spinner").hidden = byId("cancel").hidden = !busy;
-  byId("longer").hidden = busy || (!unproved && !solverToMove() && found.chart?.complete === true);
+  byId("longer").hidden = busy || (!unproved && !solverToMove() && (view.hasChance || found.chart?.complete === true));
   byId("longer").textContent = text ? "Resume" : "Think longer";
   if (hadFocus && document.activeElement.hidden) refocus(false);
 }
@@ -200,16 +214,27 @@ async function analyse(effort, signal) {
   return false;
 }
 
-// The solver's move. Its own turns take the place of the last address, so that Back does not land on one.
+function rolled() {
+  let left = Math.random();
+  const { move } = view.odds.find(({ share }) => (left -= share) < 0) ?? view.odds.at(-1);
+  return [move, `${view.players[view.side]} rolled ${move}.`];
+}
+
+async function chosen(signal) {
+  if (view.hasChance && view.moves.length === 1) return [view.moves[0], `The solver played ${view.moves[0]}, its only move.`];
+  if (!found.choice && !(await analyse("reply", signal))) return null;
+  const { move, depth } = found.choice;
+  return [move, `The solver played ${move}, ${depth === null ? "which is proved best" : `its best guess from a search to depth ${depth}`}.`];
+}
+
+// A move by the solver or by chance. An automatic one takes the place of the last address, so that Back does not land on it.
 async function reply(signal) {
   const automatic = solverToMove();
   const pause = new Promise((resolve) => setTimeout(resolve, automatic ? SOLVER_PAUSE : 0));
-  if (!found.choice && !(await analyse("reply", signal))) return;
+  if (automatic) setStatus(true, "Playing");
+  const answer = byChance() ? rolled() : await chosen(signal);
   await pause;
-  if (signal.aborted) return;
-  const { move, depth } = found.choice;
-  const why = depth === null ? "which is proved best" : `its best guess from a search to depth ${depth}`;
-  play(move, `The solver played ${move}, ${why}.`, automatic ? "replaceState" : "pushState");
+  if (answer && !signal.aborted) play(...answer, automatic ? "replaceState" : "pushState");
 }
 
 // A mistyped position leaves the board as it was.
