@@ -2,7 +2,7 @@
 
 import { Board, UNKNOWN } from "./board.js";
 import { chart } from "./chart.js";
-import { LOST, address, ask, byId, counted, enable, html, joinMoves, onClick, post, shortcuts, showError, splitMoves } from "./page.js";
+import { Outage, address, ask, byId, counted, enable, html, joinMoves, onClick, post, shortcuts, showError, splitMoves } from "./page.js";
 
 const SOLVER_PAUSE = 450; // milliseconds, so that a move can be seen before it is answered
 const MOST_REMEMBERED = 200;
@@ -176,7 +176,7 @@ async function* events(effort, signal) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   for (let rest = ""; ; ) {
     const { value, done } = await reader.read();
-    if (done) throw new Error(LOST);
+    if (done) throw new Outage();
     const lines = (rest + value).split("\n");
     rest = lines.pop();
     for (const line of lines) {

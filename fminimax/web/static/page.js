@@ -46,10 +46,47 @@ export function shortcuts(buttons) {
   });
 }
 
-export function showError(error) {
+// Null clears the error. `retry` is offered if the fault was the server's or the network's, and not the request's.
+export function showError(error, retry) {
   if (error?.name === "AbortError") return;
-  byId("error").textContent = error?.message ?? "";
+  byId("error").replaceChildren(error?.message ?? "", ...(retry && error instanceof Outage ? [retryButton(retry)] : []));
   byId("error").hidden = !error;
+}
+
+function retryButton(retry) {
+  const button = html("button", { type: "button" }, "Try again");
+  button.addEventListener("click", () => retry());
+  return button;
+}
+
+const BUSY_AFTER = 300, SLOW_AFTER = 4000; // milliseconds
+const busySigns = document.body.appendChild(html("div", { id: "busy", role: "status" }));
+
+// Turns `work(signal, ...given)`, which asks the server, into a function of `given`. A call cancels the one before.
+// While it waits the page shows a busy sign, and later a retry. Its failure is shown, and its success clears any error.
+// The function resolves to whether the work succeeded, and its `cancel()` gives up the work under way.
+export function task(work) {
+  let current;
+  async function run(...given) {
+    current?.abort();
+    const { signal } = (current = new AbortController());
+    const retry = () => run(...given);
+    const sign = html("p", {}, html("progress", { "aria-hidden": true }), "Waiting for the server");
+    const timers = [setTimeout(() => busySigns.prepend(sign), BUSY_AFTER), setTimeout(() => sign.append(retryButton(retry)), SLOW_AFTER)];
+    try {
+      await work(signal, ...given);
+      signal.throwIfAborted();
+      showError(null);
+      return true;
+    } catch (error) {
+      if (!signal.aborted) showError(error, retry);
+      return false;
+    } finally {
+      timers.forEach(clearTimeout);
+      sign.remove();
+    }
+  }
+  return Object.assign(run, { cancel: () => current?.abort() });
 }
 
 // The address of a page, without its empty fields, and as readable as a URL may be.
@@ -64,16 +101,23 @@ export const joinMoves = (moves) => moves.map((name) => name.replace(/[% ]/g, en
 export const splitMoves = (text) =>
   (text ?? "").split(" ").filter(Boolean).map((name) => name.replace(/%2[05]/g, decodeURIComponent));
 
-export const LOST = "The server does not answer. Is `fminimax serve` still running?";
+// A failure that says nothing against the request, so that the same one may work later.
+export class Outage extends Error {
+  constructor(message = "The server does not answer. Is `fminimax serve` still running?") {
+    super(message);
+  }
+}
+
+export function lost(error) {
+  throw error.name === "AbortError" ? error : new Outage();
+}
 
 export async function post(name, fields, signal) {
   const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(fields), signal };
-  const response = await fetch(`/api/${name}`, request).catch((error) => {
-    throw error.name === "AbortError" ? error : new Error(LOST);
-  });
+  const response = await fetch(`/api/${name}`, request).catch(lost);
   if (response.ok) return response;
-  const { error } = await response.json().catch(() => ({ error: `The server failed, with status ${response.status}.` }));
-  throw new Error(error);
+  const { error } = await response.json().catch(() => ({}));
+  throw error ? new Error(error) : new Outage(`The server failed, with status ${response.status}.`);
 }
 
-export const ask = async (name, fields, signal) => (await post(name, fields, signal)).json();
+export const ask = async (name, fields, signal) => (await post(name, fields, signal)).json().catch(lost);
