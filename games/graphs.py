@@ -30,6 +30,7 @@ Place: TypeAlias = tuple[Any, ...]  # the keys that lead to a part of the graph
 _MOST_LEVELS = 100
 _MOST_BRACKETS = 4 * MOST_NODES  # a node needs two, and each takes about 70 bytes once it is parsed
 _TOKEN = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[\[\]{}]')
+_GRAPH_KEY = re.compile(r"""\b(?:nodes|moves|player)["'\u201d]?\s*:|"root"\s*:\s*["]""")
 _NODE = 'Write {"player": "max", "moves": {"a": "NODE"}}, or {"value": 1} where the game ends.'
 _CHANCE = 'Write a chance node as {"chance": {"NODE": "1/6", "OTHER": "5/6"}}.'
 
@@ -82,10 +83,12 @@ def graph(mapping: Mapping[str, Any] | str, /) -> Game[int, int]:
     return _game(root, numbers, nodes)
 
 
-def is_graph(text: str) -> bool:
-    """Whether a text is meant as a graph, and not as a tree."""
-    bracket = re.search(r"[\[({]", text)
-    return bool(bracket and bracket[0] == "{")
+def is_graph(source: Mapping[Any, Any] | str) -> bool:
+    """Whether a text or a mapping is meant as a graph, and not as a tree in braces."""
+    if not isinstance(source, str):
+        return "nodes" in source
+    bracket = re.search(r"[\[({]", source)
+    return bool(bracket and bracket[0] == "{" and _GRAPH_KEY.search(source))
 
 
 def _game(root: int, numbers: Mapping[str, int], nodes: Sequence[_Node]) -> Game[int, int]:

@@ -1,7 +1,9 @@
 """A game tree given as nested lists, as in a textbook."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from typing import Any, TypeAlias
@@ -16,7 +18,14 @@ Leaf: TypeAlias = int | float | Fraction
 _MOST_DRAWN = 200  # characters
 
 
-def tree(nested: Leaf | Sequence[Any] | str, /) -> Game[int, int]:
+@dataclass(frozen=True, kw_only=True)
+class NamedNotation(Notation[int, int]):
+    """That of a tree with names. `nodes()` gives the state of each name that only one node has."""
+
+    nodes: Callable[[], Mapping[str, int]]
+
+
+def tree(nested: Leaf | Sequence[Any] | Mapping[Any, Any] | str, /) -> Game[int, int]:
     """The game on nested lists or tuples, or on their text. MAX is at the root, and the levels alternate.
 
     Leaves are written from MAX's view; as in every game, results are those of the player to move. A move is a child's
@@ -24,6 +33,7 @@ def tree(nested: Leaf | Sequence[Any] | str, /) -> Game[int, int]:
     level by level, from 0 at the root.
 
     In text, [1/2: 3, 1/2: 5] is a chance node. Chance takes no turn: below it moves whoever would have moved there.
+    Nodes may have names, as in {"left": [4, 7], "right": [1, 8]}. The manual's page on games lists all the forms.
 
     >>> from fminimax import solve
     >>> solution = solve(tree([[3, 5], [2, 9]]))
@@ -39,7 +49,7 @@ def tree(nested: Leaf | Sequence[Any] | str, /) -> Game[int, int]:
 def game_of(layout: Layout) -> Game[int, int]:
     """The game on a tree that has been read."""
     leaves, parents, levels, firsts = map(tuple, (layout.leaves, layout.parents, layout.levels, layout.firsts))
-    return _game(leaves, parents, levels, firsts, tuple(layout.minimizes), layout.odds)
+    return _game(leaves, parents, levels, firsts, tuple(layout.minimizes), layout.odds, layout.names)
 
 
 def _game(
@@ -49,8 +59,11 @@ def _game(
     firsts: Sequence[int],
     players: Sequence[bool] | None = None,
     odds: Mapping[int, Sequence[Fraction]] | None = None,
+    names: Mapping[int, str] | None = None,
 ) -> Game[int, int]:
-    """The arguments are those of a `Layout`. By default the players alternate, and chance has no node."""
+    """The arguments are those of a `Layout`. By default the players alternate, and no node has chance or a name."""
+    named, uses = names or {}, Counter((names or {}).values())
+    unique = {name: node for node, name in named.items() if uses[name] == 1}
     alternating = tuple(level % 2 == 1 for level in levels)
     minimizes = players or alternating
     chances = (
@@ -65,6 +78,8 @@ def _game(
         return range(firsts[node + 1] - firsts[node])
 
     def read(text: str) -> int:
+        if text in unique:
+            return unique[text]
         node = 0
         for child in () if text.lower() in ("", "-", "root") else whole_numbers(text.replace(".", " "), "1.0"):
             if child not in moves(node):
@@ -81,6 +96,7 @@ def _game(
         text, pending = "", list[int | str]([node])
         while pending and len(text) < _MOST_DRAWN:
             item = pending.pop()
+            text += f"{named[item]}: " if isinstance(item, int) and item in named else ""
             if isinstance(item, str) or not moves(item):
                 text += item if isinstance(item, str) else str(leaves[item])
                 continue
@@ -90,6 +106,13 @@ def _game(
             pending += ["]", *children[:0:-1], "["]
         return text + " ..." * bool(pending)
 
+    notation: Notation[int, int] = Notation(
+        read=read,
+        write=write,
+        move=lambda node, child: named.get(firsts[node] + child) or str(child),
+        draw=draw,
+        player=lambda node: "MIN" if minimizes[node] else "MAX",
+    )
     game = Game(
         initial=0,
         moves=moves,
@@ -98,13 +121,7 @@ def _game(
         again=None if is_plain else lambda node, child, after: minimizes[node] == minimizes[after],
         chance=(lambda node: chances[node]) if chances else None,
         stage=lambda node: levels[node],
-        notation=Notation(
-            read=read,
-            write=write,
-            move=lambda node, child: str(child),
-            draw=draw,
-            player=lambda node: "MIN" if minimizes[node] else "MAX",
-        ),
+        notation=NamedNotation(**vars(notation), nodes=lambda: unique) if unique else notation,
     )
-    recipe = partial(_game, leaves, parents, levels, firsts, players, odds)
+    recipe = partial(_game, leaves, parents, levels, firsts, players, odds, names)
     return declared(game, "tree", firsts, outcomes, *(() if is_plain else (minimizes, chances)), recipe=recipe)

@@ -65,6 +65,7 @@ class AlphaBeta(Generic[State, Move]):
               that of plain minimax to the given depth.
     capacity: the most entries in the table. At 0 there is no table, and states are never compared.
     pruning:  False gives plain minimax.
+    strict:   cut only when alpha is greater than beta, so that a score equal to either is exact. Only without a table.
     ordering: learns the order in which to try moves. Without it they are tried by `priority`, and then as listed.
     horizon:  the plies within which a position may repeat in a proof. See `deepening`.
     budget:   ticked at each position. An exception from it leaves only finished results in the table.
@@ -75,6 +76,7 @@ class AlphaBeta(Generic[State, Move]):
     proving: bool = False
     capacity: int = 0
     pruning: bool = True
+    strict: bool = False
     observer: Observer | None = None
     ordering: Ordering | None = None
     horizon: int = 0
@@ -188,7 +190,7 @@ class AlphaBeta(Generic[State, Move]):
                 self.ordering.learn(moves[:tried], self._labels, self.positions - begun)
             elif self.ordering and self.proving and child.line:
                 promote(moves, tried, child.line[0])
-            if self.pruning and alpha >= beta and tried < len(moves):
+            if self.pruning and alpha >= beta and tried < len(moves) and not (self.strict and alpha == beta):
                 self.cutoffs += 1
                 if self.observer:
                     self.observer.cut(moves[tried:])

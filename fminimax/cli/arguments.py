@@ -24,6 +24,10 @@ from fminimax.games.graphs import is_graph
 _SPECIFICATION = re.compile(
     r"(?P<source>(?:[A-Za-z]:[\\/])?[^:]*)(?::(?P<name>[^\W\d]\w*)(?=:|$))?(?::(?P<arguments>.*))?"
 )
+# A bracket, with or without a name before it; a row of leaves; or an adjacency list such as A: B C.
+_TYPED = re.compile(
+    r"(?:\w+\s*[:=]\s*)?[\[({]|[-+\u2212]?[0-9.][^\s,:]*[\s,:]|\w+\s*(?:->|→|:\s+[\w/.%:-]+[\s,]+[\w-][^=]*$)"
+)
 _WORDS = {"true": True, "yes": True, "false": False, "no": False, "none": None}
 
 
@@ -81,11 +85,10 @@ def _from_data(specification: str) -> Game[int, int] | None:
             return _tree_or_graph(text)
         except InputError as error:
             raise InputError(f"{specification}: {error}") from None
-    if specification.startswith(("[", "(", "{")):
-        return _tree_or_graph(specification)
-    if specification.lower().endswith((".json", ".txt")):
+    if specification.lower().endswith((".json", ".txt")) and not specification.startswith(("[", "(", "{")):
         raise InputError(f"There is no file {specification}.")
-    return None
+    is_typed = _TYPED.match(specification) and specification.partition(":")[0].lower().replace("_", "-") not in BUNDLED
+    return _tree_or_graph(specification) if is_typed else None
 
 
 def _tree_or_graph(text: str) -> Game[int, int]:

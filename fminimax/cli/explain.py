@@ -17,6 +17,7 @@ from fminimax.explain import explain, outline
 @options.moves
 @click.option("--depth", type=click.IntRange(min=0), metavar="N", help="Look this many plies ahead, not to the end.")
 @click.option("--minimax", is_flag=True, help="Plain minimax, without pruning.")
+@click.option("--strict", is_flag=True, help="Cut only when alpha is greater than beta, and not at a tie.")
 @click.option(
     "--root", type=click.Choice(["max", "min"], case_sensitive=False), help="Who moves first; MAX by default."
 )
@@ -42,7 +43,13 @@ def command(
 ) -> None:
     """Show alpha-beta or minimax at work, step by step.
 
-    TREE is typed, as in "[[3,5],[2,9]]", or is a file. Values are MAX's, as in textbooks.
+    TREE is typed or is a file. Values are MAX's, as in textbooks.
+
+    \b
+    "[[3,5],[2,9]]"            nested brackets, with or without commas
+    "2x2: 3 5 2 9"             the branching of each level, and a row of leaves
+    "{A: [B, 7], B: [3, 5]}"   adjacency lists
+    "[4, [1/2: 3, 1/2: 6]]"    with a chance node
     """
     game = load_game(specification)
     state = load_state(game, position, moves)

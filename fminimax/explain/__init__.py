@@ -1,6 +1,6 @@
 """Minimax and alpha-beta step by step, as a textbook shows them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from fminimax.core import rules
@@ -17,12 +17,13 @@ __all__ = ["Node", "Step", "Trace", "explain"]
 
 
 def explain(
-    source: Game[Any, Any] | str | Sequence[Any] | Value,
+    source: Game[Any, Any] | str | Sequence[Any] | Mapping[Any, Any] | Value,
     /,
     state: Any = INITIAL,
     *,
     depth: int | None = None,
     pruning: bool = True,
+    strict: bool = False,
     root: Literal["MAX", "MIN", "max", "min"] | None = None,
     order: Order = "left",
     limit: int = 200_000,
@@ -33,6 +34,7 @@ def explain(
 
     depth:   the plies to look ahead; by default, to the end. An unfinished position is worth its `heuristic`, or 0.
     pruning: False gives plain minimax.
+    strict:  cut only when alpha is greater than beta. By default a tie cuts too.
     root:    who moves first, "MAX" or "MIN". By default MAX, unless the game's notation says that MIN is to move.
     order:   "left" searches the moves from left to right, "right" from right to left, and "best" the best first.
     limit:   raise LimitError if the whole tree, pruned branches included, has more nodes than this.
@@ -48,8 +50,10 @@ def explain(
         raise InputError(f'`root` must be "MAX" or "MIN", not {root!r}.')
     if order not in ("left", "right", "best"):
         raise InputError(f'`order` must be "left", "right" or "best", not {order!r}.')
-    game: Any = graph(source) if isinstance(source, str) and is_graph(source) else source
+    game: Any = graph(source) if isinstance(source, str | Mapping) and is_graph(source) else source
     game = game if isinstance(game, Game) or callable(game) else tree(game)
     nodes = expand(game, rules.start(game, state), depth, first, limit)
-    steps, best_nodes = narrate(nodes, pruning, order)
-    return Trace(nodes=nodes, steps=steps, best_nodes=best_nodes, pruning=bool(pruning), order=order)
+    steps, best_nodes = narrate(nodes, pruning, strict, order)
+    return Trace(
+        nodes=nodes, steps=steps, best_nodes=best_nodes, pruning=bool(pruning), order=order, strict=bool(strict)
+    )

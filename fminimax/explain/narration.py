@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
+from operator import ge, gt
 from typing import Any, Literal, TypeAlias
 
 from fminimax.algorithms.alphabeta import AlphaBeta, Found, Observer, moves_of
@@ -43,7 +44,9 @@ class Step:
     skipped: tuple[int, ...] = ()
 
 
-def narrate(nodes: tuple[Node, ...], pruning: bool, order: Order) -> tuple[tuple[Step, ...], tuple[int, ...]]:
+def narrate(
+    nodes: tuple[Node, ...], pruning: bool, strict: bool, order: Order
+) -> tuple[tuple[Step, ...], tuple[int, ...]]:
     """The steps of the search, and the nodes of its best line from the root on."""
     outcomes = [None if node.leaf is None else _seen_by(node, node.leaf) for node in nodes]
     ordered = _ordered_children(nodes, order)
@@ -59,8 +62,9 @@ def narrate(nodes: tuple[Node, ...], pruning: bool, order: Order) -> tuple[tuple
         again=lambda index, child, after: nodes[index].player == nodes[child].player,
         chance=chance if any(node.chance for node in nodes) else None,
     )
-    narrator = _Narrator(nodes, pruning)
-    found = AlphaBeta(game, Scoring.VALUE_ALONE, pruning=pruning, observer=narrator).search(0, inf, (-inf, 0), (inf, 0))
+    narrator = _Narrator(nodes, pruning, strict)
+    searcher = AlphaBeta(game, Scoring.VALUE_ALONE, pruning=pruning, strict=strict, observer=narrator)
+    found = searcher.search(0, inf, (-inf, 0), (inf, 0))
     return tuple(narrator.steps), (0, *moves_of(found.line))
 
 
@@ -98,8 +102,9 @@ class _Frame:
 
 
 class _Narrator(Observer):
-    def __init__(self, nodes: tuple[Node, ...], pruning: bool) -> None:
+    def __init__(self, nodes: tuple[Node, ...], pruning: bool, strict: bool) -> None:
         self.nodes, self.shown, self.pruning = nodes, Numerals(nodes), pruning
+        self.cuts, self.sign = (gt, ">") if strict else (ge, "≥")
         self.steps: list[Step] = []
         self.open: list[_Frame] = []
         self.closed: _Frame
@@ -170,7 +175,7 @@ class _Narrator(Observer):
             why = f"Nothing is better for {node.player} than {alpha if node.player == 'MAX' else beta}"
         *others, last = (self.nodes[child].name for child in skipped)
         names = f"{shortened([f'{name},' for name in others], 8).rstrip(',')} and {last}" if others else last
-        text = f"Cut at {node.name}, because {ALPHA} = {alpha} ≥ {BETA} = {beta}. {why}. "
+        text = f"Cut at {node.name}, because {ALPHA} = {alpha} {self.sign} {BETA} = {beta}. {why}. "
         self._tell("cut", f"{text}The rest cannot matter, so prune {names}.", skipped=tuple(skipped))
 
     def left(self, found: Found) -> None:
@@ -206,8 +211,8 @@ class _Narrator(Observer):
         if node.parent is None:
             return f"The search is over: the root {node.name} is worth {value}."
         text = f"{node.name} is finished, and returns {value}."
-        if self.pruning and frame.alpha >= frame.beta and not frame.unsearched and not node.chance:
-            text += f" Although {ALPHA} ≥ {BETA}, it has no child left to prune."
+        if self.pruning and self.cuts(frame.alpha, frame.beta) and not frame.unsearched and not node.chance:
+            text += f" Although {ALPHA} {self.sign} {BETA}, it has no child left to prune."
         if frame.low != frame.high:
             side = "at most" if frame.value == frame.high else "at least"
             text += f" With leaves unread, that is a bound: its true value is {side} {value}."

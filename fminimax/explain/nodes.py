@@ -12,6 +12,7 @@ from fminimax.core import naming, rules
 from fminimax.core.rules import Edge
 from fminimax.errors import LimitError, RuleError
 from fminimax.game import Game, Value
+from fminimax.games.trees import NamedNotation
 
 Player: TypeAlias = Literal["MAX", "MIN"]
 
@@ -22,10 +23,10 @@ MOST_LEVELS = 500
 class Node:
     """One node of a `Trace`.
 
-    name:                 A, B, C for inner nodes; B1, B2 for the leaves of B.
+    name:                 A, B, C for inner nodes; B1, B2 for the leaves of B. A tree may give its own.
     state, player, depth: its position, who moves there ("MAX" or "MIN"), and its plies from the root.
     parent, children:     indexes into the trace's `nodes`. The root's parent is None.
-    move, label:          the move that leads here, and its name, which is empty in a typed tree.
+    move, label:          the move that leads here, and its name. In a tree, that is empty unless several nodes have it.
     leaf:                 a leaf's value for MAX, with the points won on the way to it. None for an inner node.
     estimated:            whether the leaf is an unfinished position at the depth limit.
     chance:               whether chance moves here, in place of the player.
@@ -67,7 +68,10 @@ def expand(game: Game[Any, Any], state: Any, depth: int | None, root: Player | N
     second: Player = "MAX" if first == "MIN" else "MIN"
     textbook = own in ("MAX", "MIN")
     negated = (own if textbook else first) == "MIN"
-    letters = ("".join(word) for length in count(1) for word in product(ascii_uppercase, repeat=length))
+    taken = game.notation.nodes() if isinstance(game.notation, NamedNotation) else {}
+    given = {node: name for name, node in taken.items()}
+    words = ("".join(word) for length in count(1) for word in product(ascii_uppercase, repeat=length))
+    letters = (word for word in words if word not in taken)
 
     reached = [_Reached(Edge(None, state, False, 0), None, 0, True, None)]
     nodes: list[Node] = []
@@ -89,12 +93,13 @@ def expand(game: Game[Any, Any], state: Any, depth: int | None, root: Player | N
         for onward, share in edges:
             points = (onward.reward if same_player else -onward.reward, scored) if onward.reward else scored
             reached.append(_Reached(onward, index, level + 1, same_player == onward.again, points, share))
-        name, label = next(letters) if edges or parent is None else "", ""
+        own_name = given.get(edge.after)
+        name, label = own_name or (next(letters) if edges or parent is None else ""), ""
         if parent is not None:
             ordinal = index - nodes[parent].children.start
-            name = name or f"{nodes[parent].name}{ordinal + 1}"
+            name = name or f"{nodes[parent].name}{'.' * (nodes[parent].name in taken)}{ordinal + 1}"
             label = naming.move_text(game, nodes[parent].state, edge.move)
-            label = "" if textbook and label == str(ordinal) else label
+            label = "" if own_name or (textbook and label == str(ordinal)) else label
         if leaf is not None:
             leaf = _with_points(leaf if same_player else 0 - leaf, scored)
             leaf = 0 - leaf if negated else leaf

@@ -8,7 +8,7 @@ from typing import Any
 from fminimax.core.naming import shortened
 from fminimax.core.phrases import counted, json_number
 from fminimax.explain import outline
-from fminimax.explain.best_case import fewest_leaves
+from fminimax.explain.best_case import fewest_leaves, fewest_leaves_if_strict
 from fminimax.explain.drawing import Drawing
 from fminimax.explain.narration import Order, Step
 from fminimax.explain.nodes import Node, ancestors
@@ -26,6 +26,7 @@ class Trace:
     steps:          every `Step` of the search, in order.
     best_nodes:     the indexes of the nodes on the best line, from the root to a leaf or a chance node.
     pruning, order: the options that `explain` was given.
+    strict:         whether it was told not to cut at a tie.
 
     >>> from fminimax.explain import explain
     >>> trace = explain("[[3,5],[2,9]]")
@@ -40,6 +41,7 @@ class Trace:
     best_nodes: tuple[int, ...]
     pruning: bool
     order: Order
+    strict: bool = False
 
     @property
     def value(self) -> Value:
@@ -77,7 +79,7 @@ class Trace:
     @cached_property
     def best_case(self) -> int:
         """The fewest leaves that alpha-beta could read, under any order of the moves."""
-        return fewest_leaves(self.nodes)
+        return (fewest_leaves_if_strict if self.strict else fewest_leaves)(self.nodes)
 
     def path(self, index: int) -> tuple[int, ...]:
         """The child to take at each level, counted from 0, to reach a node.
@@ -118,6 +120,7 @@ class Trace:
             "algorithm": "alpha-beta" if self.pruning else "minimax",
             "root": self.nodes[0].player,
             "order": self.order,
+            "strict": self.strict,
             "nodes": [
                 {
                     **{key: getattr(node, key) for key in ("name", "player", "parent", "label", "estimated", "chance")},
@@ -149,14 +152,13 @@ class Trace:
     def _summary(self) -> list[str]:
         """The result, and the work that it took."""
         line = [self.nodes[index] for index in self.best_nodes]
-        names = [node.label for node in line[1:]] if line[-1].label else [node.name for node in line]
+        names = [node.label or node.name for node in line[bool(line[-1].label) :]]
         result = f"The value for MAX is {Numerals(self.nodes)[self.value]}"
         estimated = any(node.estimated for node in (self.nodes if line[-1].chance else line))
         result += ", by an estimate at the depth limit." if estimated else "."
         if len(line) > 1:
-            result += (
-                f" Best line: {shortened(' → '.join(names).split(' '), 42)}{', where chance moves' * line[-1].chance}."
-            )
+            arrowed = shortened([word for name in names for word in ("→", name)][1:], 42)
+            result += f" Best line: {arrowed}{', where chance moves' * line[-1].chance}."
         leaves = counted(self.leaves, "leaf", "leaves")
         if not self.pruning:
             return [result, f"Plain minimax read all {leaves}. Alpha-beta reads {self.best_case:,} in the best case."]

@@ -137,6 +137,7 @@ class _Api:
         explained = partial(
             explain,
             pruning=_field(fields, "pruning", bool, True),
+            strict=_field(fields, "strict", bool, False),
             root=_field(fields, "root", str, None),
             order=_field(fields, "order", str, "left"),
             limit=MOST_NODES,

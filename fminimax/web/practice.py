@@ -78,6 +78,7 @@ def _was_cut(trace: Trace, index: int) -> bool:
 def _cuts(trace: Trace, cuts: Collection[int]) -> Iterator[dict[str, Any]]:
     """To cut every branch below a pruned node counts as cutting the node."""
     numbers = Numerals(trace.nodes)
+    sign, short = (">", "is not greater than") if trace.strict else ("≥", "is less than")
     covered = [index in cuts for index in range(len(trace.nodes))]
     for index, node in reversed(list(enumerate(trace.nodes))):
         covered[index] |= bool(node.children) and all(covered[child] for child in node.children)
@@ -86,7 +87,7 @@ def _cuts(trace: Trace, cuts: Collection[int]) -> Iterator[dict[str, Any]]:
         reached.setdefault(step.node, before)
         for child in step.skipped:
             if not covered[child]:
-                window = f"{ALPHA} = {numbers[step.alpha or 0]} ≥ {BETA} = {numbers[step.beta or 0]}"
+                window = f"{ALPHA} = {numbers[step.alpha or 0]} {sign} {BETA} = {numbers[step.beta or 0]}"
                 why = f"by then {window} at {trace.nodes[step.node].name}"
                 yield _mark("cut", child, f"The branch to {trace.nodes[child].name} should be cut: {why}.")
     for index in sorted(cuts):
@@ -94,6 +95,6 @@ def _cuts(trace: Trace, cuts: Collection[int]) -> Iterator[dict[str, Any]]:
         if last := reached.get(index):
             why = "every child of a chance node counts" if trace.pruning else "plain minimax prunes nothing"
             if last.alpha is not None and last.beta is not None:
-                why = f"at that moment {ALPHA} = {numbers[last.alpha]} is less than {BETA} = {numbers[last.beta]}"
+                why = f"at that moment {ALPHA} = {numbers[last.alpha]} {short} {BETA} = {numbers[last.beta]}"
             problem = f"The branch to {trace.nodes[index].name} is searched: {why}."
         yield _mark("cut", index, problem)

@@ -63,18 +63,20 @@ def expectiminimax(node, maximizing, values, path=()):
     return value
 
 
-def alpha_beta(node, maximizing, read, path=(), alpha=-inf, beta=inf):
+def alpha_beta(node, maximizing, read, strict=False, path=(), alpha=-inf, beta=inf):
     if isinstance(node, str):
         read.append(path)
         return number(node)
     if isinstance(node, Roll):
         pairs = enumerate(zip(*node, strict=True))
-        return sum(number(share) * alpha_beta(child, maximizing, read, (*path, n)) for n, (share, child) in pairs)
+        return sum(
+            number(share) * alpha_beta(child, maximizing, read, strict, (*path, n)) for n, (share, child) in pairs
+        )
     found = []
     for n, child in enumerate(node):
-        found.append(alpha_beta(child, not maximizing, read, (*path, n), alpha, beta))
+        found.append(alpha_beta(child, not maximizing, read, strict, (*path, n), alpha, beta))
         alpha, beta = (max(alpha, found[-1]), beta) if maximizing else (alpha, min(beta, found[-1]))
-        if alpha >= beta:
+        if alpha > beta or (alpha == beta and not strict):
             break
     return max(found) if maximizing else min(found)
 
@@ -125,8 +127,8 @@ def test_trees_and_graphs_are_solved_exactly_at_every_node(nested):
 
 
 @settings(max_examples=50)
-@given(trees(6))
-def test_the_best_case_is_the_least_over_every_order(nested):
+@given(trees(6), st.booleans())
+def test_the_best_case_is_the_least_over_every_order(nested, strict):
     def orders(node):
         if isinstance(node, str):
             return [node]
@@ -135,10 +137,10 @@ def test_the_best_case_is_the_least_over_every_order(nested):
         return [list(order) for children in product(*map(orders, node)) for order in permutations(children)]
 
     def read(node):
-        alpha_beta(node, True, paths := [])
+        alpha_beta(node, True, paths := [], strict)
         return len(paths)
 
-    assert explain(typed(nested)).best_case == min(map(read, orders(nested)))
+    assert explain(typed(nested), strict=strict).best_case == min(map(read, orders(nested)))
 
 
 def test_the_weighted_sum_is_told_printed_and_drawn():
@@ -178,7 +180,7 @@ def test_a_game_with_dice_agrees_with_its_search():
         ("[1/2: 1/2: 3]", "column 7: each child of a chance node has one probability"),
         ("1: [3]", "each child of a chance node has one probability"),
         ("[1/2: , 1/2: 3]", "column 7: a number or a bracket is missing"),
-        ("[: 3]", "missing before this colon"),
+        ("[: 3]", "a name or a probability is missing"),
         ("[inf, [1: 3]]", "column 2: with chance, every value must be finite"),
     ],
 )

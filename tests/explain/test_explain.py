@@ -29,7 +29,7 @@ def true_value(node, maximizing):
     return (max if maximizing else min)(true_value(child, not maximizing) for child in node)
 
 
-def textbook(node, maximizing, log, order="left", pruning=True, path=(), alpha=-inf, beta=inf):
+def textbook(node, maximizing, log, order="left", pruning=True, strict=False, path=(), alpha=-inf, beta=inf):
     """Alpha-beta with a MAX and a MIN case. It logs (kind, path, value, alpha, beta) as it goes."""
     if not isinstance(node, list):
         log.append(("read", path, node, alpha, beta))
@@ -40,7 +40,7 @@ def textbook(node, maximizing, log, order="left", pruning=True, path=(), alpha=-
         places.sort(key=lambda place: true_value(node[place], not maximizing), reverse=maximizing)
     value = -inf if maximizing else inf
     for place in places:
-        found = textbook(node[place], not maximizing, log, order, pruning, (*path, place), alpha, beta)
+        found = textbook(node[place], not maximizing, log, order, pruning, strict, (*path, place), alpha, beta)
         value = max(value, found) if maximizing else min(value, found)
         log.append(("backup", path, value, alpha, beta))
         if pruning and maximizing and value > alpha:
@@ -49,7 +49,7 @@ def textbook(node, maximizing, log, order="left", pruning=True, path=(), alpha=-
         if pruning and not maximizing and value < beta:
             beta = value
             log.append(("beta", path, value, alpha, beta))
-        if alpha >= beta and place != places[-1]:
+        if (alpha > beta if strict else alpha >= beta) and place != places[-1]:
             log.append(("cut", path, value, alpha, beta))
             break
     log.append(("return", path, value, alpha, beta))
@@ -93,11 +93,13 @@ def test_best_first_meets_knuth_and_moore(size, leaves):
 
 
 @settings(max_examples=250)
-@given(trees(30), st.sampled_from(["max", "min"]), st.sampled_from(["left", "right", "best"]), st.booleans())
-def test_every_step_is_the_textbooks(nested, root, order, pruning):
+@given(
+    trees(30), st.sampled_from(["max", "min"]), st.sampled_from(["left", "right", "best"]), st.booleans(), st.booleans()
+)
+def test_every_step_is_the_textbooks(nested, root, order, pruning, strict):
     log = []
-    value = textbook(nested, root == "max", log, order, pruning)
-    trace = explain(nested, root=root, order=order, pruning=pruning)
+    value = textbook(nested, root == "max", log, order, pruning, strict)
+    trace = explain(nested, root=root, order=order, pruning=pruning, strict=strict)
     steps = [(step.kind, trace.path(step.node), step.value, step.alpha, step.beta) for step in trace.steps]
     assert steps == [entry if pruning else (*entry[:3], None, None) for entry in log]
     assert list(trace.read) == [path for kind, path, *_ in log if kind == "read"]
@@ -112,18 +114,28 @@ def test_every_step_is_the_textbooks(nested, root, order, pruning):
             assert {"=": true == step.value, "≤": true <= step.value, "≥": true >= step.value}[step.relation]
 
 
-@given(trees(7, widest=3), st.booleans())
-def test_the_best_case_is_the_least_over_every_order(nested, maximizing):
+def test_a_tie_cuts_unless_the_search_is_strict():
+    assert explain("[[6],[6,2]]").pruned == ((1, 1),)
+    trace = explain("[[6],[6,2,1]]", strict=True)
+    assert (trace.value, trace.pruned, trace.as_json()["strict"]) == (6, ((1, 2),), True)
+    assert any("= 6 > β = 2" in step.text for step in trace.steps)
+
+
+@settings(max_examples=200)
+@given(trees(7, widest=3), st.booleans(), st.booleans())
+def test_the_best_case_is_the_least_over_every_order(nested, maximizing, strict):
     def orders(node):
         if not isinstance(node, list):
             return [node]
         return [list(order) for children in product(*map(orders, node)) for order in permutations(children)]
 
     def read(node):
-        textbook(node, maximizing, log := [])
+        textbook(node, maximizing, log := [], strict=strict)
         return sum(kind == "read" for kind, *_ in log)
 
-    assert explain(nested, root="max" if maximizing else "min").best_case == min(map(read, orders(nested)))
+    assert explain(nested, root="max" if maximizing else "min", strict=strict).best_case == min(
+        map(read, orders(nested))
+    )
 
 
 @given(graphs(cycles=True, values=REALS, rewards=REALS, most_nodes=6), st.integers(0, 4))

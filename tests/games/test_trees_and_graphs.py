@@ -77,12 +77,16 @@ def test_ways_to_type_a_tree():
     ("text", "message"),
     [
         ("[3,,4]", "Line 1, column 4: a number or a bracket is missing"),
-        ("[[3,5]\r\n [2,9]]", "Line 2, column 2: a comma is missing"),
-        ("[3 5]", "column 4: a comma is missing"),
+        ("[[3,5],\r\n [2,9 4]]", "Line 2, column 7: a comma is missing"),
+        ("[1,5 2,5]", "column 6: .* write a decimal with a point"),
+        ("[[1,000, 2,500],[3,9]]", "column 5: '1,000' may be one number or two"),
+        ("[12 050 7]", "'12 050' may be one number or two"),
         ("[[3,5),2]", "column 6: the last bracket opened was"),
-        ("[[3,5],[2,9]", "column 1: this . is never closed"),
-        ("[3,5]]", "column 6: this . closes nothing"),
-        ("[3],[5]", "column 4: the tree has ended"),
+        ("[[3,5],[2,9]", "column 13: a . is missing, here or earlier"),
+        ("[[3,5,[2,9]]", "column 7: a . is missing, perhaps before this"),
+        ("[[[1,2],[3,4],[[5,6],[7,8]]]", "column 15: a . is missing, perhaps before this"),
+        ("[3,5],[2,9]]", "column 12: this . closes nothing. A bracket was not opened earlier"),
+        ("[3],[5]", "column 5: the tree has ended"),
         ("[3,[]]", "column 5: these brackets are empty"),
         ("[3,nan]", "column 4: 'nan' is not a number"),
         ("[true]", "column 2: 'true' is not a number"),
@@ -175,7 +179,7 @@ def test_a_file_that_cannot_be_used_is_named(tmp_path):
         load_game(str(path))
     path.write_text(GRAPH, "cp1252")
     assert load_game(str(path)).notation.write(0) == "début"
-    path.write_text("[1,\n2 3]")
+    path.write_text("[1,\n2 x]")
     with pytest.raises(InputError, match=r"game\.json: Line 2, column 3"):
         load_game(str(path))
 

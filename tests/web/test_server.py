@@ -64,7 +64,7 @@ def test_a_request_names_no_file_or_module(client, tmp_path):
 @pytest.mark.parametrize(
     ("route", "fields", "message"),
     [
-        ("explain", {"tree": "[[3,5],[2 9]]"}, "column 11"),
+        ("explain", {"tree": "[[3,5],[2,x]]"}, "column 11"),
         ("explain", {"tree": str([1] * 5000)}, "more than 5,000 nodes"),
         ("explain", {"game": "connect-four", "depth": 40}, "depth of 4 or less"),
         ("explain", {"tree": 5}, "`tree` must be"),
