@@ -65,5 +65,5 @@ def test_any_part_of_a_game_proves_only_what_is_true(game, random, steps):
         if moves := graph.moves(node):
             graph.step(node, random.randrange(len(moves)))
     truth = oracle.cyclic(game)
-    for node, (low, high) in proved_intervals(graph).items():
+    for node, (low, high, _) in proved_intervals(graph).items():
         assert low <= score_of(*truth[node.state][:2]) <= high

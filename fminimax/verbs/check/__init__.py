@@ -58,7 +58,7 @@ def check(game: Game[Any, Any], *, playouts: int = 200, seed: int = 0) -> Report
         sampler.explore(playouts)
         results, intervals = viewpoint.results_of(sampler.playouts), proved_intervals(graph)
         _test_positions(graph, intervals, results, playouts, random)
-        solved, example = sum(low == high for low, high in intervals.values()), viewpoint.example(graph, results)
+        solved, example = sum(each.is_solved for each in intervals.values()), viewpoint.example(graph, results)
         notes = list(_notes(graph, intervals, results))
     except Unsound:
         notes = ["The check stopped early, since other tests rest on the one that failed. Mend that and run it again."]
@@ -96,6 +96,7 @@ def _test_positions(
     game, claims = graph.game, Claims(graph.game, intervals)
     known = [node for node in graph.routes() if not node.faulty and (node.moves or node.outcome is not None)]
     unfinished = [node for node in known if node.moves]
+    choices = [node for node in unfinished if not node.odds]
     whole = [node for node in known if node.expanded or not node.moves]
 
     def run(
@@ -123,8 +124,8 @@ def _test_positions(
     if not run("bounds", claims.bounds, unfinished, game.bounds):
         claims.distrust_bounds()
     run("pace", claims.pace, unfinished, game.pace)
-    run("candidates", claims.candidates, unfinished, game.candidates)
-    run("priority", claims.priority, some(unfinished, _ADVICE_EFFORT), game.priority)
+    run("candidates", claims.candidates, choices, game.candidates)
+    run("priority", claims.priority, some(choices, _ADVICE_EFFORT), game.priority)
     run("heuristic", viewpoint.heuristic_test(graph, results), unfinished, game.heuristic)
 
 
@@ -151,5 +152,5 @@ def _notes(
     if not results and not graph.findings:
         yield "No random game came to an end. That is right for a very long or endless game; if not, see `outcome`."
     untested = [f"`{name}`" for name in ("bounds", "pace", "candidates") if getattr(graph.game, name)]
-    if untested and not any(node.moves and low == high for node, (low, high) in intervals.items()):
+    if untested and not any(node.moves and each.is_solved for node, each in intervals.items()):
         yield f"No endgame was small enough to solve, so little was tested of {', '.join(untested)}."

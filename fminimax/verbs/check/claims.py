@@ -6,6 +6,8 @@ from dataclasses import replace
 from math import inf, isclose
 from typing import Any
 
+from toolz import groupby
+
 from fminimax.core import naming, rules
 from fminimax.core.phrases import counted
 from fminimax.core.scores import Score, Scoring
@@ -40,10 +42,10 @@ class Claims:
             its = {(self._image(edge.after), edge.again, edge.reward): edge.move for edge in rules.edges(game, image)}
             lone = [f"{self._name(node.state, move)} here" for key, move in own.items() if key not in its]
             lone += [f"{self._name(image, move)} there" for key, move in its.items() if key not in own]
-            if not lone:
+            if not (difference := f"the move {lone[0]} has no counterpart" if lone else self._other_odds(node, image)):
                 return None
             fault = (
-                f"but the move {lone[0]} has no counterpart. Either that is no symmetry of the game, or the images of "
+                f"but {difference}. Either that is no symmetry of the game, or the images of "
                 "a position one move later are not all mapped to the same state"
             )
         else:
@@ -53,7 +55,7 @@ class Claims:
     def bounds(self, node: SeenPosition) -> str | None:
         """The claimed interval must overlap the proved one."""
         low, high = self._bounds(node)
-        (least, _), (most, _) = self._interval(node)
+        (least, _), (most, _), _ = self._interval(node)
         if low > high:
             return f"`bounds` gave ({low}, {high}). The lower one comes first."
         if _above(least, high) or _above(low, most):
@@ -65,7 +67,7 @@ class Claims:
         """Where the value is known and is not 0, the claimed plies must overlap the proved ones."""
         assert self._game.pace
         win, loss, last = rules.numbers("pace", self._game.pace, node.state, 3)
-        low, high = self._interval(node)
+        low, high, _ = self._interval(node)
         least, most = self._bounds(node)
         value = max(low[0], least)
         if not self._scoring.has_plies or not value or value != min(high[0], most):
@@ -137,7 +139,7 @@ class Claims:
         game, names = self._game, ["canonical", "stage"]
         names += ["bounds", "pace", "heuristic"] if node.moves else []
         questions: list[tuple[str, tuple[Any, ...]]] = [(name, ()) for name in names]
-        questions += [("priority", (move,)) for move in (node.moves or ())[:1]]
+        questions += [("priority", (move,)) for move in (node.moves or ())[:1] if not node.odds]
         for name, arguments in questions:
             if rule := getattr(game, name):
                 try:
@@ -147,6 +149,21 @@ class Claims:
                 except Exception:  # the rule's own test reports this
                     continue
         return None
+
+    def _other_odds(self, node: SeenPosition, image: Any) -> str | None:
+        """How chance treats a position and its image differently, given that their moves have the same effects."""
+        if bool(odds := rules.chances(self._game, image)) != bool(node.odds):
+            return "chance moves in one of them, and a player in the other"
+        own, its = self._effects(node.state, node.odds or []), self._effects(image, odds or [])
+        for effect, (move, here) in own.items():
+            if _above(max(here, there := its[effect][1]), min(here, there)):
+                return f"the result of {self._name(node.state, move)} has the probability {here} here and {there} there"
+        return None
+
+    def _effects(self, state: Any, odds: list[tuple[Any, Value]]) -> dict[Any, tuple[Any, Value]]:
+        """For each effect that chance can have, one move that has it, and the probability of all that do."""
+        effects = groupby(lambda pair: rules.edge(self._game, state, pair[0], canonical=True)[1:], odds)
+        return {effect: (pairs[0][0], sum(each for _, each in pairs)) for effect, pairs in effects.items()}
 
     def _interval(self, node: SeenPosition) -> Interval:
         return self._intervals.get(node, Interval((-inf, 0), (inf, 0)))

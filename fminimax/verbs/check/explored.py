@@ -4,7 +4,7 @@ import reprlib
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from time import perf_counter
 from typing import Any, NamedTuple, NoReturn
@@ -22,8 +22,9 @@ from fminimax.verbs.check.report import Problem
 MOST_MOVES = 1_000_000
 _SNAPSHOT_PARTS = 300
 _UNORDERED: tuple[type, ...] = set, frozenset, type(iter(set())), PSet, PMap
+_WANTED = {"moves": "the legal moves", "chance": "pairs (move, probability), or None where a player chooses"}
 _ORDER = "Ties between moves follow their order, so results can change from run to run. Return sorted(...)."
-_PURE = "A rule must depend on its arguments alone: not on chance, a counter, or a generator that is used up."
+_PURE = "A rule must depend on its arguments alone: not on random numbers, a counter, or a generator that is used up."
 _BY_VALUE = "Use tuples or a frozen dataclass, or define __eq__ and __hash__ over the same fields."
 
 
@@ -41,6 +42,7 @@ class SeenPosition:
     move: Any = None
     outcome: Value | None = None
     moves: list[Any] | None = None  # None until they are asked for
+    odds: list[tuple[Any, Value]] | None = None  # where chance moves, each of them with its probability
     steps: dict[int, "SeenMove"] = field(default_factory=dict)  # the moves played so far, by their index
     contents: Hashable = None
     faulty: bool = False  # a rule fails here
@@ -94,8 +96,9 @@ class ExploredGraph:
         """The legal moves: none if the game is over or a rule fails here."""
         if node.moves is None and node.outcome is None and not node.faulty:
             node.contents = snapshot(node.state, _SNAPSHOT_PARTS)
-            with self._asking(node, "`moves`"):
-                node.moves = self._listed(node, node.state)
+            with self._asking(node, "`chance` or `moves`" if self.game.chance else "`moves`"):
+                node.odds = self._odds(node, node.state)
+                node.moves = [move for move, _ in node.odds] if node.odds else self._listed(node, node.state)
                 try:
                     hash(tuple(node.moves))
                 except TypeError as error:
@@ -203,15 +206,23 @@ class ExploredGraph:
         return node
 
     def _listed(self, node: SeenPosition, state: Any) -> list[Any]:
-        given = rules.ask("moves", self.game.moves, state)
+        return self._items(node, "moves", rules.ask("moves", self.game.moves, state), state)
+
+    def _odds(self, node: SeenPosition, state: Any) -> list[tuple[Any, Value]] | None:
+        if not self.game.chance or (given := rules.ask("chance", self.game.chance, state)) is None:
+            return None
+        pairs = self._items(node, "chance", given, state)
+        return rules.chances(replace(self.game, chance=lambda _: pairs), state)
+
+    def _items(self, node: SeenPosition, rule: str, given: Any, state: Any) -> list[Any]:
         if not isinstance(given, Iterable) and not hasattr(given, "__getitem__"):
-            raise rules.broken(f"`moves` returned {reprlib.repr(given)}. It must return the legal moves.", state)
-        moves = rules.listed(lambda _: islice(given, MOST_MOVES + 1), "moves", state)
-        if len(moves) > MOST_MOVES:
-            self._stop("error", f"`moves` gave over {MOST_MOVES:,} moves, so it may never stop.", node)
-        if isinstance(given, _UNORDERED) and len(moves) > 1:
-            self.findings.append(Finding("order", f"`moves` returned a {type(given).__name__}. {_ORDER}", node))
-        return moves
+            raise rules.broken(f"`{rule}` returned {reprlib.repr(given)}. It must return {_WANTED[rule]}.", state)
+        items = rules.listed(lambda _: islice(given, MOST_MOVES + 1), rule, state)
+        if len(items) > MOST_MOVES:
+            self._stop("error", f"`{rule}` gave over {MOST_MOVES:,} moves, so it may never stop.", node)
+        if isinstance(given, _UNORDERED) and len(items) > 1:
+            self.findings.append(Finding("order", f"`{rule}` returned a {type(given).__name__}. {_ORDER}", node))
+        return items
 
     def _played(self, node: SeenPosition, move: Any) -> rules.Edge:
         edge = rules.edge(self.game, node.state, move)
@@ -240,7 +251,7 @@ class ExploredGraph:
         """Stop unless the node's own state still gets the answers that it got before."""
         if rule := self._difference(node.state, node, step)[0]:
             self.unchanged(node, "A rule", suspect=True)
-            by_identity = rule == "`moves`" and not all(overrides(move, "__eq__") for move in node.moves or ())
+            by_identity = rule in ("`moves`", "`chance`") and not all(overrides(m, "__eq__") for m in node.moves or ())
             fix = f"Moves must compare by value. {_BY_VALUE}" if by_identity else _PURE
             self._stop("impure", f"{rule} gave two different answers for one state. {fix}", node)
 
@@ -250,12 +261,16 @@ class ExploredGraph:
         try:
             if rules.outcome(self.game, state) != node.outcome:
                 return rule, None
-            rule = "`moves`"
-            if node.moves is not None and not _same(moves := self._listed(node, state), node.moves):
-                if not _same_in_any_order(moves, node.moves):
+            if node.moves is not None:
+                rule = "`chance`"
+                if bool(odds := self._odds(node, state)) != bool(node.odds):
                     return rule, None
-                message = f"`moves` gave the moves of one position in two different orders. {_ORDER}"
-                self.findings.append(Finding("order", message, node))
+                rule = rule if odds else "`moves`"
+                if not _same(now := odds or self._listed(node, state), before := node.odds or node.moves):
+                    if not _same_in_any_order(now, before):
+                        return rule, None
+                    message = f"{rule} gave the moves of one position in two different orders. {_ORDER}"
+                    self.findings.append(Finding("order", message, node))
             if step is None:
                 return None, None
             rule = "`play`"

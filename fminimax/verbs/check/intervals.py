@@ -2,14 +2,25 @@
 
 from array import array
 from bisect import bisect_right
+from contextlib import suppress
+from dataclasses import replace
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from toolz import groupby
 
 from fminimax.algorithms import cycles, retrograde
+from fminimax.control.budget import Budget, TimeUp
+from fminimax.control.engine_choice import EngineChoice
 from fminimax.core import rules
 from fminimax.core.scores import Score, Scoring, score_of
+from fminimax.errors import CycleError, LimitError, RuleError
 from fminimax.game import Value
 from fminimax.verbs.check.explored import ExploredGraph, Finding, SeenMove, SeenPosition
+from fminimax.verbs.solve import solve_within
+
+_TOLERANCE = 1e-6  # with chance, as a share of the largest outcome or reward
+_MOST_SECONDS = 30  # only values that converge very slowly take so long
 
 
 class Interval(NamedTuple):
@@ -17,10 +28,12 @@ class Interval(NamedTuple):
 
     low: Score
     high: Score
+    is_solved: bool = False  # they are the same, or differ only by the error of a game with chance
 
     def worth_of(self, step: SeenMove, scoring: Scoring) -> "Interval":
         """What `step` is worth to its player, if it leads to a position with this interval."""
-        return Interval(*sorted(scoring.worth(step, score) for score in self))
+        low, high = sorted(scoring.worth(step, score) for score in (self.low, self.high))
+        return Interval(low, high)
 
 
 def proved_intervals(graph: ExploredGraph) -> dict[SeenPosition, Interval]:
@@ -28,6 +41,8 @@ def proved_intervals(graph: ExploredGraph) -> dict[SeenPosition, Interval]:
 
     Points earned on a cycle leave the game without values. That is recorded as a finding, and nothing is proved.
     """
+    if graph.game.chance:
+        return _with_chance(graph)
     nodes = list(graph.nodes.values())
     numbers = {node: 2 * number for number, node in enumerate(nodes)}  # the low copy; the high one follows it
     first, target = array("q", [0]), array("q")
@@ -56,4 +71,39 @@ def proved_intervals(graph: ExploredGraph) -> dict[SeenPosition, Interval]:
         graph.findings.append(Finding("cycle", str(cycles.endless_reward(graph.game, node.state, after)), node))
         return {}
     scores = [score_of(value, None if rewarded else length) for value, length in zip(values, plies, strict=True)]
-    return {node: Interval(scores[number], scores[number + 1]) for node, number in numbers.items()}
+    pairs = zip(nodes, scores[::2], scores[1::2], strict=False)
+    return {node: Interval(low, high, low == high) for node, low, high in pairs}
+
+
+def _with_chance(graph: ExploredGraph) -> dict[SeenPosition, Interval]:
+    """One unseen position leaves an average unknown. So solve just the positions from which all has been seen."""
+    intervals = dict.fromkeys(graph.nodes.values(), Interval((-inf, 0), (inf, 0)))
+    if not (closed := _closed(graph)):
+        return intervals
+    sizes: list[Any] = [node.outcome or 0 for node in closed]
+    sizes += [step.reward for node in closed for step in node.steps.values()]
+    game, roots = replace(graph.game, canonical=None, stage=None), [node.state for node in closed]
+    budget = Budget(len(closed), seconds=_MOST_SECONDS)
+    try:
+        with suppress(TimeUp, LimitError, RuleError, OverflowError):
+            tolerance = _TOLERANCE * (float(max(map(abs, sizes))) or 1)
+            solution = solve_within(budget, game, roots, None, EngineChoice("python"), None, tolerance)
+            for node in closed:
+                value, slack = solution[node.state].value, solution.stats.error or 0
+                intervals[node] = Interval((value - slack, 0), (value + slack, 0), True)
+    except CycleError as error:
+        graph.findings.append(Finding("cycle", str(error), graph.root))
+    return intervals
+
+
+def _closed(graph: ExploredGraph) -> list[SeenPosition]:
+    """The positions from which no line leads to a move that has not been played."""
+    nodes = graph.nodes.values()
+    arrivals = groupby(1, ((node, step.node) for node in nodes for step in node.steps.values()))
+    queue = [node for node in nodes if node.faulty or not (node.expanded or node.outcome is not None)]
+    unknown = set(queue)
+    for node in queue:
+        parents = {parent for parent, _ in arrivals.get(node, ())} - unknown
+        unknown |= parents
+        queue += parents
+    return [node for node in nodes if node not in unknown]

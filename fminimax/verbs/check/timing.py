@@ -20,16 +20,19 @@ def time_shares(graph: ExploredGraph) -> dict[str, float]:
             moves += len(node.steps) or 1
     steps = [(node.state, step.move, step.node.state) for node in chosen for step in node.steps.values()]
     unfinished, plays = [(node.state,) for node in chosen if node.steps], [step[:2] for step in steps]
+    choices = [node for node in chosen if node.steps and not node.odds]
     calls: dict[str, Sequence[tuple[Any, ...]]] = {
         "outcome": [(node.state,) for node in chosen],
-        **dict.fromkeys(("moves", "bounds", "pace", "candidates", "heuristic"), unfinished),
-        **dict.fromkeys(("play", "priority"), plays),
+        **dict.fromkeys(("moves", "candidates"), tuple((node.state,) for node in choices)),
+        **dict.fromkeys(("chance", "bounds", "pace", "heuristic"), unfinished),
+        "play": plays,
+        "priority": [(node.state, step.move) for node in choices for step in node.steps.values()],
         **dict.fromkeys(("again", "reward"), steps),
         **dict.fromkeys(("canonical", "stage"), tuple(step[2:] for step in steps)),
     }
     given = {name: rule for name in calls if (rule := getattr(graph.game, name))}
     seconds = {
-        name: min(_seconds(rule, calls[name], name in ("moves", "candidates")) for _ in range(_REPEATS))
+        name: min(_seconds(rule, calls[name], name in ("moves", "chance", "candidates")) for _ in range(_REPEATS))
         for name, rule in given.items()
     }
     total = sum(seconds.values())
@@ -41,6 +44,6 @@ def _seconds(rule: Callable[..., Any], calls: Sequence[tuple[Any, ...]], is_list
     started = perf_counter()
     for arguments in calls:
         result = rule(*arguments)
-        if is_listed:  # a generator does its work only now
+        if is_listed and result is not None:  # a generator does its work only now
             list(result)
     return perf_counter() - started

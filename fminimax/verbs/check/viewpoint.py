@@ -66,6 +66,8 @@ def example(graph: ExploredGraph, results: Sequence[Result]) -> str | None:
     rewards = f", and the last mover's rewards less the opponent's come to {points}" if graph.scoring.has_points else ""
     margin = f" by {abs(result.total)}" if graph.scoring.has_points or abs(result.total) != 1 else ""
     verb = "won" if result.winner == result.moved_last else "lost"
+    if places[-2].odds:
+        mover = f"chance, and counts as a move by {mover}"
     verdict = f"the player who moved last {verb}{margin}" if result.winner else "the game was drawn"
     return (
         f"One finished game: {naming.shortened(line)}\n{board}"
@@ -84,6 +86,8 @@ def one_sidedness(graph: ExploredGraph, results: Sequence[Result]) -> Finding | 
     decisive = [result for result in results if result.winner]
     if not decisive or len({result.winner for result in decisive}) > 1 or not _enough(decisive):
         return None
+    if graph.game.chance and all(step.again for node in graph.nodes.values() for step in node.steps.values()):
+        return None  # a game for one player
     winner = decisive[0].winner
     fact = f"The {_SEATS[winner]} player won all {len(decisive):,} random games that had a winner"
     if len({result.to_move for result in decisive}) == 1:
