@@ -130,6 +130,20 @@ def _listing(rule: Rule, outside: Any) -> Rule:
     return listing
 
 
+def _weighing(rule: Rule, outside: Any) -> Rule:
+    def weighing(state: Any) -> Any:
+        if rule(_given(state).native) is None:
+            return None
+        return (_hashable_pair(pair) for pair in _moves(rule, _given(state)))
+
+    return weighing
+
+
+def _hashable_pair(pair: Any) -> Any:
+    """What is not a pair is left for the engine to refuse."""
+    return (hashable_move(pair[0]), pair[1]) if isinstance(pair, (tuple, list)) and len(pair) == 2 else pair
+
+
 def _playing(rule: Rule, outside: Any) -> Rule:
     def playing(state: Any, move: Any) -> FrozenState:
         copy = _given(state).native
@@ -156,6 +170,7 @@ def frozen_map(function: Rule) -> Rule:
 _ADAPTERS = {
     **dict.fromkeys(("moves", "candidates"), _listing),
     **dict.fromkeys(("again", "reward"), _of_step),
+    "chance": _weighing,
     "play": _playing,
     "canonical": _choosing,
     "priority": _of_move,

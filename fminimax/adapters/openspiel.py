@@ -32,13 +32,15 @@ PRINTED_IN_FULL = frozenset(
         "y",
     }
 )
+_NO_HORIZON = 10**9  # moves
 
 
 def from_openspiel(game: Any, *, key: Callable[[Any], Hashable] | None = None) -> Game[Position, int]:
     """A pyspiel game, or its name as `pyspiel.load_game` takes it. Moves are its action numbers.
 
-    It must be deterministic, of perfect information, zero-sum and for two players who take turns. `native` is the
-    pyspiel state of a position.
+    It must be of perfect information, zero-sum and for two players who take turns, and list the outcomes of any chance.
+    Where chance moves, the player to move is the one who chose last, or at first player 0. `native` is the pyspiel
+    state of a position.
 
     key: what, besides the player to move, makes two pyspiel states one position. By default it is the printed state in
          games where that is known to be safe, and otherwise the whole history, which is always right but is slow.
@@ -54,12 +56,16 @@ def from_openspiel(game: Any, *, key: Callable[[Any], Hashable] | None = None) -
         raise InputError(f'Expected a game of OpenSpiel or its name, such as "tic_tac_toe", not {type(game).__name__}.')
     if reasons := _objections(pyspiel.GameType, game):
         raise InputError(f"{game.get_type().short_name} cannot be solved by minimax: {'; '.join(reasons)}.")
-    identity = key or (str if game.get_type().short_name in PRINTED_IN_FULL else lambda state: tuple(state.history()))
+    kind = game.get_type()
+    is_printed = kind.short_name in PRINTED_IN_FULL
+    if kind.short_name == "pig" and "horizon" not in str(game):  # its default limit on moves is no rule of the game
+        game, is_printed = pyspiel.load_game("pig", game.get_parameters() | {"horizon": _NO_HORIZON}), True
+    identity = key or (str if is_printed else lambda state: tuple(state.history()))
     bounds = _plain(game.min_utility()), _plain(game.max_utility())
 
     def wrapped(native: Any, last_mover: int, trail: Any) -> Position:
         seat = 1 - last_mover if native.is_terminal() else native.current_player()
-        return Position(identity(native), seat, native, trail)
+        return Position(identity(native), last_mover if native.is_chance_node() else seat, native, trail)
 
     def play(position: Position, action: int) -> Position:
         if action not in position.native.legal_actions():  # OpenSpiel does not always look, and may crash
@@ -69,12 +75,17 @@ def from_openspiel(game: Any, *, key: Callable[[Any], Hashable] | None = None) -
     def outcome(position: Position) -> float | None:
         return _plain(position.native.returns()[position.seat]) if position.native.is_terminal() else None
 
+    def chance(position: Position) -> Any:
+        return position.native.chance_outcomes() if position.native.is_chance_node() else None
+
+    start = game.new_initial_state()
     adapted: Game[Position, int] = Game(
-        initial=wrapped(game.new_initial_state(), 1, NO_MOVES),
+        initial=wrapped(start, 0 if start.is_chance_node() else 1, NO_MOVES),
         moves=lambda position: position.native.legal_actions(),
         play=play,
         outcome=outcome,
         again=lambda position, action, after: after.seat == position.seat,
+        chance=None if kind.chance_mode == pyspiel.GameType.ChanceMode.DETERMINISTIC else chance,
         bounds=lambda position: bounds,
     )
     adapted = with_notation(adapted, ("Player 0", "Player 1"), _drawn, ",", re.compile(r"[^\s,;()\[\]]+").findall)
@@ -101,7 +112,7 @@ def _objections(kinds: Any, game: Any) -> list[str]:
     objections = {
         f"it is for {counted(players, 'player')}, not two": players != 2,
         "its players do not take turns": kind.dynamics != kinds.Dynamics.SEQUENTIAL,
-        "it has chance": kind.chance_mode != kinds.ChanceMode.DETERMINISTIC,
+        "it has chance, but does not list the outcomes": kind.chance_mode == kinds.ChanceMode.SAMPLED_STOCHASTIC,
         "it has imperfect information": kind.information != kinds.Information.PERFECT_INFORMATION,
         "it is not zero-sum": kind.utility != kinds.Utility.ZERO_SUM,
     }

@@ -2,14 +2,17 @@
 
 import pickle
 import random
+import sys
 from copy import deepcopy
 from importlib import import_module
+from types import ModuleType
 
 import pytest
 
 from fminimax import InputError, check, native, search, solve
 from fminimax.adapters import from_chess, from_easyai, from_openspiel
 from fminimax.adapters.openspiel import PRINTED_IN_FULL
+from fminimax.games import pig
 
 
 @pytest.fixture(autouse=True)
@@ -35,6 +38,11 @@ def agrees_on_every_history(game, position, state, solution):
     """The first player's value of `state` by plain recursion. Checks the verdict of every position on the way."""
     if state.is_terminal():
         value = state.returns()[0]
+    elif state.is_chance_node():
+        value = sum(
+            probability * agrees_on_every_history(game, game.play(position, action), state.child(action), solution)
+            for action, probability in state.chance_outcomes()
+        )
     else:
         assert (position.seat, list(game.moves(position))) == (state.current_player(), state.legal_actions())
         values = [
@@ -42,7 +50,7 @@ def agrees_on_every_history(game, position, state, solution):
             for action in state.legal_actions()
         ]
         value = min(values) if state.current_player() else max(values)
-    assert solution[position].value == (-value if position.seat else value)
+    assert solution[position].value == pytest.approx(-value if position.seat else value, abs=1e-12)
     return value
 
 
@@ -95,6 +103,35 @@ def test_openspiel_states_that_print_alike_behave_alike(library, name):
     assert report.ok, report
 
 
+def test_openspiel_pig_has_the_values_of_its_own_value_iteration(library, monkeypatch):
+    native = library("pyspiel").load_game("pig(winscore=6)")
+    unused = "open_spiel.python.algorithms.lp_solver"  # it needs cvxpy, and serves only simultaneous moves
+    monkeypatch.setitem(sys.modules, unused, ModuleType(unused))
+    values = library("open_spiel.python.algorithms.value_iteration").value_iteration(native, -1, 1e-12, True)
+    solution = solve(from_openspiel(native), engine="python")
+    found = {
+        str(position.native): -value if position.seat else value
+        for position, (value, _) in solution.items()
+        if not position.native.is_chance_node()
+    }
+    assert found == pytest.approx(values, abs=2e-9)
+    assert solution.verdict.value == pytest.approx(solve(pig(6), engine="python").verdict.value, abs=2e-9)
+
+
+@pytest.mark.parametrize("name", ["pig(winscore=2,diceoutcomes=3,horizon=5)", "pig(winscore=2,piglet=true,horizon=6)"])
+def test_openspiel_pig_keeps_a_horizon_that_is_asked_for(library, name):
+    native = library("pyspiel").load_game(name)
+    game = from_openspiel(native)
+    agrees_on_every_history(game, game.initial, native.new_initial_state(), solve(game, engine="python"))
+
+
+@pytest.mark.parametrize("name", ["pig(winscore=10)", "backgammon", "einstein_wurfelt_nicht"])
+def test_openspiel_games_with_dice_pass_check(library, name):
+    library("pyspiel")
+    report = check(from_openspiel(name), playouts=1)
+    assert report.ok, report
+
+
 def test_openspiel_search_is_exact_at_a_win(library):
     library("pyspiel")
     game = from_openspiel("connect_four")
@@ -105,7 +142,8 @@ def test_openspiel_search_is_exact_at_a_win(library):
 @pytest.mark.parametrize(
     ("name", "reason"),
     [
-        ("backgammon", "it has chance"),
+        ("stones_and_gems", "does not list the outcomes"),
+        ("kuhn_poker", "imperfect information"),
         ("phantom_ttt", "imperfect information"),
         ("matrix_rps", "do not take turns"),
         ("matrix_pd", "not zero-sum"),

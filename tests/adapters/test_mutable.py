@@ -521,3 +521,36 @@ def test_a_game_state_that_native_code_could_get_wrong_stays_in_python(state, re
     with pytest.raises(EngineError, match=reason):
         solve(from_state(state()), engine="compiled")
     assert solve(from_state(state())).stats.engine == "python"
+
+
+def cards(chance):
+    """Draw two cards, and keep the second or swap it for the first."""
+
+    def play(table, move):
+        if len(table["hand"]) < 2:
+            table["hand"].append(table["deck"].pop(move[0]))
+        else:
+            table["kept"] = table["hand"][move[0]]
+
+    return from_mutable(
+        initial={"deck": [1, 2, 6], "hand": [], "kept": 0},
+        chance=lambda table: chance(table["deck"]) if len(table["hand"]) < 2 else None,
+        moves=lambda table: [[0], [1]],
+        play=play,
+        again=lambda *step: True,
+        outcome=lambda table: table["kept"] or None,
+    )
+
+
+def test_chance_may_give_moves_that_are_lists():
+    game = cards(lambda deck: [([at], Fraction(1, len(deck))) for at in range(len(deck))])
+    solution = solve(game, engine="python")
+    assert solution.verdict.value == Fraction(2 + 6 + 6, 3)
+    assert {move: value for move, (value, _) in solution.options().items()} == {(0,): 4, (1,): 4, (2,): 6}
+
+
+def test_chance_compiles():
+    game = cards(lambda deck: [([at], 1 / len(deck)) for at in range(len(deck))])
+    found, truth = (solve(game, engine=engine) for engine in ("compiled", "python"))
+    assert found.verdict.value == pytest.approx(14 / 3)
+    assert found.lookup(truth)[0] == pytest.approx(truth.lookup(truth)[0])
