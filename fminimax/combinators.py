@@ -30,7 +30,7 @@ States: TypeAlias = tuple[Any, ...]
 
 _OF_VALUES = "bounds", "pace", "candidates", "priority", "heuristic"
 _UNDONE_BY = {  # the claims and advice that a change to each field could make false
-    **dict.fromkeys(("moves", "play", "outcome"), ("canonical", "stage", *_OF_VALUES)),
+    **dict.fromkeys(("moves", "chance", "play", "outcome"), ("canonical", "stage", *_OF_VALUES)),
     **dict.fromkeys(("again", "reward"), ("canonical", *_OF_VALUES)),
     "initial": ("bounds", "pace"),  # their numbers often come from the size of the start
 }
@@ -86,7 +86,8 @@ def limited(game: Game[State, Move], plies: int, outcome: Value = DRAW) -> Game[
     """`game`, stopped after `plies` moves with `outcome` for the player to move. A real end on the last ply counts.
 
     A state is the pair of the game's own state and the plies left, and is written as in 3,4,5 @7. It keeps `canonical`
-    and the advice, widens `bounds` unless there is a `reward`, and has a `stage` even if `game` has cycles.
+    and the advice, widens `bounds` unless there is `reward` or `chance`, and has a `stage` even if `game` has cycles.
+    A move of chance counts as a ply.
 
     >>> from fminimax import solve
     >>> from fminimax.games import three_mens_morris
@@ -126,8 +127,9 @@ def limited(game: Game[State, Move], plies: int, outcome: Value = DRAW) -> Game[
         outcome=limited_outcome,
         again=game.again and _of_items(game.again),
         reward=game.reward and _of_items(game.reward),
+        chance=game.chance and _of_item(game.chance),
         canonical=canonical and limited_canonical,
-        bounds=limited_bounds if bounds and not game.reward else None,
+        bounds=limited_bounds if bounds and not (game.reward or game.chance) else None,
         stage=limited_stage,
         priority=game.priority and _of_item(game.priority),
         heuristic=game.heuristic and _of_item(game.heuristic),
@@ -151,6 +153,8 @@ def added(*games: Game[Any, Any]) -> Game[States, tuple[int, Any]]:
     _check_games(*games)
     if any(game.reward for game in games):
         raise InputError("A sum is won by moving last, so its parts cannot have `reward`.")
+    if any(game.chance for game in games):
+        raise InputError("In a sum the player chooses the part to move in, so its parts cannot have `chance`.")
     # Each part gets functions of the whole tuple, so that compiled code never picks a state by a computed index.
     parts = list(enumerate(games))
     moves = tuple(_moves_in(game.moves, index) for index, game in parts)

@@ -15,6 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pyrsistent import PClass, field, pmap, pvector
 from support import oracle
+from support.averages import Truth, dice_games
 from support.graphs import INTS, graph_game, graphs, impartial_games
 from support.paths import CORPUS
 from support.small_games import ENDLESS, TAKE_AWAY
@@ -22,7 +23,7 @@ from support.small_games import ENDLESS, TAKE_AWAY
 from fminimax import LOSS, Game, InputError, Prover, RuleError, StorageError, check, load, solve
 from fminimax.adapters import from_mutable
 from fminimax.combinators import added, limited, misere, symmetric, variant
-from fminimax.games import dots_and_boxes, graph, kalah, mu_torere, nim, three_mens_morris, tic_tac_toe, tree
+from fminimax.games import dots_and_boxes, graph, kalah, mu_torere, nim, pig, three_mens_morris, tic_tac_toe, tree
 from fminimax.games._bundled import BUNDLED
 from fminimax.introspection.fingerprints import fingerprint
 from fminimax.introspection.outcomes import bounded
@@ -191,7 +192,8 @@ def test_what_each_change_keeps():
     assert kept(misere(game)) == kept(added(game, game)) == {"notation", "canonical", "stage"}
     assert kept(limited(game, 3)) == OPTIONAL - {"pace", "candidates"}
     assert kept(added(game, TAKE_AWAY)) == {"notation", "canonical"}
-    assert {each.name for each in fields(Game)} - OPTIONAL == {"initial", "moves", "play", "outcome", "again", "reward"}
+    rules = {"moves", "play", "outcome", "again", "reward", "chance"}
+    assert {each.name for each in fields(Game)} - OPTIONAL == {"initial", *rules}
 
 
 def test_bounds_are_still_read_from_the_outcomes():
@@ -331,3 +333,63 @@ def test_a_process_pool_takes_games_and_returns_solutions(method):
         for game, solution in zip(games, pool.map(partial(solve, engine="python"), games), strict=True):
             assert dict(solution.items()) == verdicts(game)
             assert solution.options() == solve(game, engine="python").options()
+
+
+# Chance.
+
+
+def values(game, engine="python"):
+    return {state: value for state, (value, _) in solve(game, engine=engine).items()}
+
+
+@FEW
+@given(st.booleans().flatmap(dice_games), st.integers(0, 4))
+def test_chance_is_carried_over(game, plies):
+    negated = replace(
+        game,
+        outcome=lambda node: game.outcome(node) and -game.outcome(node),
+        reward=game.reward and (lambda *step: -game.reward(*step)),
+    )
+    assert values(misere(game)) == Truth(negated, 9).values
+
+    def cut_off(node, left):
+        if not (steps := whole.graph[node]) or not left:
+            return LOSS if steps else game.outcome(node)
+        worths = [(p, reward + sign * cut_off(after, left - 1)) for after, sign, reward, p in steps.values()]
+        return sum(p * worth for p, worth in worths) if node in whole.dice else max(worth for _, worth in worths)
+
+    whole = Truth(game, 9)
+    short = limited(replace(game, bounds=lambda node: (whole.values[node],) * 2), plies, LOSS)
+    assert values(short) == {state: cut_off(*state) for state in values(short)}
+    assert short.bounds is None
+
+
+def test_a_combination_with_chance_compiles_and_can_be_stored(tmp_path):
+    game = pickle.loads(pickle.dumps(misere(limited(pig(4), 9))))
+    assert values(game, "compiled") == pytest.approx(Truth(game, 9).values, abs=1e-12)
+    solve(game, engine="python").save(tmp_path / "saved")
+    assert load(tmp_path / "saved", game).verdict == solve(game, engine="python").verdict
+    with pytest.raises(StorageError):
+        load(tmp_path / "saved", misere(limited(variant(pig(4), chance=lambda s: [(2, 1)] if s.rolling else None), 9)))
+
+
+def test_symmetric_positions_add_up_their_probabilities():
+    third = Fraction(1, 3)
+    dice = Game(
+        initial=(),
+        chance=lambda faces: None if len(faces) == 2 else [(1, third), (2, 2 * third)],
+        moves=lambda faces: (0, 1),
+        play=lambda faces, face: (*faces, face),
+        again=lambda *step: True,
+        outcome=lambda faces: sum(faces) % 2 if len(faces) == 4 else None,
+    )
+    solution = solve(symmetric(dice, lambda faces: faces[1::-1] + faces[2:]), engine="python")
+    assert len(solution) < len(truth := Truth(dice, 4).values)
+    assert {state: solution[state].value for state in truth} == truth
+
+
+def test_new_dice_drop_the_claims_and_a_sum_refuses_dice():
+    changed = variant(pig(), chance=lambda scores: None)
+    assert (changed.stage, changed.heuristic) == (None, None)
+    with pytest.raises(InputError, match="cannot have `chance`"):
+        added(nim(), pig())

@@ -13,7 +13,7 @@ from fminimax.core.naming import brief, position_text
 from fminimax.core.recursion import Circular, memoized
 from fminimax.core.validation import check_functions
 from fminimax.core.views import Positions
-from fminimax.errors import CycleError, RuleError, Unsolved
+from fminimax.errors import CycleError, InputError, RuleError, Unsolved
 from fminimax.game import INITIAL, Game
 from fminimax.notation import State
 
@@ -25,8 +25,8 @@ _IMPARTIAL = "Grundy values need a game in which turns alternate, nobody scores,
 def grundy(game: Game[State, Any], state: State = INITIAL, *, parts: Parts[State] | None = None) -> Mapping[State, int]:
     """The Grundy value of every position reachable from `state`: the size of the Nim heap that it plays like.
 
-    The mover loses exactly when it is 0. The game must be impartial, with alternating turns, no rewards and no cycles,
-    and every outcome must be a loss. It runs in Python.
+    The mover loses exactly when it is 0. The game must be impartial, with alternating turns, no rewards, no chance and
+    no cycles, and every outcome must be a loss. It runs in Python.
 
     parts: a function that gives the independent states whose sum a state is. Then only parts are searched. The mapping
            holds every part met, finished ones too, and can be asked about any sum of them.
@@ -41,6 +41,8 @@ def grundy(game: Game[State, Any], state: State = INITIAL, *, parts: Parts[State
     if parts is not None:
         check_functions(parts=parts)
     root, table, trail = rules.start(game, state), dict[State, int](), list[State]()
+    if game.chance:
+        raise InputError("A game with `chance` plays like no Nim heap, so it has no Grundy values. Use `solve`.")
     split = _splitter(game, parts)
     budget = Budget(remedies=["board"] if game.canonical else ["board", "canonical"])
 

@@ -12,9 +12,10 @@ from fminimax.cli import display, options
 from fminimax.cli.arguments import load_game
 from fminimax.cli.decisions import Chosen, read_decisions
 from fminimax.cli.textfiles import file_name
-from fminimax.core import naming
-from fminimax.core.phrases import counted, in_words
+from fminimax.core import naming, rules
+from fminimax.core.phrases import counted, expectation_in_words, in_words
 from fminimax.core.scores import Scoring
+from fminimax.introspection.outcomes import is_won_or_lost
 from fminimax.solution.grade import Blunder, Decision, Grade, graded
 
 _REMEMBERED = 1 << 16  # positions, so that the moves of one that is repeated are valued only once
@@ -44,11 +45,13 @@ def command(
     """Grade a player's moves against perfect play.
 
     DECISIONS.csv has the columns position and move, in the game's notation. A dash reads standard input.
+    Moves of chance are left out.
     """
     game = load_game(specification)
-    rows = read_decisions(game, path)
-    if not (first_rows := list(islice(rows, _READ_AHEAD))):
-        raise InputError(f"{file_name(path)} has a header but no decisions.")
+    rows = (row for row in read_decisions(game, path) if not rules.is_chance(game, row.state))
+    if not (first_rows := list(islice(rows, None if game.chance and stored is None else _READ_AHEAD))):
+        problem = "has no decisions. A move of chance is not one" if game.chance else "has a header but no decisions"
+        raise InputError(f"{file_name(path)} {problem}.")
 
     def decision(row: Chosen) -> Decision:
         try:
@@ -61,13 +64,17 @@ def command(
 
     with display.ProgressLine() as progress:
         solution = None if stored is None else fminimax.load(stored, game, trust=trust)
+        if game.chance and solution is None:  # a `Prover` would solve it anew for one position after another
+            states = dict.fromkeys(row.state for row in first_rows)
+            solution = fminimax.solve(game, *states, progress=progress, **proving)
         options_of = lru_cache(_REMEMBERED)((solution or Prover(game, progress=progress, **proving)).options)
-        report = graded(game, map(decision, chain(first_rows, rows)), plies, worst)
+        error = solution.stats.error if solution else 0
+        report = graded(game, map(decision, chain(first_rows, rows)), plies, worst, error)
     blunders = [_in_notation(game, blunder) for blunder in report.blunders]
     if as_json:
         display.print_json(vars(report) | {"blunders": blunders})
     else:
-        _print(report, blunders, Scoring.of(game).has_plies)
+        _print(game, report, blunders)
 
 
 def _in_notation(game: Game[Any, Any], blunder: Blunder[Chosen, Any]) -> dict[str, Any]:
@@ -83,7 +90,11 @@ def _in_notation(game: Game[Any, Any], blunder: Blunder[Chosen, Any]) -> dict[st
     }
 
 
-def _print(report: Grade[Any, Any], blunders: list[dict[str, Any]], has_plies: bool) -> None:
+def _print(game: Game[Any, Any], report: Grade[Any, Any], blunders: list[dict[str, Any]]) -> None:
+    def words(verdict: Verdict) -> str:
+        return expectation_in_words(verdict.value, is_won_or_lost(game)) if game.chance else in_words(verdict)
+
+    has_plies = Scoring.of(game).has_plies
     uncounted = "plies do not count (see --plies)" if has_plies else "this game has no plies to count"
     meaning = "the value and the plies" if report.counts_plies else f"the value; {uncounted}"
     click.echo(f"An optimal move keeps {meaning}.\n")
@@ -93,11 +104,12 @@ def _print(report: Grade[Any, Any], blunders: list[dict[str, Any]], has_plies: b
         click.echo(f"Where some move was not optimal: {report.critical_optimal_share:.2%} of {report.critical:,}")
     else:
         click.echo("Every legal move was optimal in all these positions.")
-    click.echo(f"Value given away: {report.value_lost} in all, {report.mean_value_lost:.4g} a move")
+    lost = f"{float(report.value_lost):.6g}" if game.chance else report.value_lost
+    click.echo(f"Value given away: {lost} in all, {report.mean_value_lost:.4g} a move")
     if blunders:
         click.echo("\nWorst blunders:")
     for blunder in blunders:
-        played, best = (in_words(Verdict(**blunder[key])) for key in ("played", "best_verdict"))
+        played, best = (words(Verdict(**blunder[key])) for key in ("played", "best_verdict"))
         click.echo(
             f"  line {blunder['line_number']}, {blunder['position'] or 'the start'}: {blunder['move']} is {played}; "
             f"{blunder['best'][0]} is {best}"

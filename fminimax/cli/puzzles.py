@@ -9,7 +9,7 @@ from fminimax.cli.arguments import load_game
 from fminimax.cli.solutions import solution_of, solution_options
 from fminimax.core import naming
 from fminimax.core.phrases import counted
-from fminimax.questions.puzzles import check_plies, hardest
+from fminimax.questions.puzzles import check_puzzles, hardest
 
 
 @click.command("puzzles")
@@ -21,7 +21,7 @@ from fminimax.questions.puzzles import check_plies, hardest
 def command(specification: str, plies: int | None, count: int, as_json: bool, **source: Any) -> None:
     """List positions in which exactly one move wins, the longest wins first."""
     game = load_game(specification)
-    check_plies(game, plies)
+    check_puzzles(game, plies)
     solution = solution_of(game, **source)
     with display.ProgressLine() as progress:
         found, is_whole = hardest(solution, plies, count, progress)

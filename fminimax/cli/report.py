@@ -65,15 +65,17 @@ def _combinations(vary: tuple[str, ...]) -> list[str]:
 def _variant(label: str, game: Game[Any, Any], source: dict[str, Any]) -> Variant:
     solution = solution_of(game, **source)
     with display.ProgressLine() as progress:
-        return Variant(label, solution.game, solution.roots[0], summarize(solution, progress=progress))
+        summary = summarize(solution, progress=progress)
+    return Variant(label, solution.game, solution.roots[0], summary, solution.stats.error)
 
 
 def _record(variant: Variant) -> dict[str, Any]:
-    label, game, state, summary = variant
+    label, game, state, summary, error = variant
     longest = summary.longest_win and summary.longest_win._asdict()
     return {
         "variant": label or None,
         **summary.verdict._asdict(),
+        "error": error,
         "positions": summary.positions,
         "symmetry": game.canonical is not None,
         "openings": {naming.move_text(game, state, move): each._asdict() for move, each in summary.openings.items()},

@@ -12,6 +12,7 @@ from fminimax.cli.arguments import load_game, load_state
 from fminimax.cli.outputs import check_output, write_output
 from fminimax.cli.solutions import solution_of, solution_options
 from fminimax.core.phrases import counted
+from fminimax.questions.strategy import check_securable
 
 
 @click.command("strategy")
@@ -44,6 +45,7 @@ def command(
 ) -> None:
     """Give a small plan that secures the value, whatever the opponent does."""
     game = load_game(specification)
+    check_securable(game)
     state = load_state(game, position, moves)
     check_output(svg, ".svg")
     check_output(out, ".json")

@@ -18,7 +18,7 @@ from fminimax.solution.worth import Scores, judged
 
 T = TypeVar("T")
 
-AGAIN, WINS, KEEPS, BEST = 1, 2, 4, 8  # the marks of a move
+AGAIN, WINS, KEEPS, BEST, CHANCE = 1, 2, 4, 8, 16  # the marks of a move
 
 # A solution of up to so many positions is explored whole. Of a larger one, only the opening is.
 MOST_NATIVELY, MOST_IN_PYTHON, MOST_IN_OPENING = 10_000_000, 1_000_000, 100_000
@@ -46,6 +46,7 @@ class Graph:
     levels:   the numbers of the positions at each depth, as far as all are known. `is_whole` if no depth is missing.
     values, hastes, parents: for each position, its score and the position from which it was first reached, or -1.
     targets, rewards:        for each move, the position after it and, if the game has any, its reward.
+    probabilities:           in a game with chance, for each move its probability, or 0 if a player chooses it.
     """
 
     def __init__(self, solution: Solution[Any, Any], roots: Sequence[Any], native: Any, budget: Budget) -> None:
@@ -56,6 +57,7 @@ class Graph:
         self.values, self.rewards = Column(self._source.dtype, most), Column(self._source.dtype)
         self.hastes, self.parents, self._first, self._counts = (Column(np.int32, most) for _ in range(4))
         self.targets, self._marks = Column(np.int32, 2 * most), Column(np.uint8, 2 * most)
+        self.probabilities = Column(np.float64)
         self.levels, self.is_whole = [range(int(self.numbers(roots).max()) + 1)], False
         for level in self.levels:
             for nodes in self._batches(level):
@@ -114,11 +116,18 @@ class Graph:
         owners, scoring = np.repeat(nodes, counts), self.solution._scoring
         self._admit(targets, owners)
         scores = Scores(self.values.filled, self.hastes.filled)
-        wins, keeps, is_best = judged(scoring, scores.take(owners), scores.take(targets), again, rewards)
+        before, after, error = scores.take(owners), scores.take(targets), self.solution.stats.error
+        wins, keeps, is_best = judged(scoring, before, after, again, rewards, error)
         is_best = is_best if scoring.has_plies else keeps
+        marks: NDArray[Any] = np.uint8(WINS) * wins | np.uint8(KEEPS) * keeps | np.uint8(BEST) * is_best | again
+        if self.solution.game.chance:
+            assert isinstance(self._source, PythonSource)
+            probabilities = np.array(self._source.probabilities(nodes, counts), object)
+            self.probabilities.extend(probabilities)
+            marks, is_best = marks | np.uint8(CHANCE) * (probabilities > 0), is_best | (probabilities > 0)
         self._first.filled[nodes], self._counts.filled[nodes] = len(self.targets) + np.cumsum(counts) - counts, counts
         self.targets.extend(targets)
-        self._marks.extend(np.uint8(WINS) * wins | np.uint8(KEEPS) * keeps | np.uint8(BEST) * is_best | again)
+        self._marks.extend(marks)
         if scoring.has_points:
             self.rewards.extend(rewards)
         has_best = np.logical_or.reduceat(is_best, (np.cumsum(counts) - counts)[counts > 0])

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fminimax.packing.entries import Ints
 from fminimax.packing.packed_scores import numbered
-from fminimax.questions.graph import AGAIN, BEST, KEEPS, Graph, Moves
+from fminimax.questions.graph import AGAIN, BEST, CHANCE, KEEPS, Graph, Moves
 
 Floats: TypeAlias = NDArray[np.float64]
 Player: TypeAlias = Callable[[Moves], Floats]  # the probability of each move
@@ -117,7 +117,8 @@ def _every_game(graph: Graph) -> Iterator[tuple[_Games, Moves]]:
         if graph.count_moves(games.nodes) > min(work, _MOST_AT_ONCE):
             raise _TooCostly
         yield games, (moves := graph.moves(games.nodes))
-        weights = [each.take(moves.owners) * play(moves) for each, play in zip(games.weights, PLAYERS, strict=True)]
+        chances = (_probabilities(graph, moves, player) for player in PLAYERS)
+        weights = [each.take(moves.owners) * chance for each, chance in zip(games.weights, chances, strict=True)]
         games, work = _merged(_after(graph, games, moves, weights), len(graph.values)), work - len(moves.owners)
 
 
@@ -129,9 +130,18 @@ def _some_games(graph: Graph, player: Player) -> Iterator[tuple[_Games, Moves]]:
         if not len(counts := moves.counts[moves.counts > 0]):
             return
         draws, ends = np.arange(len(counts)) + random.random(len(counts)), np.cumsum(counts)
-        chosen = np.searchsorted(np.cumsum(player(moves)), draws, "right").clip(ends - counts, ends - 1)
+        chosen = np.searchsorted(np.cumsum(_probabilities(graph, moves, player)), draws, "right").clip(
+            ends - counts, ends - 1
+        )
         played = Moves(moves.counts, moves.owners[chosen], moves.numbers[chosen], moves.marks[chosen])
         games = _after(graph, games, played, [np.ones(len(chosen))])
+
+
+def _probabilities(graph: Graph, moves: Moves, player: Player) -> Floats:
+    """Of each move, whether the player makes it or chance does."""
+    if not graph.solution.game.chance:
+        return player(moves)
+    return np.where(moves.marks & CHANCE, graph.probabilities[moves.numbers], player(moves))
 
 
 def _start(graph: Graph, count: int, players: int) -> _Games:

@@ -9,7 +9,6 @@ from fminimax.core.markup import add
 from fminimax.questions import report
 from fminimax.questions.report import Variant
 
-_MOVER = {"win": "Won", "draw": "Drawn", "loss": "Lost"}
 _MOST_NAMES = 60
 
 
@@ -43,7 +42,10 @@ def html(title: str, variants: Sequence[Variant]) -> str:
 def _lead(variants: Sequence[Variant]) -> str:
     if variants[0].label:
         return "Variants of the game, side by side."
-    value = variants[0].summary.verdict.value
+    game, verdict = variants[0].game, variants[0].summary.verdict
+    if game.chance:
+        return f"With best play, the first player has {report.in_full(game, verdict)}."
+    value = verdict.value
     result = "the first player wins" if value > 0 else "the second player wins" if value < 0 else "the game is a draw"
     return f"With best play, {result}."
 
@@ -52,9 +54,9 @@ def _figures(section: Element, variants: Sequence[Variant]) -> None:
     figures = list(map(report.facts, variants))
     if not variants[0].label:
         tiles = add(section, "dl")
-        for name, figure in figures[0].items():
+        for name in report.fact_names(figures):
             add(tile := add(tiles, "div"), "dt", name)
-            add(tile, "dd", figure)
+            add(tile, "dd", figures[0][name])
         return
     table = add(add(section, "div", class_="scroll", tabindex=0), "table", class_="figures")
     add(row := add(table, "tr"), "td")
@@ -82,12 +84,12 @@ def _odds(section: Element, heading: str, players: str, variants: Sequence[Varia
 
 
 def _openings(section: Element, variant: Variant) -> None:
-    add(section, "h3" if variant.label else "h2", "Openings")
+    add(section, "h3" if variant.label else "h2", report.openings_title(variant))
     add(section, "pre", naming.board_text(variant.game, variant.state))
     table = add(section, "table", class_="openings")
-    for verdict, names in report.openings(variant):
+    for words, verdict, names in report.openings(variant):
         look = "win" if verdict.value > 0 else "loss" if verdict.value < 0 else "draw"
-        add(row := add(table, "tr"), "th", report.result(verdict), scope="row")
+        add(row := add(table, "tr"), "th", words, scope="row")
         moves = add(add(row, "td"), "div", class_="moves")
         for name in names[:_MOST_NAMES]:
             add(moves, "code", name, class_=look)
@@ -98,16 +100,17 @@ def _openings(section: Element, variant: Variant) -> None:
 def _depths(section: Element, variant: Variant) -> None:
     add(section, "h3" if variant.label else "h2", "Positions by depth")
     table = add(section, "table", class_="depths")
+    legend = dict(zip(("win", "draw", "loss"), report.standings(variant.game, "Won", "Drawn", "Lost"), strict=True))
     row = add(table, "tr")
     for name in "Plies", "For the mover", "Positions":
         add(row, "th", name, scope="col")
     for label, depth in report.bands(variant.summary.depths):
         total, rough = sum(depth[:3]), "~" * (not depth.exact)
         add(row := add(table, "tr", class_="exact" if depth.exact else "sampled"), "th", label, scope="row")
-        parts = zip(_MOVER.items(), depth[:3], strict=True)
+        parts = zip(legend.items(), depth[:3], strict=True)
         _bar(add(row, "td"), [(look, count / total, f"{words} {rough}{count:,}") for (look, words), count in parts])
         add(row, "td", f"{rough}{total:,}")
-    _legend(section, _MOVER)
+    _legend(section, legend)
 
 
 def _bar(parent: Element, parts: Sequence[tuple[str, float, str]]) -> None:

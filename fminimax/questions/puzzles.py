@@ -46,6 +46,7 @@ def puzzles(
     The longer the win, the harder the puzzle. Among equals, the one with more wrong moves comes first, and then the
     one nearer the start. A position with only one legal move comes after all others. In a solution too large to
     [explore whole](questions.md#large-solutions), they are sought in the opening and in a seeded sample of games.
+    A game with `chance` is refused, since a move there only changes the odds.
 
     plies:    take only wins in exactly this many plies.
     count:    the most puzzles to return.
@@ -65,13 +66,18 @@ def hardest(
     """`puzzles`, and whether every position was considered."""
     check_solution(solution)
     check_options(progress=progress, plies=plies, count=count)
-    check_plies(solution.game, plies)
+    check_puzzles(solution.game, plies)
     budget = Budget(progress=progress, activity="exploring")
     return ask(partial(_hardest, plies=plies, count=count), solution, solution.roots[:1], budget)
 
 
-def check_plies(game: Game[Any, Any], plies: int | None) -> None:
-    """Refuse `plies` for a game that has none."""
+def check_puzzles(game: Game[Any, Any], plies: int | None) -> None:
+    """Refuse a game with chance, and `plies` for a game that has none."""
+    if game.chance:
+        raise InputError(
+            "A puzzle has one move that is sure to win, but with `chance` a move only changes the odds. "
+            "To find the positions where a player goes most wrong, use `grade`."
+        )
     if plies is not None and not Scoring.of(game).has_plies:
         raise InputError("A game with `reward` has no plies to choose puzzles by. Leave out `plies`.")
 

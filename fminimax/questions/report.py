@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 
 from toolz import groupby, partition_all
 
-from fminimax.core import naming
-from fminimax.core.phrases import counted, in_words
+from fminimax.core import naming, rules
+from fminimax.core.phrases import counted, expectation_in_words, in_words
+from fminimax.core.scores import Scoring
 from fminimax.game import Game
+from fminimax.introspection.outcomes import is_won_or_lost
 from fminimax.questions.odds import Odds
 from fminimax.questions.summary import Depth, Summary
 from fminimax.results import Verdict
@@ -20,30 +22,41 @@ _MOST_BANDS = 32
 
 
 class Variant(NamedTuple):
-    """A summary, with the game and the first root that it is of. The label is empty if there is only one."""
+    """A summary, with the game, first root and `stats.error` of its solution. A lone variant has an empty label."""
 
     label: str
     game: Game[Any, Any]
     state: Any
     summary: Summary[Any, Any]
+    error: float
 
 
 def facts(variant: Variant) -> dict[str, str]:
-    """The figures that fit on a line each."""
+    """The figures that fit on a line each. One that has no meaning in this game is empty."""
     summary, rough = variant.summary, "~" * bool(variant.summary.sample)
     longest = summary.longest_win and summary.longest_win.plies
     return {
-        "For the first player": result(summary.verdict),
+        "For the first player": result(variant.game, summary.verdict),
         "Positions" + " up to symmetry" * bool(variant.game.canonical): f"{summary.positions:,}",
-        "Longest win": counted(longest, "ply", "plies") if longest else "no plies" if variant.game.reward else "none",
+        "Longest win": counted(longest, "ply", "plies") if longest else "none" * Scoring.of(variant.game).has_plies,
         "Moves on average": f"{rough}{summary.branching:.1f}",
         "Moves at most": f"{rough}{summary.most_moves:,}",
         "Only one move keeps the value": f"{rough}{summary.only_move:.1%}",
     }
 
 
-def result(verdict: Verdict) -> str:
-    return in_words(verdict).removeprefix("a ")
+def in_full(game: Game[Any, Any], verdict: Verdict) -> str:
+    """A verdict in words, with its article."""
+    return expectation_in_words(verdict.value, is_won_or_lost(game)) if game.chance else in_words(verdict)
+
+
+def result(game: Game[Any, Any], verdict: Verdict) -> str:
+    return in_full(game, verdict).partition(" ")[2]
+
+
+def standings(game: Game[Any, Any], *sure: str) -> tuple[str, ...]:
+    """What to call the three counts of a `Depth`, given their names in a game without chance."""
+    return ("Ahead", "Level", "Behind") if game.chance else sure
 
 
 def share(odds: Odds, name: str) -> str:
@@ -57,11 +70,19 @@ def results_in(variants: Sequence[Variant]) -> dict[str, str]:
     return {name: words for name, words in RESULTS.items() if is_cut or name != "unfinished"}
 
 
-def openings(variant: Variant) -> list[tuple[Verdict, list[str]]]:
-    """The names of the first moves that have each verdict, from the best to the worst."""
-    verdicts = variant.summary.openings
-    ranked = sorted(groupby(verdicts.get, verdicts).items(), key=lambda item: item[0].rank, reverse=True)
-    return [(each, [naming.move_text(variant.game, variant.state, move) for move in moves]) for each, moves in ranked]
+def openings_title(variant: Variant) -> str:
+    return "Openings" + ", as chance decides" * rules.is_chance(variant.game, variant.state)
+
+
+def openings(variant: Variant) -> list[tuple[str, Verdict, list[str]]]:
+    """Each result in words, from the best to the worst, with a verdict that reads so and the names of its moves."""
+    game, verdicts = variant.game, variant.summary.openings
+    results = groupby(lambda move: result(game, verdicts[move]), verdicts)
+    rows = [
+        (words, verdicts[moves[0]], [naming.move_text(game, variant.state, move) for move in moves])
+        for words, moves in results.items()
+    ]
+    return sorted(rows, key=lambda row: row[1].rank, reverse=True)
 
 
 def bands(depths: Sequence[Depth]) -> Iterator[tuple[str, Depth]]:
@@ -75,10 +96,13 @@ def bands(depths: Sequence[Depth]) -> Iterator[tuple[str, Depth]]:
 def methods(variants: Sequence[Variant]) -> Iterator[str]:
     """Sentences that say which figures are exact, and where the others come from."""
     sampled = [(variant.label, list(_samples(variant.summary))) for variant in variants]
-    if not any(samples for _, samples in sampled):
-        yield "Every figure is exact."
-        return
-    yield "Figures with ~ come from seeded samples, and all others are exact."
+    if error := max(variant.error for variant in variants):
+        bound = f"{1.05 * error:.1e}"  # so that rounding cannot lower it
+        yield f"Values are computed to within {bound}. A move keeps the value unless it is certain to give some away."
+    if any(samples for _, samples in sampled):
+        yield f"Figures with ~ come from seeded samples, and all others {'count every case' if error else 'are exact'}."
+    else:
+        yield "No figure comes from a sample." if error else "Every figure is exact."
     yield from (f"{label}{': ' * bool(label)}{sample}" for label, samples in sampled for sample in samples)
 
 
@@ -94,10 +118,10 @@ def text(variants: Sequence[Variant]) -> str:
     for variant in variants:
         where = f" ({variant.label})" * bool(variant.label)
         if moves := openings(variant):
-            width = max(len(result(verdict)) for verdict, _ in moves)
-            lines += ["", f"Openings{where}"]
-            lines += [f"  {result(verdict):<{width}}  {naming.shortened(names)}" for verdict, names in moves]
-        rows = [["  Plies", "Wins", "Draws", "Losses"]]
+            width = max(len(words) for words, _, _ in moves)
+            lines += ["", f"{openings_title(variant)}{where}"]
+            lines += [f"  {words:<{width}}  {naming.shortened(names)}" for words, _, names in moves]
+        rows = [["  Plies", *standings(variant.game, "Wins", "Draws", "Losses")]]
         for label, depth in bands(variant.summary.depths):
             rows.append([f"  {label}", *(f"{'~' * (not depth.exact)}{count:,}" for count in depth[:3])])
         lines += ["", f"Positions by depth, for the player to move{where}", *_aligned(rows)]
@@ -105,8 +129,9 @@ def text(variants: Sequence[Variant]) -> str:
 
 
 def fact_names(figures: Sequence[dict[str, str]]) -> list[str]:
-    """The names in the `facts` of several variants, which differ if only some have symmetry."""
-    return list(dict.fromkeys(name for names in zip(*figures, strict=True) for name in names))
+    """The names of the `facts` that any of these variants has. They differ if only some have symmetry."""
+    names = dict.fromkeys(name for names in zip(*figures, strict=True) for name in names)
+    return [name for name in names if any(each.get(name) for each in figures)]
 
 
 def _samples(summary: Summary[Any, Any]) -> Iterator[str]:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from fminimax.control.budget import Budget
 from fminimax.core import rules
 from fminimax.errors import EngineError
+from fminimax.game import Value
 from fminimax.packing.columns import packed, unpacked
 from fminimax.packing.entries import Ints, Words, key_words
 from fminimax.solution.lookup import scores_of
@@ -66,6 +67,14 @@ class PythonSource:
         edges = [edge for row in rows for edge in row]
         again, rewards = np.array([edge.again for edge in edges], bool), np.array([e.reward for e in edges], object)
         return np.array(list(map(len, rows))), self.numbers([edge.after for edge in edges]), again, rewards
+
+    def probabilities(self, nodes: Ints, counts: Ints) -> list[Value]:
+        """For each move of these positions, which have `counts` moves: its probability, or 0 if a player chooses it."""
+        found: list[Value] = []
+        for node, count in zip(nodes.tolist(), counts.tolist(), strict=True):
+            odds = count and rules.chances(self._solution.game, self._states[node])
+            found += [probability for _, probability in odds] if odds else [0.0] * count
+        return found
 
     def admit(self, firsts: Ints) -> Scores:
         self._states += (states := [self._last[index] for index in firsts.tolist()])

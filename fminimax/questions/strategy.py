@@ -41,6 +41,7 @@ class Strategy(Mapping[State, Move], Generic[State, Move]):
         seat: Literal["first", "second"] = "first",
     ) -> None:
         self.game, self.state, self.verdict, self.seat = game, rules.start(game, state), Verdict(*verdict), _seat(seat)
+        check_securable(game)
         given = ((admitted(game.initial, state), move) for state, move in moves.items())
         self._moves = dict(given)
         self._stand_ins = {rules.representative(game, state): state for state in self._moves}
@@ -114,6 +115,7 @@ def strategy(
     """A small plan that secures the verdict of `state`, or of the first root, whatever the opponent does.
 
     All its moves are best moves. Among those it prefers the ones that lead back to positions that it has already.
+    A game with `chance` is refused, since no plan is sure of its result.
 
     seat:     "first" for the plan of the player to move. "second" for the other's, which wins where the first loses.
     limit:    raise LimitError rather than hold more positions than this.
@@ -127,11 +129,21 @@ def strategy(
     """
     check_solution(solution)
     check_options(progress=progress, limit=limit)
+    check_securable(solution.game)
     game, state, is_first = solution.game, solution._or_root(state), _seat(seat) == "first"
     value, plies = solution[state]
     budget = Budget(limit, progress=progress, activity="planning")
     moves = planned(solution, (rules.representative(game, state), is_first), budget)
     return Strategy(game, state, Verdict(value if is_first else 0 - value, plies), moves, seat)
+
+
+def check_securable(game: Game[Any, Any]) -> None:
+    """Refuse a game in which no plan is sure of its result."""
+    if game.chance:
+        raise InputError(
+            "A strategy secures a result whatever happens, but with `chance` a value is only an average. "
+            "For the best move in each position, use `export`, or a solution's `best_moves`."
+        )
 
 
 def _seat(seat: Literal["first", "second"]) -> Literal["first", "second"]:

@@ -13,7 +13,7 @@ from fminimax.notation import Move, State
 from fminimax.packing.columns import unpacked
 from fminimax.packing.entries import Ints
 from fminimax.packing.table import Table
-from fminimax.questions.graph import KEEPS, Graph, ask
+from fminimax.questions.graph import CHANCE, KEEPS, Graph, ask
 from fminimax.questions.odds import Odds, at_random, odds, positions_met
 from fminimax.results import Progress, Verdict
 from fminimax.solution.mapping import Solution, check_solution
@@ -24,7 +24,8 @@ _SAMPLE = 10_000  # positions
 class Depth(NamedTuple):
     """The positions that can be reached in a number of plies, and in no fewer.
 
-    wins, draws, losses: how many are won, drawn and lost for the player to move. Finished games count.
+    wins, draws, losses: how many are won, drawn and lost for the player to move. Finished games count. With
+                         `chance`, these are the positions whose expected value is above, at and below 0.
     exact:               False if it counts only the positions at which a sample of random games stood at that ply.
     """
 
@@ -42,8 +43,8 @@ class Summary(Generic[State, Move]):
     positions:                    how many the solution has.
     depths:                       a `Depth` for each number of plies from the roots.
     longest_win, longest_win_at:  the verdict of the win that takes the most plies, and a state that has it. Both are
-                                  None if no win takes a move, or if the game has `reward`.
-    branching, most_moves:        the mean and the greatest number of moves of an unfinished position.
+                                  None if no win takes a move, or if the game has `reward` or `chance`.
+    branching, most_moves:        the mean and the greatest number of moves of a position where a player chooses.
     only_move:                    of the positions with several moves, the share in which just one keeps the value.
     sample:                       None if those three are exact, or else the size of the seeded sample that gave them.
     random_play:                  the `Odds` when both players choose every move at random.
@@ -120,10 +121,11 @@ def _choices(graph: Graph, nodes: range | Ints) -> tuple[float, int, float]:
     """The mean and the greatest number of moves, and the share of choices in which one move alone keeps the value."""
     unfinished = total = most = choices = narrow = 0
     for _, moves in graph.surveyed(nodes):
-        unfinished += int(np.count_nonzero(moves.counts))
-        total, most = total + len(moves.owners), max(most, int(moves.counts.max()))
-        choices += int(np.count_nonzero(moves.counts > 1))
-        narrow += int(np.count_nonzero((moves.counts > 1) & (moves.marked(KEEPS) == 1)))
+        counts = moves.counts - moves.marked(CHANCE) if graph.solution.game.chance else moves.counts
+        unfinished += int(np.count_nonzero(counts))
+        total, most = total + int(counts.sum()), max(most, int(counts.max()))
+        choices += int(np.count_nonzero(counts > 1))
+        narrow += int(np.count_nonzero((counts > 1) & (moves.marked(KEEPS) == 1)))
     return total / max(unfinished, 1), most, narrow / max(choices, 1)
 
 

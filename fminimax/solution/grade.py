@@ -15,7 +15,7 @@ from fminimax.errors import InputError
 from fminimax.game import Game, Value
 from fminimax.notation import Move, State
 from fminimax.results import Verdict
-from fminimax.solution.mapping import Solution
+from fminimax.solution.mapping import Solution, check_solution
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,8 +75,10 @@ def grade(
 ) -> Grade[State, Move]:
     """Grade `policy(state)`, which returns a move, or a mapping from moves to weights in proportion to their chances.
 
-    states: where to ask it. By default, at every position and all its symmetric images. Finished games are skipped.
-    plies:  an optimal move must also win as fast, or lose as slowly, as possible. A game with `reward` has no plies.
+    states: where to ask it. By default, at every position and all its symmetric images. It is not asked where the
+            game is over, or chance moves.
+    plies:  an optimal move must also win as fast, or lose as slowly, as possible. A game with `reward` or `chance`
+            has no plies. If `stats.error` is above 0, a move is optimal unless it is certain to give away value.
     worst:  how many blunders to keep.
 
     >>> from fminimax import solve
@@ -86,19 +88,23 @@ def grade(
     >>> report.decisions, f"{report.optimal_share:.2%}"
     (4520, '57.97%')
     """
-    if not isinstance(solution, Solution):
-        raise TypeError(f"Expected a Solution, not {type(solution).__name__}. Pass what `solve` or `load` returns.")
+    check_solution(solution)
     check_functions(policy=policy)
     game = solution.game
     if states is None:
         states = _reachable(game, solution.roots) if game.canonical else solution
-    asked = ((state, options) for state in states if (options := solution.options(state)))
+    asked = ((state, options) for state in states if (options := _choices(solution, state)))
     decisions = (Decision(state, options, _chances(game, state, options, policy(state))) for state, options in asked)
-    return graded(game, decisions, plies, worst)
+    return graded(game, decisions, plies, worst, solution.stats.error)
 
 
-def graded(game: Game[State, Move], decisions: Iterable[Decision], plies: bool, worst: int) -> Grade[State, Move]:
-    """The grade of some decisions, in constant memory. Of equal blunders, the likelier and then the earlier is kept."""
+def graded(
+    game: Game[State, Move], decisions: Iterable[Decision], plies: bool, worst: int, error: float
+) -> Grade[State, Move]:
+    """The grade of some decisions, in constant memory. Of equal blunders, the likelier and then the earlier is kept.
+
+    error: the most by which the value of any option is off.
+    """
     if isinstance(worst, bool) or not isinstance(worst, int) or worst < 0:
         raise InputError(f"`worst` must be a whole number, 0 or more, not {worst!r}.")
     plies = Scoring.of(game, plies).has_plies
@@ -107,7 +113,10 @@ def graded(game: Game[State, Move], decisions: Iterable[Decision], plies: bool, 
     kept: list[tuple[Any, Blunder[State, Move]]] = []
     for count, (state, options, chances) in enumerate(decisions, 1):
         best = max(options.values(), key=lambda verdict: score_of(*verdict))
-        optimal = {move for move, verdict in options.items() if (verdict == best if plies else verdict[0] == best[0])}
+        least = best.value - 2 * error if error else best.value
+        keeping = [move for move, verdict in options.items() if verdict.value >= least]
+        best_moves = tuple(move for move in keeping if options[move].plies == best.plies)
+        optimal = set(best_moves if plies else keeping)
         critical += len(optimal) < len(options)
         mistakes += fsum(chance for move, chance in chances.items() if move not in optimal)
         for order, (move, chance) in enumerate(chances.items()):
@@ -116,7 +125,6 @@ def graded(game: Game[State, Move], decisions: Iterable[Decision], plies: bool, 
                 lost = 0 if played.value == best.value else best.value - played.value
                 value_lost += chance * lost
                 delay = 0 if lost else score_of(*best)[1] - score_of(*played)[1]
-                best_moves = tuple(other for other, verdict in options.items() if verdict == best)
                 blunder = Blunder(
                     state=state,
                     move=move,
@@ -138,6 +146,11 @@ def graded(game: Game[State, Move], decisions: Iterable[Decision], plies: bool, 
         counts_plies=plies,
         blunders=tuple(blunder for _, blunder in sorted(kept, reverse=True)),
     )
+
+
+def _choices(solution: Solution[State, Move], state: State) -> Mapping[Move, Verdict]:
+    options = solution.options(state)
+    return {} if rules.is_chance(solution.game, solution._or_root(state)) else options
 
 
 def _chances(game: Game[State, Move], state: State, legal: Mapping[Move, Any], answer: Any) -> Mapping[Move, float]:

@@ -32,12 +32,14 @@ class Judgement(NamedTuple):
     is_best: NDArray[np.bool_]
 
 
-def judged(scoring: Scoring, before: Scores, after: Scores, again: NDArray[np.bool_], rewards: Any) -> Judgement:
-    """Judge moves by the scores of the positions before and after each."""
+def judged(
+    scoring: Scoring, before: Scores, after: Scores, again: NDArray[np.bool_], rewards: Any, error: float = 0
+) -> Judgement:
+    """Judge moves by the scores of the positions before and after each, whose values may be off by `error`."""
     worth = np.where(again, after.values, -after.values)
     if scoring.has_plies:
         is_timely = (before.values == 0) | (abs(after.hastes) + 1 == abs(before.hastes))
     else:
         worth, is_timely = rewards + worth, (before.hastes >= 0) | (abs(after.hastes) < -before.hastes)
-    keeps = worth == before.values
+    keeps = worth >= before.values - 2 * error if error else worth == before.values
     return Judgement(worth > 0, keeps, keeps & is_timely)
