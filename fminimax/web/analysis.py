@@ -4,7 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import lru_cache, partial
 from math import inf
 from threading import Lock
 from typing import Any, NamedTuple
@@ -46,15 +46,17 @@ _FIRST_CHART_SHARE = 0.1  # of the chart's time, for one to look at while the pr
 _SLICES = (0.1, 1.2, 5, 20, 60)  # seconds for each unproved move in turn, so that a hard one holds up no easy one
 _MODEST_SHARE = 0.2  # of the limits on solving, for an attempt before deepening in a game with cycles
 _POSITION_SHARE = 0.7  # of the time for proving, for the position itself in such a game
+_POSITIONS_REMEMBERED = 1000
 _TABLE_BYTES, _SOLVE_BYTES = 128 << 20, 1 << 30
 
 
 class Knowledge:
-    """What earlier requests found out about one game: a few solutions, and a prover's table."""
+    """What earlier requests found out about one game: a few solutions, proved moves, and a prover's table."""
 
     def __init__(self, game: Game[Any, Any], stored: Solution[Any, Any] | None) -> None:
         self._game, self._stored = game, [] if stored is None else [stored]
         self.solutions: deque[Solution[Any, Any]] = deque(maxlen=2)  # the latest
+        self.proved: Callable[[Any], dict[str, Verdict]] = lru_cache(_POSITIONS_REMEMBERED)(lambda state: {})
         self.is_large = False  # whether the last position that led to a cycle was left without a solution
         self._adviser, self._lock = self._new_adviser(), Lock()
 
@@ -84,8 +86,7 @@ class Analysis:
     def __init__(self, walk: Walk, knowledge: Knowledge, effort: Effort, job: Job) -> None:
         self.walk, self.game, self.knowledge, self.effort, self.job = walk, walk.game, knowledge, effort, job
         self.solution = knowledge.covering(walk.state)
-        self.verdicts: dict[str, Verdict] = {}  # of the moves, for the player who makes them
-        self.values: dict[Any, Value] = {}  # of the states after them, by representative
+        self.verdicts = knowledge.proved(walk.state).copy()  # of the moves, for the player who makes them
         self._seconds_to_prove, self._is_position_proved = effort.seconds, False
 
     def run(self) -> None:
@@ -137,9 +138,9 @@ class Analysis:
 
     def _look_ahead(self) -> None:
         """Show the quick wins and losses before any move waits for a proof, or for the rules to compile."""
-        for name, edge in self.walk.edges.items():
+        for name in self._unproved():
             self.job.check()
-            budget = Budget(seconds=_LOOKAHEAD_SECONDS / len(self.walk.edges))
+            edge, budget = self.walk.edges[name], Budget(seconds=_LOOKAHEAD_SECONDS / len(self.walk.edges))
             with suppress(Unsure, TimeUp):
                 self._note(name, edge, Lookahead(self.game, budget)[edge.after])
         self._tell_verdicts()
@@ -163,9 +164,7 @@ class Analysis:
         self._seconds_to_prove -= adviser.spent
         if proof:
             name = naming.move_text(self.game, self.walk.state, proof.move)
-            edge, self.verdicts[name], self._is_position_proved = self.walk.edges[name], proof.verdict, True
-            after = proof.verdict.value - edge.reward
-            self.values[rules.representative(self.game, edge.after)] = after if edge.again else -after
+            self.verdicts[name], self._is_position_proved = proof.verdict, True
             self._tell_verdicts()
 
     def _report(self, progress: Progress, **findings: Any) -> None:
@@ -190,7 +189,6 @@ class Analysis:
 
     def _note(self, name: str, edge: Edge, after: Verdict) -> None:
         self.verdicts[name] = Scoring.of(self.game).option(edge, score_of(*after))
-        self.values[rules.representative(self.game, edge.after)] = after.value
 
     def _ranked(self) -> list[str]:
         """The proved moves, best first. A solution knows which of equal moves leads out of a cycle."""
@@ -201,6 +199,7 @@ class Analysis:
         )
 
     def _tell_verdicts(self) -> None:
+        self.knowledge.proved(self.walk.state).update(self.verdicts)
         ranked, whole = self._ranked(), self._is_best_known
         top = self.verdicts[ranked[0]] if ranked else None
         moves = {
@@ -219,13 +218,21 @@ class Analysis:
         found = Adviser(self.game).guess(self.walk.state, _GUESS_SECONDS, totals)
         return {"move": naming.move_text(self.game, self.walk.state, found.move), "depth": found.depth}
 
+    def _proved_values(self) -> dict[Any, Value]:
+        """The values that the verdicts give to this state and to those after it, by representative."""
+        values = {}
+        for name, verdict in self.verdicts.items():
+            _, after, again, reward = self.walk.edges[name]
+            values[rules.representative(self.game, after)] = (verdict.value - reward) * (1 if again else -1)
+        if self.verdicts and self._is_best_known:
+            values[rules.representative(self.game, self.walk.state)] = self.verdicts[self._ranked()[0]].value
+        return values
+
     def _chart(self, share: float) -> None:
         if not self.effort.chart_positions:
             return
         deadline = time.monotonic() + share * self.effort.chart_seconds
-        next_report = 0.0
-        if self.verdicts and self._is_best_known:
-            self.values[rules.representative(self.game, self.walk.state)] = self.verdicts[self._ranked()[0]].value
+        next_report, values = 0.0, self._proved_values()
 
         def may_go_on(positions: int) -> bool:
             nonlocal next_report
@@ -236,7 +243,7 @@ class Analysis:
             return now < deadline
 
         def value_of(state: Any) -> Value | None:
-            return self.values.get(state) if self.solution is None else self.solution[state].value
+            return values.get(state) if self.solution is None else self.solution[state].value
 
         self.job.tell("chart", **census(self.walk, value_of, self.effort.chart_positions, may_go_on))
 

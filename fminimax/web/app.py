@@ -25,7 +25,7 @@ from fminimax.games._tree_layout import Layout, laid_out
 from fminimax.games.graphs import is_graph
 from fminimax.games.trees import game_of
 from fminimax.solution.wording import number_text
-from fminimax.web import boards, practice
+from fminimax.web import boards, plain_states, practice
 from fminimax.web.analysis import EFFORTS, Analysis, Knowledge
 from fminimax.web.catalogue import Entry, menu
 from fminimax.web.chance import ChanceAnalysis
@@ -94,11 +94,12 @@ class _Api:
             {
                 "about": entry.about,
                 "position": naming.position_text(here.game, here.state),
-                "text": naming.board_text(here.game, here.state),
-                "board": boards.board(entry.family, here),
+                "text": plain_states.board_text(here.game, here.state),
+                "wraps": plain_states.may_wrap(here.game, here.state),
+                "board": boards.board(entry, here),
                 "players": here.players(),
                 "side": here.side,
-                "points": list(map(number_text, here.points)) if Scoring.of(here.game).has_points else None,
+                "points": list(map(number_text, here.score)) if Scoring.of(here.game).has_points else None,
                 "turns": [{"side": turn.side, "name": turn.name, "byChance": turn.by_chance} for turn in here.turns],
                 "moves": list(here.edges),
                 "hasChance": here.game.chance is not None,

@@ -11,6 +11,7 @@ from fminimax.core import naming
 from fminimax.games.dobutsu import DIRECTIONS, LETTERS
 from fminimax.web import dice_boards
 from fminimax.web.canvas import Canvas, cells, grid
+from fminimax.web.catalogue import Entry
 from fminimax.web.walks import Walk
 
 # Filled figures for both sides, so that the page can colour them. U+FE0E keeps the pawn from becoming an emoji.
@@ -18,11 +19,13 @@ _CHESSMEN = dict(zip("kqrbnp", ["♚", "♛", "♜", "♝", "♞", "♟\ufe0e"],
 _MOST_SEEDS_DRAWN = 14
 
 
-def board(family: str | None, walk: Walk) -> dict[str, Any] | None:
+def board(entry: Entry, walk: Walk) -> dict[str, Any] | None:
     """The board of a bundled game, or of one that is drawn as `Grid.draw` does it. Any other is shown as its text."""
-    if family not in _BOARDS and not _grid_text(walk)[0]:
+    if entry.family not in _BOARDS and not _grid_text(walk)[0]:
         return None
-    canvas = _BOARDS.get(family, _any_grid)(walk)
+    canvas = _BOARDS.get(entry.family, _any_grid)(walk)
+    if entry.family == "tic-tac-toe":
+        canvas.mark_runs(_grid_text(walk)[0], entry.arguments["k"])
     # Except in chess, a move's name lists the spots to click, as in b2, a1-b2, 22x15x8 and C*b2.
     named = {name: re.split(r"[-*]|(?<=\d)x", name) for name in walk.edges if name not in walk.odds}
     canvas.clicks = canvas.clicks or {name: spots for name, spots in named.items() if canvas.spots.keys() >= {*spots}}
@@ -54,6 +57,7 @@ def _othello(walk: Walk) -> Canvas:
     for x, y, mark in cells(rows):
         canvas.rect("felt", x - 0.5, y - 0.5, 1, 1)
         _man(canvas, x, y, mark, "black", "white")
+    canvas.tally = " and ".join(f"{mark} has {''.join(rows).count(mark)}" for mark in "XO")
     return canvas
 
 
@@ -68,6 +72,7 @@ def _morris(walk: Walk) -> Canvas:
     for x, y, mark in cells(rows):
         canvas.disc("point", x, y, 0.08)
         _man(canvas, x, y, mark, "black", "white", 0.33)
+    canvas.mark_runs(rows, 3)
     return canvas
 
 
@@ -98,6 +103,7 @@ def _connect_four(walk: Walk) -> Canvas:
     for x, y, mark in cells(rows):
         canvas.disc("hole", x, y + 0.5)
         _man(canvas, x, y + 0.5, mark, "red", "yellow")
+    canvas.mark_runs(rows, 4, drop=0.5)
     for x, column in enumerate(columns, 1):
         canvas.text("label", x, len(rows) + 1.45, column)
         canvas.spot(column, x, (len(rows) + 1.1) / 2, 1, len(rows) + 1.1, lift=len(rows) / 2 + 0.08)
@@ -122,26 +128,30 @@ def _nim(walk: Walk) -> Canvas:
 
 
 def _kalah(walk: Walk) -> Canvas:
-    """Side 0 sits at the bottom. The notation puts the mover's row first, and leaves the stores out."""
-    rows = [[int(seeds) for seeds in row.split(",")] for row in _position(walk).split("/")]
-    holes = len(rows[0])
-    canvas = Canvas(1.2 * holes + 2.9, 4.9)
-    canvas.rect("wood", 0.05, 0.75, canvas.width - 0.1, 3.4, 0.6)
+    """Side 0 sits at the bottom. The notation puts the mover's row first, and leaves the stores out.
+
+    Once the game is over, the seeds that were left in the holes are in the stores.
+    """
+    rows = [[int(seeds) if walk.edges else 0 for seeds in row.split(",")] for row in _position(walk).split("/")]
+    holes, middle = len(rows[0]), 2.7
+    canvas = Canvas(1.2 * holes + 2.9, 2 * middle)
+    canvas.rect("wood", 0.05, middle - 1.7, canvas.width - 0.1, 3.4, 0.6)
     for side, name in enumerate(walk.players()):
         outwards = -1 if side else 1
-        y, store = 2.45 + 0.62 * outwards, canvas.width / 2 + outwards * (0.6 * holes + 0.65)
-        canvas.rect("pit", store - 0.5, 1.3, 1, 2.3, 0.5)
-        canvas.text("store", store, 2.45, walk.points[side])
-        canvas.text("label", store, 2.45 + 2 * outwards, name)
+        y, store = middle + 0.62 * outwards, canvas.width / 2 + outwards * (0.6 * holes + 0.65)
+        canvas.rect("pit", store - 0.5, middle - 1.15, 1, 2.3, 0.5)
+        canvas.text("store", store, middle, walk.score[side])
+        canvas.text("label", store, middle + 1.92 * outwards, name)
         for hole, seeds in enumerate(rows[side != walk.side]):
             x = canvas.width / 2 + outwards * 1.2 * (hole - (holes - 1) / 2)
             canvas.disc("pit", x, y, 0.53)
             canvas.text("count", x, y + 0.8 * outwards, seeds)
+            canvas.text("label", x, y + 1.3 * outwards, f"hole {hole + 1}")
             for seed in range(min(seeds, _MOST_SEEDS_DRAWN)):
                 radius, angle = 0.112 * sqrt(seed + 0.5), 2.4 * seed  # a sunflower's spiral
                 canvas.disc("seed", x + radius * cos(angle), y + radius * sin(angle), 0.085)
             if side == walk.side:
-                canvas.spot(str(hole + 1), x, y + 0.55 * outwards, 1.15, 2.25, lift=-0.88 * outwards)
+                canvas.spot(str(hole + 1), x, y + 0.73 * outwards, 1.15, 2.6, lift=-1.02 * outwards)
     return canvas
 
 

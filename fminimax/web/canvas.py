@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 CELL = 60
@@ -14,6 +15,7 @@ class Canvas:
     width: float
     height: float
     hint: str = ""
+    tally: str = ""  # a score that the rules do not keep as points
     shapes: list[dict[str, Any]] = field(default_factory=list)
     spots: dict[str, dict[str, float]] = field(default_factory=dict)
     clicks: dict[str, list[str]] = field(default_factory=dict)
@@ -30,6 +32,14 @@ class Canvas:
         """A straight line."""
         self._add("line", look, None, x1=start[0], y1=start[1], x2=end[0], y2=end[1])
 
+    def mark_runs(self, rows: Sequence[Sequence[str]], length: int, drop: float = 0) -> None:
+        """Strike through each straight run of `length` equal marks. The `cells` are drawn `drop` lower."""
+        marks = {(x, y): mark for x, y, mark in cells(rows) if mark != "."}
+        for ((x, y), mark), (across, down) in product(marks.items(), ((1, 0), (0, 1), (1, 1), (-1, 1))):
+            run = [(x + step * across, y + step * down) for step in range(length)]
+            if all(marks.get(cell) == mark for cell in run):
+                self.line("winning", (x, y + drop), (run[-1][0], run[-1][1] + drop))
+
     def text(self, look: str, x: float, y: float, text: object) -> None:
         """Text, by its centre."""
         self._add("text", look, str(text), x=x, y=y)
@@ -43,7 +53,8 @@ class Canvas:
         """The board for the page."""
         size = _scaled({"width": self.width, "height": self.height})
         hint = "Click a piece, and then where it goes." if any(path[1:] for path in self.clicks.values()) else self.hint
-        return {**size, "hint": hint, "shapes": self.shapes, "spots": self.spots, "clicks": self.clicks}
+        parts = {"shapes": self.shapes, "spots": self.spots, "clicks": self.clicks}
+        return {**size, "hint": hint, "tally": self.tally, **parts}
 
     def _add(self, tag: str, look: str, text: str | None, **lengths: float) -> None:
         self.shapes.append({"tag": tag, "text": text, "attributes": {"class": look, **_scaled(lengths)}})

@@ -1,6 +1,7 @@
 """The games that a request may name. Nothing in a request is ever imported, opened or passed to a factory."""
 
 import inspect
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -43,9 +44,18 @@ class Entry:
 
     @property
     def about(self) -> str:
-        """The rules of a bundled game, in brief."""
+        """The rules of a bundled game, in brief, with the value of any argument that they name."""
         paragraphs = (inspect.getdoc(BUNDLED[self.family]) or "").split("\n\n") if self.family else [""]
-        return " ".join(paragraphs[0].split())
+        text = " ".join(paragraphs[0].split())
+        return re.sub(r"`\w+`|\b[b-z]\b", lambda name: str(self.arguments.get(name[0].strip("`"), name[0])), text)
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """What a bundled game was made with, as far as its recipe says."""
+        _, recipe, _ = getattr(self.make().outcome, "__recipe__", (None, None, None))
+        if not (self.family and isinstance(recipe, partial)):
+            return {}
+        return inspect.signature(recipe.func).bind_partial(*recipe.args, **recipe.keywords).arguments
 
 
 def menu(own: Entry | None = None) -> dict[str, Entry]:

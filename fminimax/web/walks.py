@@ -11,6 +11,7 @@ from fminimax.core.phrases import json_number
 from fminimax.core.rules import Edge
 from fminimax.game import Value
 from fminimax.solution.wording import Wording, odds
+from fminimax.web import plain_states
 from fminimax.web.catalogue import Entry
 
 MOST_MOVES = 1000  # both played, and to choose from
@@ -41,6 +42,16 @@ class Walk:
     def lead(self) -> Value:
         """The mover's points so far, less the other's."""
         return self.points[self.side] - self.points[1 - self.side]
+
+    @property
+    def score(self) -> list[Value]:
+        """Each side's points. Once the game is over, its outcome counts for the side that it favours."""
+        score, outcome = list(self.points), rules.outcome(self.game, self.state) or 0
+        if outcome >= 0 or self.wording.has_one_player:
+            score[self.side] += outcome
+        else:
+            score[1 - self.side] -= outcome
+        return score
 
     @cached_property
     def wording(self) -> Wording:
@@ -110,7 +121,7 @@ def walk(entry: Entry, position: str | None, moves: Sequence[str]) -> Walk:
     if len(moves) > MOST_MOVES:
         raise InputError(f"The explorer follows at most {MOST_MOVES:,} moves. Start from a later position.")
     if position is not None:
-        start = rules.start(game, naming.read_position(game, position))
+        start = rules.start(game, plain_states.read_position(game, position))
     else:
         start = rules.start(game) if entry.stored is None else entry.stored.roots[0]
     state, side, turns = start, 0, []

@@ -2,16 +2,18 @@
 
 import re
 import shutil
+import threading
 from dataclasses import replace
+from typing import NamedTuple
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from support.webserver import eventually, jobs, own, serving
 
-from fminimax import Notation
+from fminimax import Game, Notation
 from fminimax.explain import explain
 from fminimax.games import nim
-from fminimax.web import analysis
+from fminimax.web import analysis, app
 
 pytestmark = pytest.mark.browser
 
@@ -40,7 +42,8 @@ def page(context):
     """Fails on a script error, a breach of the page's security policy, or a request to anywhere else."""
     page, faults = context.new_page(), []
     page.on("pageerror", faults.append)
-    page.on("console", lambda message: "status of 400" in message.text or faults.append(message.text))
+    page.on("console", lambda message: "Failed to load resource" in message.text or faults.append(message.text))
+    page.on("response", lambda response: response.status in (200, 304, 400) or faults.append(response.url))
     page.on("request", lambda request: "http://127.0.0.1:" in request.url or faults.append(request.url))
     yield page
     page.close()
@@ -177,6 +180,137 @@ def test_a_users_game_needs_no_drawing_and_its_text_stays_text(page):
     assert not page.locator("main img").count()
 
 
+@pytest.fixture
+def answering(monkeypatch):
+    """While this event is clear, the server holds back every answer about a position."""
+    event, walk = threading.Event(), app.walk
+    monkeypatch.setattr(app, "walk", lambda *given: event.wait(60) and walk(*given))
+    event.set()
+    yield event
+    event.set()
+
+
+def test_a_slow_or_lost_request_can_be_tried_again(page, answering):
+    page.add_init_script("{ const wait = setTimeout; setTimeout = (act, delay) => wait(act, delay / 20); }")
+    page.goto("/explorer?game=nim&position=1,2")
+    page.wait_for_selector("#chart table")
+    answering.clear()
+    spot(page, "a1").click()
+    expect(page.locator("#busy")).to_contain_text("Waiting for the server")
+    spot(page, "b1").click()  # on a board that is out of date
+    page.route("**/api/position", lambda route: route.abort(), times=1)
+    page.route("**/api/analysis", lambda route: route.abort(), times=1)
+    page.click("#busy button")
+    expect(page.locator("#error")).to_contain_text("does not answer")
+    answering.set()
+    page.click("#error button")
+    expect(page.locator("#status")).to_have_text("Stopped.")
+    page.click("#error button")
+    expect(page.locator("#headline")).to_have_text("Player 2 to move: a win in 1 ply")
+    assert page.is_hidden("#error") and not page.inner_text("#busy") and page.url.endswith("moves=a1")
+
+
+def test_undo_and_redo_keep_the_game_however_slow_the_server(page, answering):
+    moves = ["a1", "b2", "c3", "b1", "b3", "a3", "c1"]
+    page.goto(f"/explorer?game=tic-tac-toe&moves={' '.join(moves)}")
+    expect(page.locator("#history li")).to_have_text(moves)
+    answering.clear()
+    page.click("#restart")
+    for key in ["ArrowRight"] * 9 + ["ArrowLeft"] * 3 + ["ArrowRight"] * 2:
+        page.keyboard.press(key)
+    answering.set()
+    expect(page.locator("#history li")).to_have_text(moves[:6])
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#history li")).to_have_text(moves)
+
+
+def test_a_proof_replaces_an_earlier_guess(page, monkeypatch):
+    monkeypatch.setitem(analysis.EFFORTS, "long", analysis.Effort(600, 10, 0, 0))
+    monkeypatch.setattr(analysis, "_GUESS_SECONDS", 0)
+    with monkeypatch.context() as hasty:
+        for step in "_solve_if_small", "_look_ahead", "_prove_or_solve", "_chart":
+            hasty.setattr(analysis.Analysis, step, lambda *_: None)
+        page.goto("/explorer?game=connect-four&moves=4 4 5 5")
+        expect(page.locator("#status")).to_have_text("7 moves are not proved.")  # its guess is 4
+    page.click("#longer")
+    expect(page.locator('[data-move="3"]')).to_contain_text("win in 3 plies")
+    page.click("#cancel")
+    monkeypatch.setitem(analysis.EFFORTS, "reply", analysis.Effort(0, 10, 0, 0))
+    monkeypatch.setattr(analysis, "_LOOKAHEAD_SECONDS", 0)
+    page.click("#best")
+    expect(page.locator("#aside")).to_have_text(re.compile("The solver played [36], which is proved to win."))
+
+
+def test_a_final_score_has_all_the_points(page):
+    page.goto("/explorer?game=kalah:holes=4,seeds=2&moves=1 2 2 4 2 3 2 4")
+    expect(page.locator("#headline")).to_have_text("Game over: Player 2 wins by 8")
+    assert page.inner_text("#aside") == "Player 1 has 4 and Player 2 has 12."
+    assert page.locator(".store").all_text_contents() == ["4", "12"] and not page.locator(".seed").count()
+    assert page.locator("#board text", has_text="hole").all_text_contents() == [f"hole {n}" for n in "12341234"]
+
+
+def test_a_pass_is_beside_the_board_and_discs_are_counted(page):
+    page.goto("/explorer?game=othello:width=4,height=4&moves=d3 d2 b1 b4 c4 d4")
+    discs = [page.locator(f".man.{colour}") for colour in ("black", "white")]
+    expect(page.locator("#beside button")).to_have_text("pass")
+    assert page.inner_text("#aside") == f"X has {discs[0].count()} and O has {discs[1].count()}. X must pass."
+    page.click("#beside button")
+    expect(page.locator("#headline")).to_contain_text("O to move")
+
+
+def test_the_solver_keeps_its_side_at_a_typed_position(page):
+    page.goto("/explorer?game=tic-tac-toe&solver=1")
+    expect(page.locator("#solver option:checked")).to_have_text("O")
+    page.fill("#position", "xx.oo...x")
+    page.keyboard.press("Enter")
+    expect(page.locator("#headline")).to_have_text("Game over: O wins")
+    expect(page.locator("#solver option:checked")).to_have_text("O")
+    line = page.locator(".winning")
+    assert [line.get_attribute(name) for name in ("x1", "y1", "x2", "y2")] == ["60", "120", "180", "120"]
+    assert "with 3 marks" in page.inner_text("#about")
+
+
+@pytest.mark.parametrize("path", ["kalah:holes=4,seeds=2&moves=4", "dots-and-boxes&moves=a1b1 a1a2 b1b2 a2b2"])
+def test_go_on_the_same_position_changes_nothing(page, path):
+    page.goto(f"/explorer?game={path}")
+    expect(page.locator("#aside")).to_contain_text("has 1")
+    before, position = (page.url, page.inner_text("#aside")), page.input_value("#position")
+    page.get_by_role("button", name="Go", exact=True).click()
+    page.fill("#position", position.replace(",", ", "))
+    page.keyboard.press("Enter")
+    expect(page.locator("#position")).to_have_value(position)
+    assert (page.url, page.inner_text("#aside")) == before
+
+
+class Rows(NamedTuple):
+    rows: tuple
+    left: int
+
+
+def test_a_state_of_rows_is_shown_whole_and_read_back(page):
+    game = Game(
+        initial=Rows((("x", None), (None, "o")), 3),
+        moves=lambda state: [1],
+        play=lambda state, move: Rows(state.rows[::-1], state.left - 1),
+        outcome=lambda state: None if state.left else -1,
+    )
+    with serving(own(game)) as url:
+        page.goto(f"{url}/explorer")
+        assert page.inner_text("#board pre") == "rows:\n  x .\n  . o\nleft: 3"
+        page.fill("#position", page.input_value("#position").replace("3", "2"))
+        page.keyboard.press("Enter")
+        expect(page.locator("#headline")).to_have_text("Player 1 to move: a loss in 2 plies")
+        page.wait_for_selector("#chart table")
+
+
+def test_a_phone_has_the_board_first_and_the_progress_under_it(page):
+    page.set_viewport_size({"width": 375, "height": 667})
+    page.goto("/explorer?game=tic-tac-toe")
+    page.wait_for_selector("#chart table")
+    board, status, settings = (page.locator(name).bounding_box() for name in ("#board", "#status", "#settings"))
+    assert 0 < board["y"] < status["y"] < 667 - status["height"] and settings["y"] > status["y"]
+
+
 def test_dice_are_rolled_by_their_odds_and_moves_show_chances_of_winning(page):
     page.add_init_script("Math.random = () => 0.32")  # past 1/16 + 4/16 in Ur, and short of 2/6 in Pig
     page.goto("/explorer?game=pig:goal=20&position=18,18,0")  # whoever first throws anything but a 1 wins
@@ -192,6 +326,8 @@ def test_dice_are_rolled_by_their_odds_and_moves_show_chances_of_winning(page):
     expect(page.locator("#history li")).to_have_text(["2", "11-13", "2", "12-14", "2", "pass", "2"])
     page.click("#undo")
     expect(page.locator("#position")).to_have_value("0:11/0:12 rolled 2")
+    page.click("#redo")
+    assert page.url.endswith("moves=2+11-13+2+12-14+2+pass+2&solver=1")
 
 
 def test_nothing_overflows_a_phone(page):

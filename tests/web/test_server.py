@@ -245,6 +245,39 @@ def test_chances_of_winning_are_solved_or_not_given(client, monkeypatch):
     assert "verdicts" not in events and events["done"]["move"] == "start-2" and events["done"]["depth"] is not None
 
 
+def test_what_was_proved_is_kept_for_the_next_request(monkeypatch):
+    monkeypatch.setattr(analysis.Analysis, "_solve", lambda *_: None)
+    with serving(own(nim(heaps=(1, 2)))) as url:
+        first = analysed(url, game="own", effort="reply")
+        monkeypatch.setattr(analysis.Analysis, "_note", lambda *_: pytest.fail("proved again"))
+        assert (
+            analysed(url, game="own", effort="reply")["done"]
+            == first["done"]
+            == {"event": "done", "move": "b1", "depth": None}
+        )
+
+
+@pytest.mark.parametrize(
+    ("name", "moves", "ends"),
+    [
+        ("connect-four", "1 2 2 3 3 4 3 4 4 7 4", [240, 210, 60, 390]),
+        ("three-mens-morris", "a1 a2 b2 a3 c3", [60, 60, 180, 180]),
+        ("tic-tac-toe:width=4", "a1 d1 a2 d2 b3 d3", [240, 60, 240, 180]),
+    ],
+)
+def test_the_winning_line_is_marked(name, moves, ends):
+    def marked(played):
+        drawn = [shape["attributes"] for shape in boards.board(entry, walk(entry, None, played))["shapes"]]
+        return [[line[end] for end in ("x1", "y1", "x2", "y2")] for line in drawn if line["class"] == "winning"]
+
+    entry = menu()[name]
+    assert marked(moves.split()) == [ends] and not marked(moves.split()[:-1])
+
+
+def test_the_rules_state_the_arguments_that_were_given():
+    assert "with 4 marks" in Entry("", "", lambda: tic_tac_toe(5, 4, k=4), "tic-tac-toe").about
+
+
 def test_a_broken_rule_is_reported():
     game = Game(initial=0, moves=lambda n: [1], play=lambda n, move: n + 1 + 0 // (3 - n), outcome=lambda n: None)
     with serving(own(game)) as url:
@@ -256,7 +289,7 @@ def test_every_move_has_its_clicks(entry):
     chance, moves = random.Random(3), []
     while len(moves) < 30:
         here = walk(entry, None, moves)
-        board = boards.board(entry.family, here)
+        board = boards.board(entry, here)
         assert set(board["clicks"]) == set(here.edges) - {"pass", *here.odds}
         assert len(set(map(tuple, board["clicks"].values()))) == len(board["clicks"])
         assert {spot for clicks in board["clicks"].values() for spot in clicks} <= set(board["spots"])
@@ -277,16 +310,16 @@ def test_any_game_that_a_grid_draws_has_a_board():
     game = Game(
         initial="x.<.", moves=lambda _: [1, (0, 3), "resign"], play=lambda same, _: same, outcome=lambda _: None
     )
-    board = boards.board(None, walk(own(replace(game, notation=notation)), None, []))
+    board = boards.board(own(game), walk(own(replace(game, notation=notation)), None, []))
     assert board["clicks"] == {"b1": ["b1"], "a1-b2": ["a1", "b2"]}
     assert [shape["text"] for shape in board["shapes"] if shape["attributes"]["class"] == "mark"] == ["<"]
-    assert boards.board(None, walk(own(game), None, [])) is None
+    assert boards.board(own(game), walk(own(game), None, [])) is None
 
 
 def test_chess_clicks_for_en_passant_and_promotion():
     entry = Entry("chess", "", BUNDLED["chess-endgame"], "chess-endgame")
-    assert boards.board(entry.family, walk(entry, "k7/8/8/3pP3/8/8/8/K7 w - d6", []))["clicks"]["exd6"] == ["e5", "d6"]
-    clicks = boards.board(entry.family, walk(entry, "8/4P3/8/8/8/k7/8/K7 w", []))["clicks"]
+    assert boards.board(entry, walk(entry, "k7/8/8/3pP3/8/8/8/K7 w - d6", []))["clicks"]["exd6"] == ["e5", "d6"]
+    clicks = boards.board(entry, walk(entry, "8/4P3/8/8/8/k7/8/K7 w", []))["clicks"]
     assert list(clicks.values()).count(["e7", "e8"]) == 4
 
 

@@ -7,7 +7,7 @@ export class Board {
   constructor(holder, view, choose) {
     Object.assign(this, { board: view.board, choose, chosen: [], verdicts: null, playable: false });
     if (!view.board) {
-      holder.replaceChildren(html("pre", { tabindex: 0 }, view.text));
+      holder.replaceChildren(html("pre", { tabindex: 0, class: view.wraps ? "wrapped" : "" }, view.text));
       return;
     }
     const { width, height, shapes } = view.board;

@@ -1,16 +1,17 @@
-// The address holds the whole position, so the page always shows what its address says.
+// The address holds the whole position. Undo and redo never wait for the server, and a board that is out of date takes no move.
 
 import { Board, UNKNOWN } from "./board.js";
 import { chart } from "./chart.js";
-import { Outage, address, ask, byId, counted, enable, html, joinMoves, onClick, post, shortcuts, showError, splitMoves } from "./page.js";
+import { Outage, address, ask, byId, counted, enable, html, joinMoves, lost, onClick, post, shortcuts, showError, splitMoves, task } from "./page.js";
 
 const SOLVER_PAUSE = 450; // milliseconds, so that a move can be seen before it is answered
-const MOST_REMEMBERED = 200;
+const MOST_REMEMBERED = 200, MOST_BESIDE = 12;
 const ACTIVITIES = { compiling: "Compiling the rules, which is done once", searching: "Choosing a move", waiting: "Waiting for other work" };
 
 const findings = new Map(); // what each recent position's analysis found, by its address
 let place, view, board, found, work; // `place` is what the address says, and `view` the server's description of it
-let undone = [];
+let line = []; // the turns that lead to `place`, and then those that were undone
+let waiting = true; // for the view of `place`
 let aside = "";
 
 const subject = ({ game, position, moves }) => ({ game, position, moves: joinMoves(moves) });
@@ -21,24 +22,36 @@ const isAutomatic = ({ side, byChance }) => place.solver !== null && (byChance |
 const solverToMove = () => !view.outcome && isAutomatic({ side: view.side, byChance: byChance() });
 
 function go(changes, note = "", how = "pushState") {
-  const next = { ...place, ...changes };
-  history[how](null, "", address("/explorer", { ...subject(next), solver: next.solver, values: next.values }));
+  place = { ...place, ...changes };
   aside = note;
+  show();
+  history[how](null, "", address("/explorer", { ...subject(place), solver: place.solver, values: place.values }));
+}
+
+function followAddress() {
+  const query = new URLSearchParams(location.search);
+  place = Object.fromEntries(["solver", "values"].map((key) => [key, query.get(key) || null]));
+  place.position = query.get("position");
+  Object.assign(place, { game: query.get("game") ?? byId("game").options[0].value, moves: splitMoves(query.get("moves")) });
+  [line, aside] = [[], ""];
   show();
 }
 
 function play(name, note, how) {
-  undone = undone[0] === name ? undone.slice(1) : [];
-  go({ moves: [...view.turns.map((turn) => turn.name), name] }, note, how);
+  if (waiting) return;
+  if (line[view.turns.length]?.name !== name) line = [...view.turns, { name, side: view.side, byChance: byChance() }];
+  goAlong(view.turns.length + 1, note, how);
 }
 
-function rewind(length) {
-  undone = [...place.moves.slice(length), ...undone];
-  go({ moves: place.moves.slice(0, length) });
-}
+const goAlong = (length, note, how) => go({ moves: line.slice(0, length).map((turn) => turn.name) }, note, how);
 
-// Against the solver, undo goes back to the player's own last choice. It is -1 if there is none.
-const undoLength = () => view.turns.findLastIndex((turn) => !isAutomatic(turn));
+// Against the solver, undo and redo go from one of the player's own choices to the next. Undo is -1 if there is none.
+const undoLength = () => line.slice(0, place.moves.length).findLastIndex((turn) => !isAutomatic(turn));
+
+function redoLength() {
+  const next = line.findIndex((turn, ply) => ply > place.moves.length && !isAutomatic(turn));
+  return next < 0 ? line.length : next;
+}
 
 function restartWork() {
   work?.abort();
@@ -46,34 +59,46 @@ function restartWork() {
   return work.signal;
 }
 
-async function show() {
-  const query = new URLSearchParams(location.search);
-  const signal = restartWork();
-  place = Object.fromEntries(["position", "solver", "values"].map((key) => [key, query.get(key)]));
-  Object.assign(place, { game: query.get("game") ?? byId("game").options[0].value, moves: splitMoves(query.get("moves")) });
+const show = task(async (signal) => {
+  restartWork();
+  goToTyped.cancel();
   byId("game").value = place.game;
   byId("solver").value = place.solver ?? "";
   byId("values").checked = place.values !== "hidden";
+  setWaiting(true);
   const focused = byId("work").contains(document.activeElement) && document.activeElement;
-  const onBoard = focused && byId("board").contains(focused);
-  try {
-    view = await ask("position", place, signal);
-  } catch (error) {
-    byId("work").hidden ||= !signal.aborted;
-    return showError(error);
-  }
-  showError(null);
+  const onBoard = focused && Boolean(focused.closest("#board, #beside"));
+  const answer = await ask("position", place, signal).catch((error) => {
+    byId("work").hidden ||= !(signal.aborted || error instanceof Outage);
+    throw error;
+  });
+  signal.throwIfAborted();
+  view = answer;
+  if (view.turns.some((turn, ply) => turn.name !== line[ply]?.name)) line = view.turns;
   const key = address("", subject(place));
   found = findings.get(key) ?? { moves: new Map() };
   findings.delete(key);
   findings.set(key, found);
   if (findings.size > MOST_REMEMBERED) findings.delete(findings.keys().next().value);
+  setWaiting(false);
   drawPosition();
   if (focused && !focused.isConnected) refocus(onBoard);
-  if (solverToMove()) reply(signal);
-  else if (found.choice && (found.chart || view.hasChance)) setStatus(false);
-  else analyse("normal", signal);
+  if (found.isAnalysed && !solverToMove()) setStatus(false);
+  else carryOn();
+});
+
+function setWaiting(isWaiting) {
+  waiting = isWaiting;
+  byId("work").classList.toggle("waiting", waiting);
+  if (waiting) byId("spinner").hidden = true;
+  enable("restart", place.moves.length > 0);
+  enable("undo", undoLength() >= 0);
+  enable("redo", line.length > place.moves.length);
+  enable("best", !waiting && !view.outcome && !solverToMove());
+  for (const id of ["cancel", "longer"]) enable(id, !waiting);
 }
+
+const carryOn = () => (solverToMove() ? reply(restartWork()) : analyse(found.isAnalysed ? "long" : "normal", restartWork()));
 
 // The control that had the keyboard is gone, so its place in the page takes over.
 function refocus(onBoard) {
@@ -93,22 +118,22 @@ function drawPosition() {
   byId("best").textContent = byChance() ? "Roll the dice" : "Play best move";
   board = new Board(byId("board"), view, choose);
   const names = view.board ? view.moves.toSorted((a, b) => a.localeCompare(b, "en", { numeric: true })) : view.moves;
-  byId("moves").replaceChildren(...names.map((name) => {
-    const button = html("button", { "data-move": name });
-    button.addEventListener("click", () => solverToMove() || play(name));
-    return button;
-  }));
+  byId("moves").replaceChildren(...names.map((name) => moveButton(name, { "data-move": name })));
+  const unplaced = view.board && !byChance() ? names.filter((name) => !Object.hasOwn(view.board.clicks, name)) : [];
+  byId("beside").replaceChildren(...(unplaced.length > MOST_BESIDE ? [] : unplaced).map((name) => moveButton(name, {})));
   byId("history").replaceChildren(...view.turns.map(({ side, name, byChance }, ply) => {
     const title = `Go back to move ${ply + 1}, by ${byChance ? "chance for " : ""}${view.players[side]}`;
     const button = html("button", { class: `side${side}${byChance ? " chance" : ""}`, title }, name);
-    button.addEventListener("click", () => rewind(ply + 1));
+    button.addEventListener("click", () => waiting || goAlong(ply + 1));
     return html("li", {}, button);
   }));
-  enable("restart", view.turns.length > 0);
-  enable("undo", undoLength() >= 0);
-  enable("redo", undone.length > 0 && !solverToMove());
-  enable("best", !view.outcome && !solverToMove());
   drawFindings();
+}
+
+function moveButton(name, attributes) {
+  const button = html("button", attributes, name);
+  button.addEventListener("click", () => solverToMove() || play(name));
+  return button;
 }
 
 function choose(names) {
@@ -125,7 +150,7 @@ function drawFindings() {
   const phrase = found.verdict?.phrase ?? ([...found.moves.values()].some(({ kind }) => kind === "win") && "a win");
   const outlook = told && phrase ? `: ${phrase}` : "";
   byId("headline").textContent = view.outcome ? `Game over: ${view.outcome}` : `${mover} to ${byChance() ? "roll" : "move"}${outlook}`;
-  const score = view.points && view.players.map((name, side) => `${name} has ${view.points[side]}`).join(" and ");
+  const score = view.board?.tally || (view.points && view.players.map((name, side) => `${name} has ${view.points[side]}`).join(" and "));
   const forced = view.board && view.moves.join() === "pass";
   byId("aside").textContent = [aside, score && `${score}.`, forced && `${mover} must pass.`].filter(Boolean).join(" ");
   board.update(told ? found.moves : null, !solverToMove());
@@ -175,20 +200,29 @@ async function* events(effort, signal) {
   const response = await post("analysis", { ...place, effort }, signal);
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   for (let rest = ""; ; ) {
-    const { value, done } = await reader.read();
+    const { value, done } = await reader.read().catch(lost);
     if (done) throw new Outage();
     const lines = (rest + value).split("\n");
     rest = lines.pop();
-    for (const line of lines) {
+    for (const text of lines) {
       signal.throwIfAborted();
-      yield JSON.parse(line);
+      yield JSON.parse(text);
     }
   }
 }
 
+// Nothing proved is forgotten, and a guess does not outlast what was known when it was made.
+function learn({ moves, verdict }) {
+  const hasMore = Object.keys(moves).length > found.moves.size;
+  if (found.verdict ? !(verdict && hasMore) : !(verdict || hasMore)) return;
+  Object.assign(found, { moves: new Map(Object.entries(moves)), verdict });
+  if (found.choice?.depth !== null) found.choice = null;
+}
+
 // Resolves to whether the analysis ran to its end.
-async function analyse(effort, signal) {
+async function analyse(effort, signal, retry = carryOn) {
   setStatus(true, "Working");
+  showError(null);
   try {
     for await (const message of events(effort, signal)) {
       if (message.event === "error") throw new Error(message.error);
@@ -196,19 +230,18 @@ async function analyse(effort, signal) {
         setStatus(true, ACTIVITIES[message.activity] ?? progressText(message));
       } else if (message.event === "done") {
         found.choice = message;
+        found.isAnalysed ||= effort !== "reply";
         setStatus(false);
         return true;
       } else {
         if (message.event === "chart") found.chart = message;
-        else if (Object.keys(message.moves).length >= found.moves.size) {
-          Object.assign(found, { moves: new Map(Object.entries(message.moves)), verdict: message.verdict });
-        }
+        else learn(message);
         drawFindings();
       }
     }
   } catch (error) {
     if (signal.aborted) return false;
-    showError(error);
+    showError(error, retry);
     setStatus(false, "Stopped.");
   }
   return false;
@@ -220,11 +253,16 @@ function rolled() {
   return [move, `${view.players[view.side]} rolled ${move}.`];
 }
 
+const played = (move, why) => [move, `The solver played ${move}, ${why}.`];
+
 async function chosen(signal) {
-  if (view.hasChance && view.moves.length === 1) return [view.moves[0], `The solver played ${view.moves[0]}, its only move.`];
-  if (!found.choice && !(await analyse("reply", signal))) return null;
-  const { move, depth } = found.choice;
-  return [move, `The solver played ${move}, ${depth === null ? "which is proved best" : `its best guess from a search to depth ${depth}`}.`];
+  if (view.hasChance && view.moves.length === 1) return played(view.moves[0], "its only move");
+  const top = () => [...found.moves].find(([, { rank }]) => rank === 0) ?? [null, {}];
+  if (!top()[1].best && !found.choice && !(await analyse("reply", signal, () => reply(restartWork())))) return null;
+  const [name, { best, kind }] = top();
+  if (found.choice?.depth === null) return played(found.choice.move, "which is proved best");
+  if (best || kind === "win") return played(name, best ? "which is proved best" : "which is proved to win");
+  return played(found.choice.move, `its best guess from a search to depth ${found.choice.depth}`);
 }
 
 // A move by the solver or by chance. An automatic one takes the place of the last address, so that Back does not land on it.
@@ -237,40 +275,50 @@ async function reply(signal) {
   if (answer && !signal.aborted) play(...answer, automatic ? "replaceState" : "pushState");
 }
 
-// A mistyped position leaves the board as it was.
-async function goToTyped() {
-  const changes = { position: byId("position").value, moves: [] };
-  await ask("position", { ...place, ...changes });
-  undone = [];
-  go(changes);
+function startAt(changes) {
+  line = [];
+  go({ ...changes, moves: [] });
+  scrollTo(0, 0); // on a phone, the board is above the settings
 }
 
-byId("settings").addEventListener("submit", (event) => {
+// A mistyped position leaves the game as it was, and so does the one that is shown. The solver keeps its player's name.
+const goToTyped = task(async (signal, position) => {
+  const shown = !byId("work").hidden && view;
+  if (shown && position.trim() === shown.position) return;
+  const typed = await ask("position", { ...place, position, moves: [] }, signal);
+  signal.throwIfAborted();
+  if (shown && typed.position === shown.position) return void (byId("position").value = shown.position);
+  const swapped = shown && (typed.players[0] === shown.players[1] || typed.players[1] === shown.players[0]);
+  startAt({ position, solver: swapped && place.solver ? String(1 - place.solver) : place.solver });
+});
+
+byId("settings").addEventListener("submit", async (event) => {
   event.preventDefault();
-  goToTyped().catch(showError);
+  await goToTyped(byId("position").value);
+  byId("error").scrollIntoView({ block: "nearest" });
 });
-byId("game").addEventListener("change", ({ target }) => {
-  undone = [];
-  go({ game: target.value, position: null, moves: [] });
-});
+byId("game").addEventListener("change", ({ target }) => startAt({ game: target.value, position: null }));
 byId("solver").addEventListener("change", ({ target }) => go({ solver: target.value || null }, "", "replaceState"));
 byId("values").addEventListener("change", ({ target }) => go({ values: target.checked ? null : "hidden" }, aside, "replaceState"));
-onClick("restart", () => rewind(0));
-onClick("undo", () => rewind(undoLength()));
-onClick("redo", () => play(undone[0]));
+onClick("restart", () => goAlong(0));
+onClick("undo", () => goAlong(undoLength()));
+onClick("redo", () => goAlong(redoLength()));
 onClick("best", () => reply(restartWork()));
 onClick("cancel", () => {
   restartWork();
   setStatus(false, "Cancelled. What was proved is kept.");
 });
-onClick("longer", () => (solverToMove() ? reply(restartWork()) : analyse(found.choice ? "long" : "normal", restartWork())));
+onClick("longer", carryOn);
 shortcuts({ ArrowLeft: "undo", ArrowRight: "redo" });
-addEventListener("popstate", () => {
-  [undone, aside] = [[], ""];
-  show();
-});
+addEventListener("popstate", followAddress);
 
-ask("games", {}).then(({ games }) => {
-  byId("game").append(...games.map(({ name, title }) => html("option", { value: name }, title)));
-  show();
-}, showError);
+// In one column, the list of moves may be out of sight, so the progress stands under the board.
+const narrow = matchMedia("(max-width: 52rem)");
+narrow.onchange = () => byId(narrow.matches ? "controls" : "moves").before(byId("activity"));
+narrow.onchange();
+
+task(async (signal) => {
+  const { games } = await ask("games", {}, signal);
+  byId("game").replaceChildren(...games.map(({ name, title }) => html("option", { value: name }, title)));
+  followAddress();
+})();
