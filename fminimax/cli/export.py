@@ -11,6 +11,7 @@ from fminimax.cli import display, options
 from fminimax.cli.arguments import load_game
 from fminimax.core.phrases import counted
 from fminimax.solution.export import check_destination, export
+from fminimax.solution.wording import error_in_words
 
 
 @click.command("export")
@@ -47,7 +48,10 @@ def command(
         display.note_engine(solution.stats)
     symmetry = solution.game.canonical is not None
     if as_json:
-        display.print_json({"path": out, "positions": rows, "symmetry": symmetry})
+        error = display.error_json(game, solution.stats)
+        display.print_json({"path": out, "positions": rows, "symmetry": symmetry, **error})
     else:
         note = " up to symmetry" if symmetry else ""
         click.echo(f"Wrote {counted(rows, 'position')}{note} to {out}.")
+        if game.chance:
+            click.echo(error_in_words(solution.stats.error))

@@ -13,10 +13,10 @@ from fminimax.cli.arguments import load_game
 from fminimax.cli.decisions import Chosen, read_decisions
 from fminimax.cli.textfiles import file_name
 from fminimax.core import naming, rules
-from fminimax.core.phrases import counted, expectation_in_words, in_words
+from fminimax.core.phrases import counted
 from fminimax.core.scores import Scoring
-from fminimax.introspection.outcomes import is_won_or_lost
 from fminimax.solution.grade import Blunder, Decision, Grade, graded
+from fminimax.solution.wording import Wording
 
 _REMEMBERED = 1 << 16  # positions, so that the moves of one that is repeated are valued only once
 _READ_AHEAD = 500_000  # rows that are read before any search, so that a mistake in them is reported at once
@@ -91,10 +91,7 @@ def _in_notation(game: Game[Any, Any], blunder: Blunder[Chosen, Any]) -> dict[st
 
 
 def _print(game: Game[Any, Any], report: Grade[Any, Any], blunders: list[dict[str, Any]]) -> None:
-    def words(verdict: Verdict) -> str:
-        return expectation_in_words(verdict.value, is_won_or_lost(game)) if game.chance else in_words(verdict)
-
-    has_plies = Scoring.of(game).has_plies
+    words, has_plies = Wording.of(game).verdict, Scoring.of(game).has_plies
     uncounted = "plies do not count (see --plies)" if has_plies else "this game has no plies to count"
     meaning = "the value and the plies" if report.counts_plies else f"the value; {uncounted}"
     click.echo(f"An optimal move keeps {meaning}.\n")

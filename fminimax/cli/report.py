@@ -75,7 +75,7 @@ def _record(variant: Variant) -> dict[str, Any]:
     return {
         "variant": label or None,
         **summary.verdict._asdict(),
-        "error": error,
+        **({"error": error} if game.chance else {}),
         "positions": summary.positions,
         "symmetry": game.canonical is not None,
         "openings": {naming.move_text(game, state, move): each._asdict() for move, each in summary.openings.items()},

@@ -8,6 +8,7 @@ from fminimax.core import naming
 from fminimax.core.markup import add
 from fminimax.questions import report
 from fminimax.questions.report import Variant
+from fminimax.solution.wording import Wording
 
 _MOST_NAMES = 60
 
@@ -44,7 +45,7 @@ def _lead(variants: Sequence[Variant]) -> str:
         return "Variants of the game, side by side."
     game, verdict = variants[0].game, variants[0].summary.verdict
     if game.chance:
-        return f"With best play, the first player has {report.in_full(game, verdict)}."
+        return "".join(Wording.of(game).sentence(variants[0].state, verdict)) + "."
     value = verdict.value
     result = "the first player wins" if value > 0 else "the second player wins" if value < 0 else "the game is a draw"
     return f"With best play, {result}."

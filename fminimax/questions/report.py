@@ -7,17 +7,18 @@ from typing import Any, NamedTuple
 from toolz import groupby, partition_all
 
 from fminimax.core import naming, rules
-from fminimax.core.phrases import counted, expectation_in_words, in_words
+from fminimax.core.phrases import counted
 from fminimax.core.scores import Scoring
 from fminimax.game import Game
-from fminimax.introspection.outcomes import is_won_or_lost
 from fminimax.questions.odds import Odds
 from fminimax.questions.summary import Depth, Summary
 from fminimax.results import Verdict
+from fminimax.solution.wording import Wording, error_in_words
 
 PLAYERS = {"random_play": "Random players", "fallible_play": "Players who err one time in ten"}
 RESULTS = {"first": "First player wins", "draw": "Draw", "second": "Second player wins", "unfinished": "Unfinished"}
 
+_ALONE = {"first": "Ends above 0", "draw": "Ends at 0", "second": "Ends below 0"}  # in a game for one player
 _MOST_BANDS = 32
 
 
@@ -36,22 +37,13 @@ def facts(variant: Variant) -> dict[str, str]:
     summary, rough = variant.summary, "~" * bool(variant.summary.sample)
     longest = summary.longest_win and summary.longest_win.plies
     return {
-        "For the first player": result(variant.game, summary.verdict),
+        "For the first player": Wording.of(variant.game).brief(summary.verdict),
         "Positions" + " up to symmetry" * bool(variant.game.canonical): f"{summary.positions:,}",
         "Longest win": counted(longest, "ply", "plies") if longest else "none" * Scoring.of(variant.game).has_plies,
         "Moves on average": f"{rough}{summary.branching:.1f}",
         "Moves at most": f"{rough}{summary.most_moves:,}",
         "Only one move keeps the value": f"{rough}{summary.only_move:.1%}",
     }
-
-
-def in_full(game: Game[Any, Any], verdict: Verdict) -> str:
-    """A verdict in words, with its article."""
-    return expectation_in_words(verdict.value, is_won_or_lost(game)) if game.chance else in_words(verdict)
-
-
-def result(game: Game[Any, Any], verdict: Verdict) -> str:
-    return in_full(game, verdict).partition(" ")[2]
 
 
 def standings(game: Game[Any, Any], *sure: str) -> tuple[str, ...]:
@@ -67,7 +59,8 @@ def share(odds: Odds, name: str) -> str:
 def results_in(variants: Sequence[Variant]) -> dict[str, str]:
     """RESULTS, without "unfinished" if that would be 0.0% throughout."""
     is_cut = any(getattr(each.summary, players).unfinished >= 0.0005 for each in variants for players in PLAYERS)
-    return {name: words for name, words in RESULTS.items() if is_cut or name != "unfinished"}
+    names = RESULTS | _ALONE if all(Wording.of(each.game).has_one_player for each in variants) else RESULTS
+    return {name: words for name, words in names.items() if is_cut or name != "unfinished"}
 
 
 def openings_title(variant: Variant) -> str:
@@ -77,7 +70,8 @@ def openings_title(variant: Variant) -> str:
 def openings(variant: Variant) -> list[tuple[str, Verdict, list[str]]]:
     """Each result in words, from the best to the worst, with a verdict that reads so and the names of its moves."""
     game, verdicts = variant.game, variant.summary.openings
-    results = groupby(lambda move: result(game, verdicts[move]), verdicts)
+    brief = Wording.of(game).brief
+    results = groupby(lambda move: brief(verdicts[move]), verdicts)
     rows = [
         (words, verdicts[moves[0]], [naming.move_text(game, variant.state, move) for move in moves])
         for words, moves in results.items()
@@ -97,8 +91,7 @@ def methods(variants: Sequence[Variant]) -> Iterator[str]:
     """Sentences that say which figures are exact, and where the others come from."""
     sampled = [(variant.label, list(_samples(variant.summary))) for variant in variants]
     if error := max(variant.error for variant in variants):
-        bound = f"{1.05 * error:.1e}"  # so that rounding cannot lower it
-        yield f"Values are computed to within {bound}. A move keeps the value unless it is certain to give some away."
+        yield f"{error_in_words(error)} A move keeps the value unless it is certain to give some away."
     if any(samples for _, samples in sampled):
         yield f"Figures with ~ come from seeded samples, and all others {'count every case' if error else 'are exact'}."
     else:

@@ -133,7 +133,7 @@ def test_the_commands(cli, tmp_path):
 
     text = cli("report", "pig:goal=10", "--html", "pig.html").stdout
     assert "70.94% chance of winning" in text
-    assert "the first player has a 70.94% chance of winning" in (tmp_path / "pig.html").read_text()
+    assert "the first player wins 70.94% of games" in (tmp_path / "pig.html").read_text()
     assert not any(words in text for words in ("Longest win", "Every figure is exact", "Wins"))
 
     (tmp_path / "log.csv").write_text("position;move\n0,0,0;roll\n0,0,0 rolling;2\n0,0,2;hold\n")
