@@ -67,7 +67,7 @@ class Walk:
     def players(self) -> list[str]:
         """Each side's name, as far as the notation has shown it."""
         if self.wording.has_one_player:
-            return [naming.player_text(self.game, self.start) or "The player"]
+            return [naming.player_text(self.game, self.start) or "Player"]
         seen = [(0, self.start), *((turn.side ^ (not turn.edge.again), turn.edge.after) for turn in self.turns)]
         seen += [(self.side ^ (not edge.again), edge.after) for edge in self.edges.values()]
         firsts = dict(reversed(seen))
