@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from support import oracle
 from support.graphs import impartial_games
+from support.marks import slow
 from support.small_games import TAKE_AWAY
 
 from fminimax import LOSS, CycleError, Game, RuleError, Unsolved, grundy
@@ -45,15 +46,27 @@ def test_the_value_of_a_sum_is_the_xor_of_its_parts(one, other):
     assert all((values[state] == 0) == (value == LOSS) for state, (value, _, _) in exact.items())
 
 
-def test_kayles_is_oeis_a002186_and_has_period_12_from_71():
-    values = grundy(kayles(120), parts=each_heap)
-    assert sorted(values) == each_heap(range(121))
+@pytest.mark.parametrize("pins", [120, slow(1000)])
+def test_kayles_is_oeis_a002186_and_has_period_12_from_71(pins):
+    values = grundy(kayles(pins), parts=each_heap)
+    assert sorted(values) == each_heap(range(pins + 1))
     assert [values[n,] for n in range(16)] == [0, 1, 2, 3, 1, 4, 3, 2, 1, 4, 2, 6, 4, 1, 2, 7]
-    assert max(n for n in range(109) if values[n,] != values[n + 12,]) == 70
+    assert max(n for n in range(pins - 11) if values[n,] != values[n + 12,]) == 70
+
+
+def grundys_game(size):
+    return game_of_heaps(size, lambda n: [(a, n - a) for a in range(1, (n + 1) // 2)])
+
+
+@pytest.mark.slow
+def test_grundys_game_has_the_42_zeros_of_oeis_a036685():
+    values = grundy(grundys_game(1300), (1300, 0), parts=each_heap)
+    zeros = [n for n in range(1301) if values[n,] == 0]
+    assert (len(zeros), zeros[-1]) == (42, 1222)
 
 
 def test_grundys_game_is_oeis_a002188():
-    values = grundy(game_of_heaps(15, lambda n: [(a, n - a) for a in range(1, (n + 1) // 2)]), parts=each_heap)
+    values = grundy(grundys_game(15), parts=each_heap)
     assert [values[n,] for n in range(1, 16)] == [0, 0, 1, 0, 2, 1, 0, 2, 1, 0, 2, 1, 3, 2, 1]
 
 
