@@ -59,7 +59,9 @@ def _figures(section: Element, variants: Sequence[Variant]) -> None:
             add(tile := add(tiles, "div"), "dt", name)
             add(tile, "dd", figures[0][name])
         return
-    table = add(add(section, "div", class_="scroll", tabindex=0), "table", class_="figures")
+    table = add(
+        add(section, "div", class_="scroll", tabindex=0), "table", class_="figures", style=f"--variants:{len(variants)}"
+    )
     add(row := add(table, "tr"), "td")
     for variant in variants:
         add(row, "th", _name(variant), scope="col")
