@@ -97,6 +97,14 @@ def test_moves_that_differ_by_less_than_the_error_are_equally_good():
     assert summarize(solution).only_move == 0
 
 
+@pytest.mark.parametrize("name", ["all.csv", "all.jsonl", "all.npz"])
+def test_a_fraction_of_any_length_is_exported(name, tmp_path):
+    rare = Fraction(1, 10**5000)
+    edges = ((1, True, 0), (2, True, 0)), (), ()
+    export(solve(graph_game((None, 1, 0), edges, chance={0: [(0, rare), (1, 1 - rare)]}.get)), path := tmp_path / name)
+    assert "1/1" + "0" * 5000 in (np.load(path)["value"].tolist() if name == "all.npz" else path.read_text())
+
+
 def test_samples_follow_the_probabilities(monkeypatch):
     edges = ((1, True, 0),), ((2, True, 0), (3, True, 0)), (), ()
     game = graph_game((None, None, 1, -1), edges, chance={1: [(0, Fraction(9, 10)), (1, Fraction(1, 10))]}.get)
