@@ -51,7 +51,7 @@ class Reader:
             (only,) = part.content
             part = _listed(_under(part.keys, only)) if only.keys and all(map(is_name, only.keys)) else part
         if isinstance(part.content, str):
-            raise Fault(part, not_a_number(part.content))
+            raise Fault(part, not_a_number(part.content) + " A number takes no quotes." * (not is_name(part)))
         return part if self._entries else self._without_head(part)
 
     def _without_head(self, part: Part) -> Part:

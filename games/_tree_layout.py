@@ -65,6 +65,9 @@ def laid_out(source: object) -> Layout:
         _probability(reader.root, most=0)
         for index, part in enumerate(layout.parts):
             layout.firsts.append(len(layout.parts))
+            if type(part.content) is int and not part.keys:  # as most nodes are
+                layout.leaves.append(part.content)
+                continue
             layout.parts[index] = reader.node(part)
             _add(layout, index, layout.parts[index])
         layout.firsts.append(len(layout.parts))
@@ -181,7 +184,7 @@ def _make_exact(layout: Layout) -> None:
 def _has_pairs(layout: Layout) -> bool:
     """Whether all the children of a node are pairs, whose first members, or whose second, could be probabilities."""
     firsts = layout.firsts
-    for node in range(len(layout.leaves)):
+    for node in (node for node, leaf in enumerate(layout.leaves) if leaf is None):
         children = range(firsts[node], firsts[node + 1])
         if len(children) > 1 and all(firsts[child + 1] - firsts[child] == 2 for child in children):
             for side in 0, 1:

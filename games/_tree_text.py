@@ -96,11 +96,13 @@ def is_number(part: Part) -> bool:
 
 def not_a_number(text: str) -> str:
     """The problem with a word that stands where a leaf should."""
-    return f"{reprlib.repr(text)} is not a number. Write leaves such as 3, -2.5 or inf, without quotes."
+    return f"{reprlib.repr(text)} is not a number. Write leaves such as 3, -2.5 or inf."
 
 
 def read_leaf(text: str) -> int | float | Fraction | None:
     """A whole number, a decimal, a fraction or an infinity, or else None. Raises ValueError if it is out of range."""
+    if text.isascii() and text.isdigit():
+        return read_number(text)
     word = text.translate(_MINUSES).replace(" ", "").lower()
     if _INFINITY.fullmatch(word):
         return -inf if word.startswith("-") else inf

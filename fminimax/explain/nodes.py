@@ -16,7 +16,9 @@ from fminimax.games.trees import NamedNotation
 
 Player: TypeAlias = Literal["MAX", "MIN"]
 
-MOST_LEVELS = 500
+MOST_LEVELS, MOST_DIGITS = 500, 1000
+
+_LARGEST_DENOMINATOR = 10**MOST_DIGITS
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -138,6 +140,8 @@ def true_values(nodes: Sequence[Node]) -> list[Any]:
     for index, node in reversed(list(enumerate(nodes))):
         if node.chance:
             values[index] = sum(nodes[child].probability * values[child] for child in node.children)
+            if getattr(values[index], "denominator", 1) > _LARGEST_DENOMINATOR:
+                raise LimitError(f"A weighted sum has more than {MOST_DIGITS:,} digits. Use fewer levels of chance.")
         elif node.children:
             values[index] = (max if node.player == "MAX" else min)(values[child] for child in node.children)
     return values

@@ -13,7 +13,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from fminimax import InputError, RuleError, search, solve
+from fminimax import InputError, LimitError, RuleError, search, solve
 from fminimax.explain import explain
 from fminimax.games import graph, pig, tree
 from fminimax.web import practice
@@ -187,6 +187,11 @@ def test_a_game_with_dice_agrees_with_its_search():
 def test_bad_probabilities_in_a_tree(text, message):
     with pytest.raises(InputError, match=f"(?m){message}"):
         tree(text)
+
+
+def test_a_sum_of_very_many_digits_is_refused():
+    with pytest.raises(LimitError, match="more than 1,000 digits"):
+        explain("[0.00001: " * 400 + "1" + ", 0.99999: 2]" * 400)
 
 
 def coin(node, tails=-1):

@@ -4,7 +4,9 @@ import re
 import shutil
 import threading
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
+from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -118,6 +120,148 @@ def test_practice(page):
     page.get_by_label("Cut from C to C2").press("Enter")
     page.click("#check")
     expect(page.locator("#sentence")).to_contain_text("All correct")
+
+
+def answers(page):
+    """The values and cuts of an exercise, once it is drawn."""
+    page.wait_for_selector("#work:not([inert]) .practising")
+    values = page.locator("#stage input").evaluate_all("inputs => inputs.map(input => input.value)")
+    return values, page.locator(".leaf.cut .name").all_text_contents()
+
+
+def test_answers_outlast_a_typo_a_reload_and_every_button(page):
+    given = ["", "3", "<=2"], ["C2"]
+    page.goto("/?tree=[[3,5],[2,9]]&mode=practice")
+    page.get_by_label("Value of B").fill("3")
+    page.get_by_label("Cut from C to C2").click()
+    page.get_by_label("Value of C").fill("<=2")
+    page.fill("#tree", "[[3,5],[2,9,]]]")
+    page.reload()
+    expect(page.locator("#error")).to_contain_text("closes nothing")
+    assert page.input_value("#tree") == "[[3,5],[2,9,]]]"
+    page.fill("#tree", "[[3,5,4],[2,9]]")
+    assert answers(page) == given and page.is_hidden("#error")
+    page.click("#watch")
+    page.click("#practise")
+    assert answers(page) == given
+    page.goto("/static/icon.svg")
+    page.go_back()
+    assert answers(page) == given
+    for button in "#clear", "#random":
+        page.click(button)
+        assert not any(chain(*answers(page)))
+        page.click("#undo")
+        expect(page.get_by_label("Value of B")).to_have_value("3")
+        assert answers(page) == given and page.input_value("#tree") == "[[3,5,4],[2,9]]"
+    expect(page.locator("#undo")).to_be_disabled()
+
+
+def test_a_mistake_is_marked_in_the_text_on_a_phone(page):
+    page.set_viewport_size({"width": 375, "height": 700})
+    before = "['\N{GAME DIE}', [1, 2],\n" + "[10, 20, 30], " * 16 + "['\N{GAME DIE}s', 4, "
+    page.goto("/")
+    page.fill("#tree", before + "5o, 6]]")
+    expect(page.locator("#marked mark")).to_have_text("5o")
+    assert "^" not in page.inner_text("#error")
+    mark = page.locator("#marked mark").bounding_box()
+    page.mouse.click(mark["x"] + 1, mark["y"] + mark["height"] / 2)
+    assert page.locator("#tree").evaluate("area => area.value.slice(area.selectionStart)") == "5o, 6]]"
+    page.fill("#tree", "[[3,5,[2,9]]")
+    expect(page.locator("#error")).to_contain_text("a ] is missing, perhaps before this")
+    assert page.inner_html("#marked") == "[[3,5,<mark>[</mark>2,9]] "
+
+
+def test_a_click_anywhere_on_a_branch_cuts_that_branch(page):
+    page.goto("/?mode=practice&tree=" + str([[1, 2, 3]] * 4))
+    answers(page)
+    point = """(line, along) => {
+        const { x, y } = line.getPointAtLength(along * line.getTotalLength()).matrixTransform(line.getScreenCTM());
+        return [x, y];
+    }"""
+    for index, along in (1, 0.15), (2, 0.1), (3, 0.1), (5, 0.12), (6, 0.12), (7, 0.9):
+        page.mouse.click(*page.locator(f'.edge[data-node="{index}"] line').first.evaluate(point, along))
+        assert page.locator("[aria-checked=true]").last.get_attribute("data-node") == str(index)
+    assert page.locator("[aria-checked=true]").count() == 6
+
+
+def test_the_calculator_waits_for_a_slow_server_and_tries_again(page, monkeypatch):
+    is_open, laid_out = threading.Event(), app.laid_out
+    monkeypatch.setattr(app, "laid_out", lambda text: is_open.wait(60) and laid_out(text))
+    page.add_init_script("{ const wait = setTimeout; setTimeout = (act, delay) => wait(act, delay / 20); }")
+    page.goto("/?tree=[1,2,3]&mode=practice")
+    expect(page.locator("#busy")).to_contain_text("Waiting for the server")
+    page.route("**/api/explain", lambda route: route.abort(), times=1)
+    page.fill("#tree", "[4,5]")
+    expect(page.locator("#error")).to_contain_text("does not answer")
+    assert page.get_attribute("#tree", "aria-invalid") == "false"
+    is_open.set()
+    page.click("#error button")
+    page.get_by_label("Value of A").fill("5")
+    assert page.locator(".leaf .value").all_text_contents() == ["4", "5"] and page.is_hidden("#error")
+    is_open.clear()
+    page.click("#check")
+    page.route("**/api/practice", lambda route: route.abort(), times=1)
+    page.click("#busy button")
+    expect(page.locator("#error")).to_contain_text("does not answer")
+    page.click("#error button")
+    with page.expect_event("requestfailed"):  # its marks would be for an answer that is gone
+        page.get_by_label("Value of A").fill("4")
+    is_open.set()
+    page.click("#check")
+    expect(page.locator("#mistakes")).to_contain_text("A does not return 4")
+    assert page.is_hidden("#error") and not page.inner_text("#busy")
+
+
+def test_random_trees_have_any_shape_and_large_ones_zoom(page):
+    page.goto("/")
+    page.fill("#levels", "9")
+    page.fill("#branching", "3")
+    page.click("#random")
+    expect(page.locator("#error")).to_contain_text("more than 5,000 nodes")
+    page.fill("#levels", "4")
+    page.fill("#branching", "5, 2-2, 3")
+    page.click("#random")
+    expect(page.locator(".leaf")).to_have_count(90)
+    widths = []
+    for button in "#fit", "#smaller", "#larger", "#larger", "#smaller":
+        page.click(button)
+        widths.append(page.locator("#stage svg").bounding_box()["width"])
+    assert widths == pytest.approx([widths[0] * factor for factor in (1, 1, 1.5, 2.25, 1.5)], abs=1)
+    assert widths[0] <= page.locator("#stage").bounding_box()["width"] and page.is_hidden("#error")
+
+
+def test_a_tree_too_long_for_a_request_line_survives_a_reload(page):
+    page.goto("/")
+    page.fill("#tree", text := "[1," + "\N{EN SPACE}" * 8000 + "2]")
+    page.reload()
+    expect(page.locator(".leaf")).to_have_count(2)
+    assert page.input_value("#tree") == text
+
+
+def test_chance_is_stepped_through_and_saved_as_a_blank_exercise(page):
+    page.goto("/?tree=[(0.5,3),(0.5,5)]")
+    expect(page.locator("#doubt")).to_contain_text("[1/2: 3, 1/2: 5]")
+    page.fill("#tree", "min: [[1/3: 3, 2/3: 6], [4, 7]]")
+    expect(page.locator(".chance polygon")).to_be_visible()
+    assert page.is_hidden("#doubt") and page.is_hidden(".sum >> nth=0") and page.input_value("#root") == "min"
+    node(page, 4).click()
+    assert page.evaluate("String(getSelection())") == "6"
+    page.click("#last")
+    assert page.is_visible(".sum >> nth=0") and node(page, 1).locator(".value").text_content() == "5"
+    with page.expect_download() as download:
+        page.click("#exercise")
+    picture = ElementTree.parse(download.value.path()).getroot()
+    texts = [text.text for text in picture.findall(".//{*}g/{*}text") if text.text and text.get("class") != "name"]
+    assert texts == ["1/3", "2/3", *["\u03b1=", "β="] * 2, "3", "6", "4", "7"] and picture.find(".//{*}path") is None
+
+
+def test_a_graph_gets_a_depth_and_a_tie_need_not_cut(page):
+    page.goto("/?tree=[[6],[6,2]]&algorithm=strict")
+    page.click("#last")
+    assert "read 3 of 3" in page.inner_text("#sentence") and page.is_hidden("#depth")
+    page.fill("#tree", '{"root": "a", "nodes": {"a": {"chance": {"a": 0.5, "b": 0.5}}, "b": {"value": 8}}}')
+    page.fill("#depth", "2")
+    expect(page.locator("#sentence")).to_contain_text("The value for MAX is 6, by an estimate")
 
 
 def test_exploring(page):

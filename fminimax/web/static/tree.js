@@ -1,8 +1,13 @@
 // The server's drawing of a tree, and a replay of the server's steps on it. No searching happens in the browser.
 
+const WINDOW = [["alpha", "α"], ["beta", "β"]];
+const MOST_SCALE = 4;
+
+const parsed = (text) => new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
+
 export class Tree {
   constructor(stage, trace) {
-    const picture = new DOMParser().parseFromString(trace.blank, "image/svg+xml").documentElement;
+    const picture = parsed(trace.blank);
     stage.replaceChildren(picture);
     for (const side of ["width", "height"]) stage.style.setProperty(`--${side}`, picture.getAttribute(side));
     Object.assign(this, { stage, trace, picture, nodes: [], edges: [] });
@@ -45,7 +50,7 @@ export class Tree {
       this.mark(index, "best", finished && best.includes(index));
       if (group.matches(".leaf")) return;
       group.querySelector(".value").textContent = step?.value ?? "";
-      for (const [name, letter] of [["alpha", "α"], ["beta", "β"]]) {
+      for (const [name, letter] of WINDOW) {
         const label = group.querySelector(`.${name}`);
         if (!label) continue;
         label.textContent = step ? `${letter}=${step[name]}` : "";
@@ -53,6 +58,34 @@ export class Tree {
       }
     });
     this.follow(current?.node ?? 0);
+  }
+
+  // Grow or shrink the picture about the middle of the stage. It never gets smaller than it needs to be to fit.
+  zoom(factor) {
+    const { stage, picture } = this;
+    const [before, view] = [picture, stage].map((element) => element.getBoundingClientRect());
+    this.fit();
+    const width = Math.min(before.width * factor, MOST_SCALE * picture.getAttribute("width"));
+    if (width <= picture.getBoundingClientRect().width) return;
+    stage.style.setProperty("--scale", width / picture.getAttribute("width"));
+    stage.className = "zoomed";
+    const grown = width / before.width;
+    stage.scrollLeft = (view.left + view.width / 2 - before.left) * grown - stage.clientWidth / 2;
+    stage.scrollTop = (view.top + view.height / 2 - before.top) * grown - stage.clientHeight / 2;
+  }
+
+  fit() {
+    this.stage.className = "fitted";
+  }
+
+  // The picture with nothing but its leaves filled in, as SVG text.
+  exercise() {
+    const picture = parsed(this.trace.blank);
+    for (const answer of picture.querySelectorAll(".cross, .sum")) answer.remove();
+    for (const [name, letter] of WINDOW) {
+      for (const label of picture.querySelectorAll(`.${name}`)) label.textContent = `${letter}=`;
+    }
+    return new XMLSerializer().serializeToString(picture);
   }
 
   // Scroll the stage, and not the page, to a node that is out of sight.
