@@ -22,7 +22,34 @@ def whole_numbers(text: str, example: str) -> tuple[int, ...]:
     words = re.findall(r"[^\s,;/|()\[\]]+", text)
     if not words or not all(word.isascii() and word.isdigit() for word in words):
         raise ValueError(f"write whole numbers, as in {example}.")
+    if grouped := re.search(r"\b[1-9][0-9]{0,2},0[0-9]{2}\b", text):
+        raise ValueError(f"{grouped[0]} could be one number or two. Leave out the comma, or the zeros after it.")
     return tuple(map(int, words))
+
+
+def rows_of(text: str) -> list[str]:
+    """The marks of a typed board in lower case, with a dot for a blank, and in as many rows as the text shows."""
+    text = re.sub("[-_]", ".", text.lower())
+    for between_rows in r"[/;\r\n]", r"\|", r"[\s,]":
+        rows = list(filter(None, (re.sub(r"[\s|,/;]", "", row) for row in re.split(between_rows, text))))
+        if len(rows) > 1 and len(rows[0]) > 1:
+            return rows
+    return ["".join(rows)]
+
+
+def split_turn(text: str, cells: int) -> tuple[str, str]:
+    """A typed board, and the x or o that may follow it after a space to name the player to move."""
+    turn = re.search(r"\s([xo])\s*$", text, re.IGNORECASE)
+    return (text[: turn.start()], turn[1].lower()) if turn and len("".join(rows_of(text))) == cells + 1 else (text, "")
+
+
+def refuse_turned(text: str, width: int, height: int) -> None:
+    """A board with its width and height swapped has the right number of cells, but other lines."""
+    lengths = list(map(len, rows_of(text)))
+    if width != height and width > 1 and len(lengths) >= width and set(lengths[: width - 1]) == {height}:
+        raise ValueError(
+            f"its rows have {height} cells, but this board has a width of {width} and a height of {height}."
+        )
 
 
 def read_argument(name: str, text: object, read: Callable[[str], State]) -> State:

@@ -47,7 +47,7 @@ def checkers(fen: str = "B:W21-32:B1-12") -> Game[Position, Route]:
     """English draughts. Men step and jump diagonally forward, and kings also back. A player with no move loses.
 
     Captures are forced, and a multiple jump is one move. A position is PDN's FEN: the player to move and each side's
-    squares, as in W:WK10,K14:B1,K32. A move is 11-15, or every square of a capture, as in 22x15x8.
+    squares, as in W:WK10,K14:B1,K32. A move is 11-15, and a capture 22x15x8 or just its ends, 22x8.
     """
     grid = Grid(8, 8)
     cells = [cell for cell in grid.cells if (cell + cell // 8) % 2]  # a square's cell is twice its number, or one more
@@ -134,6 +134,12 @@ def checkers(fen: str = "B:W21-32:B1-12") -> Game[Position, Route]:
     def name(position: Position, route: Route) -> str:
         return ("x" if jumped[route[0]][route[1]] else "-").join(str(square + 1) for square in route)
 
+    def aliases(position: Position, route: Route) -> list[str]:
+        """A capture may leave out the squares on its way, and older books write it with dashes."""
+        squares = [str(square + 1) for square in route]
+        signs = "x-" if jumped[route[0]][route[1]] else ""
+        return [sign.join(shown) for sign in signs for shown in (squares, (squares[0], squares[-1]))]
+
     game = Game(
         initial=read_argument("fen", fen, _read),
         moves=moves,
@@ -143,7 +149,9 @@ def checkers(fen: str = "B:W21-32:B1-12") -> Game[Position, Route]:
         bounds=lambda position: (LOSS, WIN),
         priority=priority,
         heuristic=heuristic,
-        notation=Notation(read=_read, write=_write, move=name, draw=_draw, player=lambda state: COLOURS[state.turn]),
+        notation=Notation(
+            read=_read, write=_write, move=name, draw=_draw, player=lambda state: COLOURS[state.turn], aliases=aliases
+        ),
     )
     return declared(game, "checkers", recipe=checkers)
 
@@ -152,6 +160,10 @@ def _read(text: str) -> Position:
     fields = _FEN.fullmatch(re.sub(r'^\[FEN"(.*)"\]$', r"\1", re.sub(r"\s", "", text.upper())))
     if not fields or fields[2] == fields[4]:
         raise ValueError("write the player to move and each side's squares, as in W:WK10,K14:B1,K32 or B:W21-32:B1-12.")
+    if apart := re.search(r"\b([BWK]*[0-9]+)\s+([0-9]+)", text.upper()):
+        raise ValueError(
+            f"{apart[0][:20]} could be one square or two. Put a comma between squares, and no space in one."
+        )
     turn, pieces, kings = "BW".index(fields[1]), [0, 0], 0
     for letter, listed in fields.group(2, 3), fields.group(4, 5):
         colour = "BW".index(letter)

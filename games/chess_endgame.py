@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from fminimax import DRAW, LOSS, WIN, Game, Notation
 from fminimax.games._boards import read_argument
+from fminimax.games._fen import plain_fen
 from fminimax.games._identity import declared
 from fminimax.grid import COMPASS, DIAGONAL, STRAIGHT, Grid
 
@@ -54,7 +55,8 @@ class Position(NamedTuple):
 def chess_endgame(fen: str = "8/8/8/8/8/2k5/1R6/K7 w") -> Game[Position, Move]:
     """Chess with up to four pieces, kings included. There is no castling and no fifty-move rule.
 
-    A position is a FEN, whose fields after the side to move are optional. Moves are in standard algebraic notation.
+    A position is a FEN, whose fields after the side to move are optional, or a line of EPD. A move is in standard
+    algebraic notation or UCI's, as in Rb8 or b2b8.
     """
     # From each square to each other: 8 * direction + distance, or 0 if no straight line joins them.
     bearings = tuple(map(_bearings, range(64)))
@@ -171,7 +173,14 @@ def chess_endgame(fen: str = "8/8/8/8/8/2k5/1R6/K7 w") -> Game[Position, Move]:
         canonical=canonical,
         bounds=_bounds,
         heuristic=_heuristic,
-        notation=Notation(read=read, write=_write, move=name, draw=_draw, player=lambda state: COLOURS[state.turn]),
+        notation=Notation(
+            read=read,
+            write=_write,
+            move=name,
+            draw=_draw,
+            player=lambda state: COLOURS[state.turn],
+            aliases=lambda state, move: [_uci(move)],
+        ),
     )
     return declared(game, "chess-endgame", recipe=chess_endgame)
 
@@ -295,11 +304,15 @@ def _lowest_images(images: tuple[tuple[int, ...], ...], square: int) -> tuple[in
     return tuple(index for index, image in enumerate(images) if image[square] == lowest)
 
 
-# FEN.
+# Notation.
+
+
+def _uci(move: Move) -> str:
+    return _SQUARES[move.start] + _SQUARES[move.end] + (LETTERS[move.promotion].lower() if move.promotion else "")
 
 
 def _read(text: str) -> Position:
-    fields = _FIELDS.fullmatch(" ".join(text.replace("_", " ").split()))
+    fields = _FIELDS.fullmatch(plain_fen(text))
     if not fields:
         raise ValueError(
             "write a FEN: the board, w or b, and if you like the rest, as in 8/8/8/8/8/2k5/1R6/K7 w - - 0 1"
@@ -340,7 +353,10 @@ def _board(placement: str) -> str:
         if board.count(king) != 1:
             raise ValueError(f"{colour} has {board.count(king)} kings, not one.")
     if 64 - board.count(".") > MOST_PIECES:
-        raise ValueError(f"it has {64 - board.count('.')} pieces, and the most is {MOST_PIECES}, kings included.")
+        raise ValueError(
+            f"it has {64 - board.count('.')} pieces, and the most is {MOST_PIECES}, kings included. "
+            "For more, use `chess` on the command line, or `adapters.from_chess`."
+        )
     if "p" in (ranks[0] + ranks[7]).lower():
         raise ValueError("a pawn cannot stand on rank 1 or 8.")
     return board

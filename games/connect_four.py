@@ -16,17 +16,21 @@ from collections.abc import Iterator
 from functools import partial
 
 from fminimax import DRAW, LOSS, WIN, Game, Notation
-from fminimax.games._boards import require, whole_numbers
+from fminimax.games._boards import require, rows_of, split_turn, whole_numbers
 from fminimax.games._identity import declared
 
+_MOST_TAKEN_BACK = 200_000  # positions that `write` tries, in search of an order of moves
 
-def connect_four(width: int = 7, height: int = 6) -> Game[int, int]:
+
+def connect_four(width: int = 7, height: int = 6, *, first_column: int = 1) -> Game[int, int]:
     """The players take turns to drop a disc into a column. The first with four in a straight line wins.
 
-    A position is the columns played, from 1, as in 4453. A move is a column; in Python, columns count from 0.
+    A position is the columns played, as in 4453, or the rows from the top with slashes between them, each cell an x, an
+    o or a dot. A move is a column. Text counts columns from `first_column`, which is 1 or 0, and Python from 0.
     """
     require("width", width, 1, 30)
     require("height", height, 1, 30)
+    require("first_column", first_column, 0, 1)
     tall = height + 1
     columns = tuple(((1 << tall) - 1) << column * tall for column in range(width))
     centre_first = tuple(sorted(range(width), key=lambda column: abs(2 * column + 1 - width)))
@@ -138,34 +142,66 @@ def connect_four(width: int = 7, height: int = 6) -> Game[int, int]:
 
     # Notation.
 
-    column_names = tuple(str(column + 1) for column in range(width))
+    numbers = range(first_column, first_column + width)
+    column_names = tuple(map(str, numbers))
+    separator = "" if numbers[-1] < 10 else ","
+    cells_by_rows = tuple(tuple(1 << column * tall + bit for column in range(width)) for bit in range(1, tall))
 
     def read(text: str) -> int:
-        state = spare << height
         if text in ("", "-"):
-            return state
-        packed = re.fullmatch(r"[0-9]+", text) and width < 10
-        for ply, column in enumerate(map(int, text) if packed else whole_numbers(text, "4453 or 4,4,5,3"), 1):
-            if not 1 <= column <= width:
-                raise ValueError(f"move {ply} is column {column}, but the columns are 1 to {width}.")
+            return spare << height
+        return read_grid(text) if re.match(r"[\s|]*[xoXO._-](?![0-9])", text) else read_moves(text)
+
+    def read_moves(text: str) -> int:
+        state, packed = spare << height, not separator and re.fullmatch(r"[0-9]+", text)
+        for ply, number in enumerate(map(int, text) if packed else whole_numbers(text, "4453 or 4,4,5,3"), 1):
+            if number not in numbers:
+                fix = f" If they count from {1 - first_column}, give the game first_column={1 - first_column}."
+                raise ValueError(
+                    f"move {ply} is column {number}, but the columns are {first_column} to {numbers[-1]}."
+                    + (fix if number in (0, width) else "")
+                )
             if outcome(state) is not None:
                 raise ValueError(f"the game is over before move {ply}.")
-            if column - 1 not in moves(state):
-                raise ValueError(f"column {column} is full at move {ply}.")
-            state = play(state, column - 1)
+            if number - first_column not in moves(state):
+                raise ValueError(f"column {number} is full at move {ply}.")
+            state = play(state, number - first_column)
+        return state
+
+    def read_grid(text: str) -> int:
+        """After the rows may come the numbers of the columns, as `draw` gives them, or the player to move."""
+        text, turn = split_turn(re.sub(r"\s" + r"\s+".join(column_names) + r"\s*$", "", text), width * height)
+        rows = rows_of(text)
+        marks = "".join(rows)
+        if not re.fullmatch(f"[xo.]{{{width * height}}}", marks) or (rows[1:] and set(map(len, rows)) != {width}):
+            raise ValueError(f"write {height} rows of {width} cells from the top, each cell an x, an o or a dot.")
+        xs, os = marks.count("x"), marks.count("o")
+        if xs - os not in (0, 1) or turn not in ("", "xo"[xs - os]):
+            counts = f"{xs} discs to o's {os}" + (f" with {turn} to move" if turn else "")
+            raise ValueError(f"x moves first, so it cannot have {counts}. If o began, swap the letters.")
+        state = 0
+        for column in range(width):
+            discs = marks[column::width].lstrip(".")
+            if "." in discs:
+                raise ValueError(f"column {numbers[column]} has a gap below a disc. Write the top row first.")
+            bits = "".join("1" if disc == "xo"[xs - os] else "0" for disc in reversed(discs))
+            state |= int(f"{bits}1".ljust(tall, "0"), 2) << column * tall
+        if has_four(mine(state)):
+            raise ValueError("a move was made after the game had been won.")
         return state
 
     def write(state: int) -> str:
-        """Some order of moves that gives the state, found by taking discs back."""
-        pending, seen = [] if has_four(mine(state)) else [(state, taken(state), 0)], set()
-        while pending:
+        """Some order of moves that gives the state, found by taking discs back. Failing that, the grid."""
+        pending = [] if has_four(mine(state)) else [(state, taken(state), 0)]
+        seen: set[int] = set()
+        while pending and len(seen) < _MOST_TAKEN_BACK:
             later, discs, played = pending.pop()  # a digit in base `width` for each move, with the earliest lowest
             if not discs:
                 names = []
                 for _ in range(taken(state).bit_count()):
                     played, column = divmod(played, width)
                     names.append(column_names[column])
-                return ("" if width < 10 else ",").join(names) or "-"
+                return separator.join(names) or "-"
             their_tops = discs & ~later & (later & ~(later - spare)) << 1
             for column in centre_first:
                 if disc := their_tops & columns[column]:
@@ -173,17 +209,18 @@ def connect_four(width: int = 7, height: int = 6) -> Game[int, int]:
                     if earlier not in seen and (later != state or not has_four(mine(earlier))):  # only the last wins
                         seen.add(earlier)
                         pending.append((earlier, discs ^ disc, played * width + column))
-        raise ValueError("no game reaches this state")
+        return "/".join("".join(mark_at(state, cell) for cell in row) for row in cells_by_rows)
+
+    def mark_at(state: int, cell: int) -> str:
+        is_x = (cell & state != 0) == (taken(state).bit_count() % 2 == 0)
+        return "." if not cell & taken(state) else "x" if is_x else "o"
 
     def player(state: int) -> str:
         return "XO"[taken(state).bit_count() % 2]
 
     def draw(state: int) -> str:
-        own, other = ("X", "O") if player(state) == "X" else ("O", "X")
-        cells = [[1 << column * tall + bit for column in range(width)] for bit in range(1, tall)]
-        rows = [[own if cell & mine(state) else other if cell & taken(state) else "." for cell in row] for row in cells]
-        rows.append([str(column + 1) for column in range(width)])
-        return "\n".join(" ".join(mark.rjust(len(str(width))) for mark in row) for row in rows)
+        rows = [*([mark_at(state, cell).upper() for cell in row] for row in cells_by_rows), column_names]
+        return "\n".join(" ".join(mark.rjust(len(column_names[-1])) for mark in row) for row in rows)
 
     game = Game(
         initial=spare << height,
@@ -197,6 +234,9 @@ def connect_four(width: int = 7, height: int = 6) -> Game[int, int]:
         stage=lambda state: taken(state).bit_count(),
         priority=priority,
         heuristic=heuristic,
-        notation=Notation(read=read, write=write, move=lambda state, column: str(column + 1), draw=draw, player=player),
+        notation=Notation(
+            read=read, write=write, move=lambda state, column: column_names[column], draw=draw, player=player
+        ),
     )
-    return declared(game, "connect-four", width, height, recipe=partial(connect_four, width, height))
+    recipe = partial(connect_four, width, height, first_column=first_column)
+    return declared(game, "connect-four", width, height, recipe=recipe)  # `first_column` changes no rule

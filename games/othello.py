@@ -4,19 +4,31 @@ import re
 from functools import partial
 
 from fminimax import Game, InputError
-from fminimax.games._boards import Sides, cells_of, least_sides, read_sides, require, sides_notation, write_sides
+from fminimax.games._boards import (
+    Sides,
+    cells_of,
+    least_sides,
+    read_sides,
+    refuse_turned,
+    require,
+    sides_notation,
+    write_sides,
+)
 from fminimax.games._identity import declared
 from fminimax.grid import Grid
 
 PASS = -1
+
+_OBF_NOTES = re.compile(r";\s*(?:[A-Za-z][A-Za-z0-9]{1,3}\s*:|%).*")  # after a position: moves' scores, or a comment
 
 
 def othello(width: int = 8, height: int = 8, *, empties_to_winner: bool = False) -> Game[Sides, int]:
     """Place a disc so that it traps straight runs of the other's discs against one of yours, and turn them over.
 
     A player who cannot do so must pass, and the game ends when neither can. Its value is the margin in discs.
-    A position is the cells by rows and the player to move, as in ..../.ox./.xo./.... x, or the moves played, as in
-    f5d6c3. A move is a cell such as d3, or pass. With `empties_to_winner`, empty cells count for the winner.
+    A position is the cells by rows and the player to move, as in ..../.ox./.xo./.... x, a line of an .obf file, or
+    the moves played, as in f5d6c3. A move is a cell such as d3, or pass. With `empties_to_winner`, empty cells count
+    for the winner.
     """
     for name, size in ("width", width), ("height", height):
         require(name, size, 4, 12)
@@ -109,7 +121,12 @@ def othello(width: int = 8, height: int = 8, *, empties_to_winner: bool = False)
     def read(text: str) -> Sides:
         record = re.sub(r"[\s,]|pass", "", text.lower())
         if not re.fullmatch(r"([a-l][0-9]{1,2})+", record):
-            return read_sides(text, cells, write_sides(initial, cells, width))
+            position = _OBF_NOTES.sub("", text)
+            sides = read_sides(position, cells, write_sides(initial, cells, width))
+            refuse_turned(position, width, height)
+            return sides
+        if apart := re.search(r"[a-l][0-9][\s,]+[0-9]", text.lower()):
+            raise ValueError(f"{apart[0]} could be one move, or a move and a number. Write a move without a gap.")
         sides = initial
         for ply, played in enumerate(re.findall(r"[a-l][0-9]+", record), 1):
             sides = sides if openings(sides.own, sides.other) else play(sides, PASS)

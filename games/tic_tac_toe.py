@@ -1,6 +1,9 @@
-"""Tic-tac-toe, and k in a row on any board."""
+"""Tic-tac-toe, and k in a row on any board.
 
-import re
+To the rules, X is whoever began. A board on which O began has one more item after its cells, which tells the notation
+to swap the two letters.
+"""
+
 from collections.abc import Iterator
 from functools import partial
 from typing import TypeAlias
@@ -9,19 +12,21 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 
 from fminimax import DRAW, LOSS, WIN, Game, Notation
+from fminimax.games._boards import refuse_turned, rows_of, split_turn
 from fminimax.games._identity import declared
 from fminimax.grid import Grid
 
 Board: TypeAlias = PVector[int]
 
 EMPTY, X, O = 0, 1, 2  # noqa: E741
-MARKS, OPPONENT = ".xo", (EMPTY, O, X)  # for each mark
+MARKS, SWAPPED_MARKS, OPPONENT = ".xo", ".ox", (EMPTY, O, X)  # for each mark
 
 
 def tic_tac_toe(width: int = 3, height: int = 3, k: int = 3) -> Game[Board, int]:
     """X and O take turns to mark an empty cell. The first with k marks in a straight line wins.
 
-    A position is the cells by rows, as in xo......., and a move is a cell such as b2.
+    A position is the cells by rows, as in xo......., and a move is a cell such as b2. If O began and is to move
+    again, add a space and an o.
     """
     grid = Grid(width, height)
     cells, lines = len(grid.cells), grid.lines(k)
@@ -69,13 +74,31 @@ def tic_tac_toe(width: int = 3, height: int = 3, k: int = 3) -> Game[Board, int]
             promise += (0 if os else 1 << xs) + (0 if xs else 1 << os)
         return promise
 
+    def canonical(board: Board) -> Board:
+        return grid.canonical(board if len(board) == cells else pvector(board[cell] for cell in range(cells)))
+
+    # Notation.
+
+    def letters(board: Board) -> str:
+        return MARKS if len(board) == cells else SWAPPED_MARKS
+
+    def write(board: Board) -> str:
+        turn = " o" if len(board) != cells and mover(board) == X else ""
+        return "".join(letters(board)[board[cell]] for cell in range(cells)) + turn
+
     def read(text: str) -> Board:
-        marks = re.sub(r"[\s/|,]", "", text.lower()).replace("-", ".").replace("_", ".")
+        text, turn = split_turn(text, cells)
+        marks = "".join(rows_of(text))
         if len(marks) != cells or set(marks) - set(MARKS):
             raise ValueError(f"write {cells} cells by rows, each x, o or a dot, as in {'xo'.ljust(cells, '.')[:cells]}")
-        if marks.count("x") - marks.count("o") not in (0, 1):
-            raise ValueError(f"x moves first, so it cannot have {marks.count('x')} marks to o's {marks.count('o')}.")
-        board = pvector(MARKS.index(mark) for mark in marks)
+        refuse_turned(text, width, height)
+        xs, os = marks.count("x"), marks.count("o")
+        if abs(xs - os) > 1:
+            raise ValueError(f"the players take turns, so x cannot have {xs} marks to o's {os}.")
+        if xs != os and turn == "xo"[xs < os]:
+            raise ValueError(f"{turn} has more marks, and so cannot be the one to move.")
+        o_began = xs < os or (xs == os and turn == "o")
+        board = pvector([*map(SWAPPED_MARKS.index, marks), O] if o_began else map(MARKS.index, marks))
         last = OPPONENT[mover(board)]
         won = [set(line) for line in lines if all(board[cell] == last for cell in line)]
         if has_line(board, mover(board)) or (won and not set.intersection(*won)):
@@ -87,17 +110,17 @@ def tic_tac_toe(width: int = 3, height: int = 3, k: int = 3) -> Game[Board, int]
         moves=moves,
         play=play,
         outcome=outcome,
-        canonical=lambda board: grid.canonical(board),
+        canonical=canonical,
         bounds=bounds,
         candidates=candidates,
         stage=lambda board: cells - board.count(EMPTY),
         priority=priority,
         notation=Notation(
             read=read,
-            write=lambda board: "".join(MARKS[mark] for mark in board),
+            write=write,
             move=lambda board, cell: grid.name(cell),
-            draw=lambda board: grid.draw([MARKS[mark].upper() for mark in board]),
-            player=lambda board: MARKS[mover(board)].upper(),
+            draw=lambda board: grid.draw([letters(board)[board[cell]].upper() for cell in range(cells)]),
+            player=lambda board: letters(board)[mover(board)].upper(),
         ),
     )
     return declared(game, "tic-tac-toe", width, height, k, recipe=partial(tic_tac_toe, width, height, k))

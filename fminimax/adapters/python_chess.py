@@ -7,6 +7,7 @@ from fminimax.adapters.wrapping import Position
 from fminimax.control import extras
 from fminimax.errors import InputError
 from fminimax.game import DRAW, LOSS, WIN, Game
+from fminimax.games._fen import plain_fen
 from fminimax.games._identity import declared
 from fminimax.notation import Notation
 
@@ -26,7 +27,7 @@ class ChessPosition(Position):
 
 
 def from_chess(board: Any = None, *, history: bool = True) -> Game[ChessPosition, Any]:
-    """Chess from a `chess.Board`, a FEN or the usual start. The board is copied, and never changed.
+    """Chess from a `chess.Board`, a FEN, a line of EPD or the usual start. The board is copied, and never changed.
 
     A state's `native` is its board, and moves are `chess.Move` objects. The game ends as `board.outcome()` says.
 
@@ -40,6 +41,8 @@ def from_chess(board: Any = None, *, history: bool = True) -> Game[ChessPosition
     (1, True, 3)
     """
     chess = extras.require("chess", "chess")
+    if not hasattr(chess, "Board"):
+        raise InputError(f"{chess!r} is not python-chess. Rename it, and run: pip install chess")
     if not isinstance(board, chess.Board | str | None):
         raise InputError(f"Expected a chess.Board or a FEN, not {type(board).__name__}.")
     model = board.copy(stack=False) if isinstance(board, chess.Board) else chess.Board()
@@ -71,7 +74,7 @@ def from_chess(board: Any = None, *, history: bool = True) -> Game[ChessPosition
         return position
 
     def read(text: str) -> ChessPosition:
-        fen, _, moves = text.partition(" moves ")
+        fen, _, moves = plain_fen(text).partition(" moves ")
         native = model.copy()
         native.set_fen(fen)
         for name in moves.split():
@@ -97,8 +100,9 @@ def from_chess(board: Any = None, *, history: bool = True) -> Game[ChessPosition
             read=read,
             write=_write,
             move=lambda position, move: position.native.copy().san(move),
-            draw=lambda position: str(position.native),
+            draw=_draw,
             player=lambda position: ("White", "Black")[position.seat],
+            aliases=_aliases,
         ),
     )
     return declared(game, "from_chess", type(model), model.chess960, bool(history))
@@ -139,6 +143,18 @@ def _material(position: ChessPosition) -> float:
         if worth
     )
     return float(lead / (abs(lead) + 10))
+
+
+def _aliases(position: ChessPosition, move: Any) -> list[str]:
+    """The move as UCI writes it, and castling with zeros."""
+    board = position.native
+    zeros = ["0-0" if board.is_kingside_castling(move) else "0-0-0"] if board.is_castling(move) else []
+    return [board.uci(move), *zeros]
+
+
+def _draw(position: ChessPosition) -> str:
+    rows = [f"{8 - row} {rank}" for row, rank in enumerate(str(position.native).splitlines())]
+    return "\n".join([*rows, "  a b c d e f g h"])
 
 
 def _write(position: ChessPosition) -> str:

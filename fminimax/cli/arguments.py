@@ -13,9 +13,11 @@ from types import ModuleType
 from typing import Any
 
 from fminimax import Game, InputError
+from fminimax.cli.games import chess
 from fminimax.cli.textfiles import opened
 from fminimax.core import naming, rules
 from fminimax.core.provenance import failing_line
+from fminimax.errors import MissingExtra
 from fminimax.games import graph, tree
 from fminimax.games._bundled import BUNDLED
 from fminimax.games._text import MOST_CHARACTERS
@@ -47,6 +49,8 @@ def load_game(specification: str, more: str = "") -> Game[Any, Any]:
     bundled = source.lower().replace("_", "-")
     if bundled in BUNDLED:
         return _made(BUNDLED[bundled], bundled, ",".join(filter(None, (name, arguments))))
+    if bundled == "chess" and not _defines(source, name or "game"):  # a user's own module keeps its name
+        return _made(chess, bundled, ",".join(filter(None, (name, arguments))))
     module = _from_file(Path(source)) if source.endswith(".py") or os.path.isfile(source) else _imported(source)
     if not hasattr(module, name or "game"):
         games = [key for key, item in vars(module).items() if isinstance(item, Game)]
@@ -64,8 +68,24 @@ def load_state(game: Game[Any, Any], position: str | None, moves: str | None = N
     """The state at POSITION, or at the start, after the moves of --moves."""
     state = rules.start(game) if position is None else naming.read_position(game, position)
     for word in naming.move_words(moves or ""):
-        state = rules.edge(game, state, naming.read_move(game, state, word, rules.legal_moves(game, state))).after
+        state = rules.edge(game, state, _move(game, state, word)).after
     return state
+
+
+def _move(game: Game[Any, Any], state: Any, word: str) -> Any:
+    """The legal move that has this name or, failing that, this alias."""
+    legal = rules.legal_moves(game, state)
+    try:
+        return naming.read_move(game, state, word, legal)
+    except InputError:
+        aliases = game.notation and game.notation.aliases
+        found = [move for move in legal if aliases and word.lower().rstrip("+#!?") in aliases(state, move)]
+        if not found:
+            raise
+    if len(found) > 1:
+        names = " or ".join(naming.move_text(game, state, move) for move in found)
+        raise InputError(f"{word!r} could be {names}. Write it exactly.")
+    return found[0]
 
 
 def _unvaried(game: Game[Any, Any], more: str) -> Game[Any, Any]:
@@ -145,6 +165,12 @@ def _from_file(path: Path) -> ModuleType:
     return module
 
 
+def _defines(module: str, name: str) -> bool:
+    """Whether there is such a module, with this name in it."""
+    sys.path.append(str(Path.cwd()))
+    return importlib.util.find_spec(module) is not None and hasattr(_imported(module), name)
+
+
 def _imported(name: str) -> ModuleType:
     sys.path.append(str(Path.cwd()))
     if not all(part.isidentifier() for part in name.split(".")) or not importlib.util.find_spec(name.split(".")[0]):
@@ -159,7 +185,7 @@ def _running(name: str, work: Callable[[], Any]) -> Any:
     """Run the user's own code, and report its failure by the line."""
     try:
         return work()
-    except InputError:
+    except (InputError, MissingExtra):
         raise
     except Exception as error:
         raise InputError(f"Loading {name} raised {type(error).__name__}: {error}{failing_line(error)}") from error

@@ -27,7 +27,7 @@ def read_line(game: Game[Any, Any], line: str) -> Written | None:
     try:
         return _without_score(game, line)
     except InputError:
-        if line.startswith("#"):
+        if line.startswith(("#", "%")):
             return None
         raise
 
