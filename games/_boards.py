@@ -22,9 +22,14 @@ def whole_numbers(text: str, example: str) -> tuple[int, ...]:
     words = re.findall(r"[^\s,;/|()\[\]]+", text)
     if not words or not all(word.isascii() and word.isdigit() for word in words):
         raise ValueError(f"write whole numbers, as in {example}.")
-    if grouped := re.search(r"\b[1-9][0-9]{0,2},0[0-9]{2}\b", text):
-        raise ValueError(f"{grouped[0]} could be one number or two. Leave out the comma, or the zeros after it.")
+    refuse_thousands(text)
     return tuple(map(int, words))
+
+
+def refuse_thousands(text: str) -> None:
+    """In a list of numbers, 1,000 would be read as 1 and 0."""
+    if grouped := re.search(r"\b[1-9][0-9]{0,2},0[0-9]{2}\b", text):
+        raise InputError(f"{grouped[0]} could be one number or two. Leave out the comma, or the zeros after it.")
 
 
 def rows_of(text: str) -> list[str]:

@@ -19,6 +19,7 @@ from fminimax.core import naming, rules
 from fminimax.core.provenance import failing_line
 from fminimax.errors import MissingExtra
 from fminimax.games import graph, tree
+from fminimax.games._boards import refuse_thousands
 from fminimax.games._bundled import BUNDLED
 from fminimax.games._text import MOST_CHARACTERS
 from fminimax.games.graphs import is_graph
@@ -51,7 +52,7 @@ def load_game(specification: str, more: str = "") -> Game[Any, Any]:
         return _made(BUNDLED[bundled], bundled, ",".join(filter(None, (name, arguments))))
     if bundled == "chess" and not _defines(source, name or "game"):  # a user's own module keeps its name
         return _made(chess, bundled, ",".join(filter(None, (name, arguments))))
-    module = _from_file(Path(source)) if source.endswith(".py") or os.path.isfile(source) else _imported(source)
+    module = _from_file(Path(source)) if source.lower().endswith(".py") or os.path.isfile(source) else _imported(source)
     if not hasattr(module, name or "game"):
         games = [key for key, item in vars(module).items() if isinstance(item, Game)]
         fix = f"Try {source}:{games[0]}." if games else f"Add `game = Game(...)`, or name it as in {source}:NAME."
@@ -96,7 +97,7 @@ def _unvaried(game: Game[Any, Any], more: str) -> Game[Any, Any]:
 
 def _from_data(specification: str) -> Game[int, int] | None:
     """The game of a typed tree or graph, or of a file that holds one. None if GAME names something else."""
-    if specification.lower().replace("_", "-") in BUNDLED or ".py:" in specification + ":":
+    if specification.lower().replace("_", "-") in BUNDLED or ".py:" in specification.lower() + ":":
         return None
     if os.path.exists(specification) and not os.path.isdir(specification):
         with opened(Path(specification)) as file:
@@ -141,6 +142,7 @@ def _argument(text: str) -> object:
     if re.fullmatch(r"[-+]?[0-9]*\.[0-9]+", text):
         return float(text)
     if re.fullmatch(r"[(\[]?(-?[0-9]{1,100}([\s,/]+|(?=[)\]]|$)))+[)\]]?", text):
+        refuse_thousands(text)
         return tuple(map(int, re.findall(r"-?[0-9]+", text)))
     return text
 
@@ -152,7 +154,7 @@ def _a_game(found: object, name: str) -> Game[Any, Any]:
 
 
 def _from_file(path: Path) -> ModuleType:
-    if not path.is_file() or path.suffix != ".py":
+    if not path.is_file() or path.suffix.lower() != ".py":
         raise InputError(f"{path} is not a Python file." if path.exists() else f"There is no file {path}.")
     if path.stat().st_size > MOST_CHARACTERS:
         raise InputError(f"{path} has more than {MOST_CHARACTERS:,} bytes. Keep large tables in a file of data.")

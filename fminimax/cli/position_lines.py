@@ -10,6 +10,8 @@ from fminimax.core import naming
 _SCORE = re.compile(r"""(?<=[\s,;])["']?[-+\u2212]?(?:inf|[0-9]+(?:[./][0-9]+)?(?:e[-+]?[0-9]+)?)["']?$""", re.I)
 _LONGEST_SCORE = 100
 _SEPARATORS = ",; \t"
+_COMMENT = re.compile(r"%|#(?!N/A|NAME\?|(?:DIV/0|NULL|NUM|REF|VALUE)!)")  # and not a spreadsheet's error
+_STRAIGHTENED = str.maketrans("\u2013\u2014\u2212\u201c\u201d", '---""')
 
 
 class Written(NamedTuple):
@@ -27,7 +29,7 @@ def read_line(game: Game[Any, Any], line: str) -> Written | None:
     try:
         return _without_score(game, line)
     except InputError:
-        if line.startswith(("#", "%")):
+        if _COMMENT.match(line):
             return None
         raise
 
@@ -61,8 +63,16 @@ def _without_score(game: Game[Any, Any], line: str) -> Written:
 
 
 def _read(game: Game[Any, Any], text: str) -> Written:
-    """A position, which a spreadsheet may have put in quotes."""
+    """A position, which another program may have put in quotes, given curly signs, or taken for a float."""
     if len(text) > 2 and text[0] == text[-1] == '"':
-        with suppress(InputError):
-            return Written(text[1:-1], naming.read_position(game, text[1:-1]))
-    return Written(text, naming.read_position(game, text))
+        for cell in text[1:-1], text[1:-1].replace('""', '"'):
+            with suppress(InputError):
+                return Written(cell, naming.read_position(game, cell))
+    try:
+        return Written(text, naming.read_position(game, text))
+    except InputError:
+        whole = re.fullmatch(r"([0-9]{1,15})\.0+", text)  # past 15 digits a float has lost some
+        if (restored := whole[1] if whole else text.translate(_STRAIGHTENED)) != text:
+            with suppress(InputError):
+                return Written(text, naming.read_position(game, restored))
+        raise

@@ -84,6 +84,27 @@ def test_doubtful_text_is_refused_with_the_cause(game, text, cause):
         game.notation.read(text)
 
 
+def test_an_argument_with_grouped_digits_is_refused():
+    assert load_game("nim:heaps=1,100").initial == nim((1, 100)).initial
+    with pytest.raises(InputError, match="one number or two"):
+        load_game("nim:heaps=1,000")
+
+
+def test_a_line_from_a_spreadsheet_is_read_or_refused_but_never_skipped():
+    game = connect_four()
+    assert read_line(game, "4453.0,-2.0").state == game.notation.read("4453")
+    assert read_line(game, "#Notes") is None
+    for line in "#N/A,1", "#VALUE!", "1122334455667711.0":
+        with pytest.raises(InputError, match="not a position"):
+            read_line(game, line)
+
+
+def test_a_file_of_rules_may_end_in_capitals(tmp_path):
+    (tmp_path / "SMALL.PY").write_text("from fminimax.games import nim\ngame = other = nim(2)\n")
+    for name in "", ":other":
+        assert load_game(f"{tmp_path / 'SMALL.PY'}{name}").initial == nim(2).initial
+
+
 # Chess.
 
 
@@ -94,10 +115,12 @@ def test_doubtful_text_is_refused_with_the_cause(game, text, cause):
         f"{ROOK} bm #1;",
         f'{ROOK} dm 1; id "own";',
         f"{ROOK} dm 1",
+        f"{ROOK} id \u201cpasted\u201d;".replace("-", "\u2013"),
         f'{ROOK} c0 "White moves first; hmvc 9"; draw_reject;',
         f"{ROOK} 0 1 ;D1 19 ;D2 15",
         f'"{ROOK} id ""quoted by a spreadsheet"";"',
         f'[FEN "{ROOK} 0 1"]',
+        f'"[FEN ""{ROOK} 0 1""]",1',
         f'[FEN "{ROOK} 0 1"]\t1',
     ],
 )
@@ -154,7 +177,8 @@ def test_chess_without_its_library_says_what_to_install(monkeypatch, tmp_path):
 def test_a_module_of_ones_own_named_chess_comes_first(cli, tmp_path):
     (tmp_path / "chess.py").write_text("from fminimax.games import nim\ngame = nim(2)\n")
     assert "Best move: a2" in cli("solve", "chess").stdout
-    assert "not python-chess" in cli("solve", "chess:history=false", status=2).stderr
+    (tmp_path / "chess.py").write_text("")
+    assert "not python-chess" in cli("solve", "chess", status=2).stderr
 
 
 def test_a_file_of_epd_is_answered(cli, tmp_path):
