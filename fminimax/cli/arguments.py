@@ -176,7 +176,7 @@ def _defines(module: str, name: str) -> bool:
 def _imported(name: str) -> ModuleType:
     sys.path.append(str(Path.cwd()))
     if not all(part.isidentifier() for part in name.split(".")) or not importlib.util.find_spec(name.split(".")[0]):
-        close = get_close_matches(name.lower(), BUNDLED, n=1)
+        close = get_close_matches(name.lower(), [*BUNDLED, "chess"], n=1)
         hint = f"Did you mean {close[0]}?" if close else "`fminimax games` lists the bundled ones."
         raise InputError(f"{name} is not a bundled game, a file or a module. {hint}")
     module: ModuleType = _running(name, lambda: importlib.import_module(name))
