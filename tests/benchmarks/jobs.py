@@ -264,6 +264,34 @@ def _(bench):
     return dobutsu_rows(bench, 1.7, memory=1_500_000_000, workdir="work")
 
 
+def with_dice(bench, case, runs=1):
+    measure = partial(bench.measure, script="dice", cap=HOUR)
+    measure("compiling", case := "Pig to 10" if bench.quick else case)
+    return measure("solving", case, runs=runs)
+
+
+@job("pig", LONG)
+def _(bench):
+    """Pig to 20 and to 40 beside OpenSpiel's value iteration, and Pig to 100."""
+    for goal in [10] if bench.quick else [20, 40]:
+        ours, theirs = with_dice(bench, f"Pig to {goal}", runs=5), bench.measure("openspiel", goal, script="dice")
+        what, speed = f"Pig to {goal}: speed over OpenSpiel's", theirs.seconds / ours.seconds
+        yield row(what, speed, "times", ("at least", 100), against(ours, theirs), ours.compiling)
+    yield gigabytes("Pig to 100", with_dice(bench, "Pig to 100"))
+
+
+@job("ur", LONG)
+def _(bench):
+    """The Royal Game of Ur with 4 pieces."""
+    yield gigabytes("Ur with 4 pieces", with_dice(bench, "Ur with 4 pieces"), 2)
+
+
+@job("ur-5", NAMED)
+def _(bench):
+    """The same with 5 pieces."""
+    yield gigabytes("Ur with 5 pieces", with_dice(bench, "Ur with 5 pieces"))
+
+
 def pons_cases(bench, name, number):
     path = bench.data / name
     if not path.is_file():
