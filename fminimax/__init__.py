@@ -74,7 +74,7 @@ else:
 
 old_modules.register()
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "DRAW",
