@@ -11,7 +11,7 @@ from fixtures.released import FOLDER, SOLVED, made
 
 from fminimax import StorageError, ZobristBoard, adapters, games, load, solve
 from fminimax.games import nim
-from fminimax.introspection.fingerprints import RULES, version1
+from fminimax.introspection.fingerprints import version1
 from fminimax.storage import identity
 
 FILES = [(name, way) for name, (_, ways) in SOLVED.items() for way in ways]
@@ -89,10 +89,13 @@ def test_a_table_is_checked_at_every_position_and_not_at_a_sample(monkeypatch, t
     ("path", "make"),
     [(FOLDER / "own-race.disk.fmx", own_games.race), (FOLDER / "own-zobrist.python.fmx", own_games.pairs)],
 )
-def test_the_digests_of_users_own_rules_still_match(path, make):
+def test_the_digests_of_users_own_rules_still_match(path, make, monkeypatch):
     """Otherwise their large files would open only after a check of every position."""
+    monkeypatch.undo()
     with zipfile.ZipFile(path) as archive:
-        assert json.loads(archive.read("manifest.json"))["identity"]["rules"][0] == version1.digest_of(make(), RULES)
+        stored = json.loads(archive.read("manifest.json"))["identity"]
+    assert stored["rules"][0] == version1.digest_of(make(), version1.RULES)
+    assert identity.matched(path.name, 1, stored, make(), trust=False)[1] == identity.Doubt.SOME
 
 
 def test_a_file_with_known_verdicts_opens():

@@ -1,6 +1,7 @@
 """Verdicts and numbers as people and JSON read them."""
 
 import re
+from decimal import Decimal
 from fractions import Fraction
 from math import inf
 
@@ -51,6 +52,6 @@ def counted(count: int, one: str, many: str | None = None) -> str:
 
 def json_number(value: Value) -> int | float | str:
     """A value as JSON holds it exactly: a fraction or an infinity becomes text, as in "1/3" and "-inf"."""
-    if isinstance(value, Fraction):
-        return int(value) if value.denominator == 1 else str(value)
+    if isinstance(value, Fraction):  # `str` refuses an int of over 4,300 digits, as thousands of dice can make
+        return int(value) if value.denominator == 1 else f"{Decimal(value.numerator)}/{Decimal(value.denominator)}"
     return str(value) if value in (inf, -inf) else value

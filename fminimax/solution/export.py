@@ -3,8 +3,6 @@
 import csv
 import json
 from collections.abc import Callable, Iterator
-from decimal import Decimal
-from fractions import Fraction
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -19,7 +17,6 @@ from fminimax.core.naming import position_text
 from fminimax.core.phrases import json_number
 from fminimax.core.validation import check_options
 from fminimax.errors import InputError
-from fminimax.game import Value
 from fminimax.results import Progress
 from fminimax.solution.arrays import mapped
 from fminimax.solution.csv_cells import as_cell
@@ -88,15 +85,8 @@ def _write_npz(
     """NumPy would pickle an array of objects, and then refuse to load it."""
     arrays: dict[str, Any] = solution._arrays(features, budget, partial(mapped, partial(position_text, solution.game)))
     if arrays["value"].dtype == object:
-        arrays["value"] = np.array([str(_plain(value)) for value in arrays["value"]])
+        arrays["value"] = np.array([str(json_number(value)) for value in arrays["value"]])
     np.savez_compressed(file, **arrays)
-
-
-def _plain(value: Value) -> int | float | str:
-    """`json_number`, also for the result of thousands of dice: `str` refuses an int of over 4,300 digits."""
-    if isinstance(value, Fraction) and value.denominator > 1:
-        return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}"
-    return json_number(value)
 
 
 def _each(batches: Iterator[Rows]) -> Iterator[tuple[Any, ...]]:
@@ -107,14 +97,16 @@ def _write_csv(file: BinaryIO, rows: Iterator[Rows], solution: Solution[Any, Any
     def write(line: str) -> None:
         file.write(line.removesuffix("\r\n").encode("utf-8", "backslashreplace") + b"\n")
 
-    cells = ((as_cell(text), _plain(value), plies, as_cell(" ".join(best))) for text, value, plies, best in _each(rows))
+    cells = (
+        (as_cell(text), json_number(value), plies, as_cell(" ".join(best))) for text, value, plies, best in _each(rows)
+    )
     # Python 3.11 quotes a carriage return only if it is part of the line ending, so `write` shortens that afterwards.
     csv.writer(SimpleNamespace(write=write), lineterminator="\r\n").writerows(chain([_COLUMNS], cells))
 
 
 def _write_json_lines(file: BinaryIO, rows: Iterator[Rows], solution: Solution[Any, Any]) -> None:
     for position, value, plies, best in _each(rows):
-        record = {"position": position, "value": _plain(value), "plies": plies, "best": best}
+        record = {"position": position, "value": json_number(value), "plies": plies, "best": best}
         file.write(json.dumps(record).encode() + b"\n")
 
 
@@ -132,7 +124,7 @@ def _write_parquet(file: BinaryIO, rows: Iterator[Rows], solution: Solution[Any,
                 writer.write_table(held)
                 held = schema.empty_table()
             best = pa.ListArray.from_arrays(pa.array(ends, pa.int32()), pa.array(names, pa.string()))
-            column: Any = [str(_plain(value)) for value in values] if kind is object else np.array(values, kind)
+            column: Any = [str(json_number(value)) for value in values] if kind is object else np.array(values, kind)
             held = pa.concat_tables([held, pa.table([positions, column, plies, best], schema=schema)])
         writer.write_table(held)
 

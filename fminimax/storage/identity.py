@@ -76,7 +76,8 @@ def matched(
         if trust:
             continue
         if version == 1:  # another size or switch shows all over the table, or else at its endings
-            is_likely = has_only_sizes(game) or version1.matches(stored[part], game, _PARTS[part])
+            fields = version1.RULES if part == "rules" else _PARTS[part]
+            is_likely = not game.chance and (has_only_sizes(game) or version1.matches(stored[part], game, fields))
             most = max(most, Doubt.SOME if is_likely else Doubt.MUCH)
         elif (doubt := _doubt(stored[part], fingerprint(game, _PARTS[part]))) is not None:
             most = max(most, doubt)

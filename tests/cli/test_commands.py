@@ -161,7 +161,7 @@ def test_openspiel_games_are_named_on_the_command_line(cli):
         ("solve tictactoe", "Did you mean tic-tac-toe?"),
         ("solve tic-tac-toe --limit 10", "more than 10 positions"),
         ("solve nim --cluster local", "needs --workdir"),
-        ("solve openspiel:kuhn_poker", "it has chance"),
+        ("solve openspiel:kuhn_poker", "it has imperfect information"),
         ("value connect-four --moves 8", "'8' is not a legal move at the start"),
         ("value nim 1,2 --file -", "leave out POSITION"),
         ("value nim --file absent", "Cannot read absent"),

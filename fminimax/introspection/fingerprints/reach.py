@@ -125,7 +125,8 @@ class Reach:
     def _members(self, owner: Any) -> dict[str, Any]:
         """The attributes of a function, class, module or object that the code so far may use."""
         if isinstance(owner, Game):
-            return {name: rule for name, rule in vars(owner).items() if name in self._words or name in RULES}
+            counted = (*RULES, "chance") if owner.chance else RULES
+            return {name: rule for name, rule in vars(owner).items() if name in self._words or name in counted}
         if isinstance(owner, FunctionType):
             return {name: member for name, member in vars(owner).items() if name in self._words}
         if not isinstance(owner, type | ModuleType):
