@@ -310,6 +310,7 @@ def _limited_notation(game: Game[Any, Any], own: Notation[Any, Any], plies: int)
         move=own.move and _of_item(own.move),
         draw=lambda state: f"{naming.board_text(game, state[0])}\nPlies left: {state[1]}",
         player=own.player and _of_item(own.player),
+        aliases=own.aliases and _of_item(own.aliases),
     )
 
 

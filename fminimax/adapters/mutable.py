@@ -214,4 +214,5 @@ def _notation(own: Notation[Any, Any], start: FrozenState) -> Notation[FrozenSta
         move=own.move and _of_move(own.move, ()),
         draw=_of_state(own.draw or own.write or shown, ()),
         player=own.player and _of_state(own.player, ()),
+        aliases=own.aliases and _of_move(own.aliases, ()),
     )

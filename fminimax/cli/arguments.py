@@ -69,24 +69,8 @@ def load_state(game: Game[Any, Any], position: str | None, moves: str | None = N
     """The state at POSITION, or at the start, after the moves of --moves."""
     state = rules.start(game) if position is None else naming.read_position(game, position)
     for word in naming.move_words(moves or ""):
-        state = rules.edge(game, state, _move(game, state, word)).after
+        state = rules.edge(game, state, naming.read_move(game, state, word, rules.legal_moves(game, state))).after
     return state
-
-
-def _move(game: Game[Any, Any], state: Any, word: str) -> Any:
-    """The legal move that has this name or, failing that, this alias."""
-    legal = rules.legal_moves(game, state)
-    try:
-        return naming.read_move(game, state, word, legal)
-    except InputError:
-        aliases = game.notation and game.notation.aliases
-        found = [move for move in legal if aliases and word.lower().rstrip("+#!?") in aliases(state, move)]
-        if not found:
-            raise
-    if len(found) > 1:
-        names = " or ".join(naming.move_text(game, state, move) for move in found)
-        raise InputError(f"{word!r} could be {names}. Write it exactly.")
-    return found[0]
 
 
 def _unvaried(game: Game[Any, Any], more: str) -> Game[Any, Any]:

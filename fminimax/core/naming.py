@@ -112,12 +112,22 @@ def read_position(game: Game[State, Any], text: str) -> State:
 
 
 def read_move(game: Game[State, Move], state: State, text: str, legal: Iterable[Move]) -> Move:
-    """The one of the `legal` moves that `text` names. Case and marks such as + count only where they must."""
+    """The one of the `legal` moves that `text` names. Case and marks such as + count only where they must.
+
+    A name comes before an alias that is typed as exactly.
+    """
     named = [(move_text(game, state, move), move) for move in legal]
     for reading in _LOOSE_READINGS:
         typed = reading(text.strip()), reading(one_word(text))
         found = [(name, move) for name, move in named if reading(name) in typed]
-        if len(found) == 1 or (found and reading is str):
+        if found and reading is str:
+            return found[0][1]
+        found = found or [
+            (name, move)
+            for name, move in named
+            if any(reading(alias) in typed for alias in _aliases(game, state, move))
+        ]
+        if len(found) == 1:
             return found[0][1]
         if found:
             raise InputError(f"{_quoted(text)} could be {' or '.join(name for name, _ in found)}. Write it exactly.")
@@ -140,6 +150,13 @@ def shortened(words: list[str], most: int = 60) -> str:
     if len(words) > most:
         words = [*words[: most // 2], f"... {len(words) - most:,} more ...", *words[-most // 2 :]]
     return " ".join(words)
+
+
+def _aliases(game: Game[State, Move], state: State, move: Move) -> list[str]:
+    aliases = (game.notation or _NO_NOTATION).aliases
+    if not aliases:
+        return []
+    return _written("aliases", lambda *pair: " ".join(map(one_word, aliases(*pair))), state, move).split()
 
 
 def _quoted(text: str) -> str:

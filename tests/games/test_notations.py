@@ -10,6 +10,7 @@ import pytest
 from fminimax import InputError, load, prove, solve
 from fminimax.cli.arguments import load_game, load_state
 from fminimax.cli.position_lines import read_line
+from fminimax.combinators import limited
 from fminimax.errors import MissingExtra
 from fminimax.games import checkers, chess_endgame, connect_four, nim, othello, tic_tac_toe
 
@@ -193,6 +194,13 @@ def test_a_file_of_epd_is_answered(cli, tmp_path):
 @pytest.mark.parametrize("typed", ["22x8", "22X8", "22-8", "22-15-8", "22x15x8"])
 def test_a_capture_may_be_given_by_its_ends(typed):
     assert after(checkers(), "W:W22:B18,11,1", typed) == "B:W8:B1"
+
+
+def test_an_alias_works_wherever_a_move_is_typed(cli):
+    game = "checkers:fen=W:W22:B18,11"
+    assert "100.00%" in cli("grade", game, "-", "--engine", "python", stdin='"W:W22:B18,11",22x8\n').stdout
+    assert "not a legal move" not in cli("play", game, "--engine", "python", stdin="22x8\n").stdout
+    assert after(limited(checkers(), 3), "W:W22:B18,11", "22x8") == "B:W8:B @2"
 
 
 def test_ends_that_two_captures_share_are_refused():
