@@ -57,7 +57,8 @@ def from_openspiel(game: Any, *, key: Callable[[Any], Hashable] | None = None) -
     if reasons := _objections(pyspiel.GameType, game):
         raise InputError(f"{game.get_type().short_name} cannot be solved by minimax: {'; '.join(reasons)}.")
     kind = game.get_type()
-    is_printed = kind.short_name in PRINTED_IN_FULL
+    name = game.get_parameters()["game"]["name"] if kind.short_name == "misere" else kind.short_name
+    is_printed = name in PRINTED_IN_FULL  # misere changes only the outcomes
     if kind.short_name == "pig" and "horizon" not in str(game):  # its default limit on moves is no rule of the game
         game, is_printed = pyspiel.load_game("pig", game.get_parameters() | {"horizon": _NO_HORIZON}), True
     identity = key or (str if is_printed else lambda state: tuple(state.history()))
@@ -79,13 +80,14 @@ def from_openspiel(game: Any, *, key: Callable[[Any], Hashable] | None = None) -
         return position.native.chance_outcomes() if position.native.is_chance_node() else None
 
     start = game.new_initial_state()
+    has_chance = kind.chance_mode != pyspiel.GameType.ChanceMode.DETERMINISTIC or start.is_chance_node()  # Chess960
     adapted: Game[Position, int] = Game(
         initial=wrapped(start, 0 if start.is_chance_node() else 1, NO_MOVES),
         moves=lambda position: position.native.legal_actions(),
         play=play,
         outcome=outcome,
         again=lambda position, action, after: after.seat == position.seat,
-        chance=None if kind.chance_mode == pyspiel.GameType.ChanceMode.DETERMINISTIC else chance,
+        chance=chance if has_chance else None,
         bounds=lambda position: bounds,
     )
     adapted = with_notation(adapted, ("Player 0", "Player 1"), _drawn, ",", re.compile(r"[^\s,;()\[\]]+").findall)

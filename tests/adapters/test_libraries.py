@@ -78,8 +78,8 @@ def test_openspiel_values(library, name, opening):
 def test_openspiel_merges_transpositions(library):
     library("pyspiel")
     assert len(solve(from_openspiel("Tic-Tac-Toe"), engine="python")) == 5478
-    misere = from_openspiel("misere(game=tic_tac_toe())", key=str)
-    assert len(solve(misere, engine="python")) == 5478
+    for key in None, str:
+        assert len(solve(from_openspiel("misere(game=tic_tac_toe())", key=key), engine="python")) == 5478
     boxes = from_openspiel("dots_and_boxes(num_rows=2, num_cols=2, utility_margin=true)")
     assert solve(boxes, engine="python").verdict.value == 2
 
@@ -130,6 +130,13 @@ def test_openspiel_games_with_dice_pass_check(library, name):
     library("pyspiel")
     report = check(from_openspiel(name), playouts=1)
     assert report.ok, report
+
+
+def test_openspiel_deals_chess960_by_chance(library):
+    library("pyspiel")
+    game = from_openspiel("chess(chess960=true)")
+    assert len(game.chance(game.initial)) == 960
+    assert search(game, depth=1).move is None
 
 
 def test_openspiel_search_is_exact_at_a_win(library):
