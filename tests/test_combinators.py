@@ -17,7 +17,7 @@ from pyrsistent import PClass, field, pmap, pvector
 from support import oracle
 from support.averages import Truth, dice_games
 from support.graphs import INTS, graph_game, graphs, impartial_games
-from support.paths import CORPUS
+from support.paths import CORPUS, ROOT
 from support.small_games import ENDLESS, TAKE_AWAY
 
 from fminimax import LOSS, Game, InputError, Prover, RuleError, StorageError, check, load, solve
@@ -327,7 +327,8 @@ def test_a_pickle_keeps_what_was_changed_since():
 
 @pytest.mark.parametrize("method", sorted({"fork", "spawn"} & set(multiprocessing.get_all_start_methods())))
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_a_process_pool_takes_games_and_returns_solutions(method):
+def test_a_process_pool_takes_games_and_returns_solutions(method, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)  # a spawned process imports this module to find the rules
     games = [mu_torere(), *(make() for make in COMBINED.values())]
     with ProcessPoolExecutor(1, multiprocessing.get_context(method)) as pool:
         for game, solution in zip(games, pool.map(partial(solve, engine="python"), games), strict=True):

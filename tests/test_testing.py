@@ -15,7 +15,7 @@ from fminimax.testing import positions
 
 def test_positions_are_reachable_and_come_from_every_depth():
     game = tic_tac_toe()
-    boards = examples(positions(game), 60)
+    boards = examples(positions(game), 60, tries=200)
     assert set(boards) <= set(oracle.reachable(game))
     assert len({board.count(0) for board in boards}) >= 8
 
@@ -25,7 +25,7 @@ def test_an_example_shrinks_towards_the_start():
 
 
 def test_an_endless_game_is_played_no_further_than_asked():
-    assert set(examples(positions(ENDLESS, plies=3), 6)) <= set(range(7))
+    assert set(examples(positions(ENDLESS, plies=3), 6, tries=50)) <= set(range(7))
 
 
 def test_without_hypothesis_it_says_what_to_install(monkeypatch):

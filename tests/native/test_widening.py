@@ -81,7 +81,7 @@ def test_a_solve_can_be_stopped_at_any_check_and_carried_on(repeats, widenings, 
     game, checks = walk(repeats, "state"), count()
 
     def referee():
-        if next(checks) % 5 == 0:
+        if next(checks) % 3 == 0:
             raise TimeoutError
 
     solver, scores = CompiledSolver(game, [game.initial], Table(), 2, budget := Budget()), None
@@ -91,7 +91,7 @@ def test_a_solve_can_be_stopped_at_any_check_and_carried_on(repeats, widenings, 
         while scores is None:
             with suppress(TimeoutError):
                 scores = solver.solve()
-    assert widenings and next(checks) > 10
+    assert widenings and next(checks) > 6  # so it was stopped three times or more
     assert dict(scores.pairs()) == dict(solve(game, engine="python")._scores.items())
 
 

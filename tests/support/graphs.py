@@ -48,11 +48,11 @@ def impartial_games(most_nodes=7):
     return found.map(lambda parts: replace(graph_game(*parts), again=None))
 
 
-def examples(strategy, count):
+def examples(strategy, count, tries=None):
     """Exactly `count` different examples, the same ones in every run."""
     found = {}
 
-    @settings(max_examples=3 * count // 2, phases=[Phase.generate])
+    @settings(max_examples=tries or 3 * count // 2, phases=[Phase.generate])
     @given(strategy)
     def collect(example):
         found[example] = None
