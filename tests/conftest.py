@@ -8,10 +8,13 @@ import tempfile
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 from support.paths import PUBLISHED_DATA, ROOT
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
+# Hypothesis also draws constants from whichever of our modules are loaded, so examples would depend on earlier tests.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 def pytest_configure(config):
