@@ -42,6 +42,9 @@ def searcher_of(game, root, engine, threads, table_bytes, monkeypatch):
 def cyclic_graphs(levels):
     """One game of many graphs, and the oracle's answer at each node. With `levels`, wins differ in size."""
     batch = examples(graphs(cycles=True, values=INTS if levels else st.sampled_from([-1, -1, 0, 1])), 60)
+    batch.append(
+        ((*[None] * 4, -3 if levels else -1), (*(((after, False, 0),) for after in range(1, 5)), ()))
+    )  # 4 plies
     expected = {}
     for graph in batch:
         answers, offset = oracle.cyclic(graph_game(*graph), *range(len(graph[0]))), len(expected)
