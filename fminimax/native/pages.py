@@ -44,7 +44,8 @@ else:
             raise MemoryError from error
         if sys.platform == "linux" and huge and size >= HUGE_PAGE:
             with suppress(OSError):
-                buffer.madvise(mmap.MADV_HUGEPAGE)
+                buffer.madvise(mmap.MADV_NOHUGEPAGE)  # a huge page at the end would hold bytes that nobody counts
+                buffer.madvise(mmap.MADV_HUGEPAGE, 0, size - size % HUGE_PAGE)
         return buffer
 
     def discard(address: int, size: int) -> None:

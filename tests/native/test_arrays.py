@@ -3,7 +3,7 @@
 import numpy as np
 
 from fminimax.control import machine
-from fminimax.native import arrays
+from fminimax.native import arrays, pages
 
 
 def test_memory_that_is_given_back_leaves_the_process_and_the_rest_stays():
@@ -21,3 +21,11 @@ def test_the_memory_of_an_array_lasts_as_long_as_a_view_of_it_and_no_longer():
     before = machine.memory_used()
     del view
     assert before - machine.memory_used() > 50_000_000
+
+
+def test_an_array_takes_no_whole_huge_page_for_its_last_few_bytes():
+    before = machine.memory_used()
+    many = [arrays.zeros(pages.HUGE_PAGE + 100, np.uint8) for _ in range(50)]
+    for array in many:
+        array[:] = 7
+    assert machine.memory_used() - before < 1.5 * sum(array.nbytes for array in many)
