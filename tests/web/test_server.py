@@ -138,10 +138,13 @@ def hasty(monkeypatch):
     monkeypatch.setattr(analysis, "_LOOKAHEAD_SECONDS", 0.01)
 
 
-def test_forced_wins_are_found_by_deepening_in_a_game_too_large_to_solve(hasty):
+def test_forced_wins_are_found_by_deepening_in_a_game_too_large_to_solve(hasty, monkeypatch):
+    """A reply settles the first move, whose proof meets the cycle, and then only the best one."""
+    monkeypatch.setattr(analysis, "_SLICES", (60,))  # so that the first proof ends, however slow the machine
     with serving(own(race(10**9))) as url:
         reply, events = (analysed(url, game="own", effort=effort) for effort in ("reply", "normal"))
-    assert list(reply["verdicts"]["moves"]) == ["2"] and reply["verdicts"]["moves"]["2"]["best"]
+    settled = [(name, told["plies"], told["best"]) for name, told in reply["verdicts"]["moves"].items()]
+    assert settled == [("2", 15, True), ("0", 17, False)]
     for each in reply, events:
         assert each["verdicts"]["verdict"]["words"] == "win in 15 plies"
         assert (each["done"]["move"], each["done"]["depth"]) == ("2", None)
