@@ -164,11 +164,12 @@ def test_a_search_that_reuses_compiled_code_notices_a_changed_global(monkeypatch
 
 
 @pytest.mark.slow
-def test_an_interrupted_proof_leaves_the_table_correct():
+def test_an_interrupted_proof_leaves_the_table_correct(monkeypatch):
+    monkeypatch.setattr("fminimax.control.budget._SECONDS_BETWEEN_REPORTS", 0)
     game, stops = connect_four(), [TimeoutError]
 
     def progress(report):
-        if report.activity == "proving" and stops:
+        if report.activity == "proving" and report.positions > 500_000 and stops:  # of over 2 million
             raise stops.pop()
 
     prover, state = Prover(game, engine="compiled", progress=progress), game.notation.read("3246313")
