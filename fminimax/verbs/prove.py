@@ -35,6 +35,7 @@ _Reader: TypeAlias = Callable[[_Verdicts[State, Move]], T]
 _TABLE_BYTES = 512 << 20
 _PYTHON_ENTRY_BYTES = 500
 _MOST_LOOKED_AHEAD = 50_000  # positions between two solves: past this, deepening or solving is cheaper
+_MOST_IN_LISTED_ORDER = 200  # positions: a few milliseconds of Python
 _LEAST_AUDIT_SECONDS = 0.02
 
 
@@ -124,6 +125,8 @@ class Prover(Generic[State, Move]):
             score = self._score(searcher, state)
             if rules.outcome(self._game, state) is not None:
                 return score, None
+            if score[0] and not self._scoring.has_plies and learns_order(self._game):
+                self._look_for_cycle(state, searcher.budget.seconds_left if searcher.budget else None)
             edge, _ = null_window.first_best(searcher, self._game, state, score, self._scoring)
             return score, edge.move
 
@@ -157,6 +160,16 @@ class Prover(Generic[State, Move]):
         score = null_window.exact_score(searcher, state, *claimed(self._bounded, state, self._scoring), self._scoring)
         self._proved = state, score
         return score
+
+    def _look_for_cycle(self, state: State, seconds: float | None) -> None:
+        """Raise Circular if a short proof in the listed order meets a repetition, which a learned order can miss.
+
+        Without plies to count, the first move that keeps a win may do so only by leading back to where it began.
+        """
+        budget, entries = Budget(_MOST_IN_LISTED_ORDER, seconds=seconds), 2 * _MOST_IN_LISTED_ORDER
+        searcher = AlphaBeta(self._bounded, self._scoring, proving=True, capacity=entries, budget=budget)
+        with suppress(LimitError):
+            null_window.exact_score(searcher, state, *claimed(self._bounded, state, self._scoring), self._scoring)
 
     def _answer(
         self, state: State, searched: Callable[[Searcher], T], looked_up: _Reader[State, Move, T]

@@ -1,5 +1,6 @@
 """`prove` and `Prover` in the Python engine: their tables, interruptions, and games with cycles."""
 
+import random
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
@@ -69,6 +70,38 @@ def test_without_plies_the_move_still_keeps_the_value(name):
         if best:
             worth = {move: r + sign * expected(name)[after][0] for move, after, sign, r in oracle.steps(game, state)}
             assert worth[proof.move] == value
+
+
+@pytest.mark.parametrize("engine", ["python", slow("compiled")])
+@pytest.mark.parametrize("rewarded", [False, True], ids=["value alone", "points"])
+def test_without_plies_the_move_does_not_go_round_in_circles(engine, rewarded):
+    """The first move keeps the win by coming straight back. The second wins at once, so a search looks no further."""
+    edges = [[(1, False, 0), (2, False, 0)], [(0, False, 0)], []]
+    game = graph_game([None, None, -1], edges, rewarded, bounds=lambda node: (-1, 1))
+    assert prove(game, plies=False, engine=engine).move == 1
+
+
+def test_without_plies_the_moves_win_against_every_reply():
+    chooser, won = random.Random(0), 0
+    for _ in range(1500):
+        inner = chooser.randint(2, 11)
+        rows = [range(0 if chooser.random() < 0.4 else node + 1, inner + 3) for node in range(inner)]
+        edges = [[(after, False, 0) for after in chooser.sample(row, chooser.randint(1, 3))] for row in rows]
+        game = graph_game([None] * inner + chooser.choices([-1, -1, 0, 1], k=3), edges + [[]] * 3)
+        if oracle.cyclic(game)[0][0] == 1:
+            won += 1
+            assert always_wins(game, 0, set()), edges
+    assert won > 500
+
+
+def always_wins(game, state, line):
+    """Whether the player to move wins, whatever the replies, by making the moves of proofs without plies."""
+    if game.outcome(state) is not None or state in line:
+        return game.outcome(state) == 1
+    after = game.play(state, prove(game, state, plies=False, engine="python").move)
+    if game.outcome(after) is not None:
+        return game.outcome(after) == -1
+    return all(always_wins(game, game.play(after, reply), line | {state}) for reply in game.moves(after))
 
 
 def test_a_repetition_is_not_taken_for_a_draw():
