@@ -42,6 +42,12 @@ def patient(monkeypatch):
     monkeypatch.setattr("fminimax.control.engine_choice._GRACE_SECONDS", 600)
 
 
+@pytest.fixture
+def frequent_reports(monkeypatch):
+    """Report progress at every check, so that even a short job on a quick machine has reports."""
+    monkeypatch.setattr("fminimax.control.budget._SECONDS_BETWEEN_REPORTS", 0)
+
+
 @pytest.fixture(scope="session")
 def missing():
     """A function to call when a tool or data is missing. It skips the test, or fails it in CI."""

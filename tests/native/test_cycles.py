@@ -137,9 +137,8 @@ def test_one_position_with_more_moves_than_a_block_holds(spooled):
     )
 
 
-def test_progress_gives_the_phase_the_round_and_the_share_decided(monkeypatch):
+def test_progress_gives_the_phase_the_round_and_the_share_decided(frequent_reports, monkeypatch):
     only_sweeps(monkeypatch)
-    monkeypatch.setattr("fminimax.control.budget._SECONDS_BETWEEN_REPORTS", 0)
     reports = []
     solve(maze(ROOMS), engine="compiled", progress=reports.append)
     listing, valuing = ([each for each in reports if each.activity == name] for name in ("listing", "valuing"))

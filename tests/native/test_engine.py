@@ -164,8 +164,7 @@ def test_a_search_that_reuses_compiled_code_notices_a_changed_global(monkeypatch
 
 
 @pytest.mark.slow
-def test_an_interrupted_proof_leaves_the_table_correct(monkeypatch):
-    monkeypatch.setattr("fminimax.control.budget._SECONDS_BETWEEN_REPORTS", 0)
+def test_an_interrupted_proof_leaves_the_table_correct(frequent_reports):
     game, stops = connect_four(), [TimeoutError]
 
     def progress(report):

@@ -11,7 +11,6 @@ from support.graphs import graph_game
 from support.marks import slow
 
 from fminimax import Game, Prover, prove
-from fminimax.control import budget
 from fminimax.games import chess_endgame, dots_and_boxes, kalah, nim, three_mens_morris, tic_tac_toe
 from fminimax.verbs import prove as proving
 
@@ -33,8 +32,7 @@ def sample(name, size=120):
 
 
 @pytest.mark.parametrize("name", GAMES)
-def test_an_interrupted_proof_leaves_the_table_correct(name, slow_clock, monkeypatch):
-    monkeypatch.setattr(budget, "_SECONDS_BETWEEN_REPORTS", 0)
+def test_an_interrupted_proof_leaves_the_table_correct(name, slow_clock, frequent_reports):
     reports_left = 0
 
     def progress(report):
@@ -159,8 +157,7 @@ def test_a_prover_solves_the_game_once_its_lookaheads_have_cost_too_much(solves,
 
 
 @pytest.mark.parametrize("engine", ["python", slow("compiled")])
-def test_progress_says_what_is_known_so_far(engine, monkeypatch):
-    monkeypatch.setattr(budget, "_SECONDS_BETWEEN_REPORTS", 0)
+def test_progress_says_what_is_known_so_far(engine, frequent_reports, monkeypatch):
     if engine == "compiled":
         monkeypatch.setattr(import_module("fminimax.native.prover"), "_ROUND_SECONDS", 0)
     reports = []

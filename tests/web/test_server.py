@@ -165,8 +165,7 @@ def test_a_draw_by_repetition_is_solved(hasty, monkeypatch, positions):
         assert analysed(url, game="own")["verdicts"]["verdict"]["words"] == "draw"
 
 
-def test_progress_gives_the_bounds_for_the_player_who_makes_the_move(hasty, monkeypatch):
-    monkeypatch.setattr("fminimax.control.budget._SECONDS_BETWEEN_REPORTS", 0)
+def test_progress_gives_the_bounds_for_the_player_who_makes_the_move(hasty, frequent_reports, monkeypatch):
     monkeypatch.setattr(analysis, "_LOOKAHEAD_SECONDS", 0)
     with serving(own(kalah(3, 2))) as url:
         events = every_event(url, game="own", moves=["3"], effort="reply")
