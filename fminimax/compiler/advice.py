@@ -10,7 +10,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from fminimax.compiler.ir.context import Hints, Refusal, TooNarrow
+from fminimax.compiler.ir.context import Refusal, TooNarrow
+from fminimax.compiler.ir.hints import Hints
 from fminimax.compiler.ir.shapes import One
 from fminimax.compiler.module import MOST_PASSES, Lowered
 

@@ -12,7 +12,8 @@ from fminimax.compiler.data import codec
 from fminimax.compiler.data.digits import note_bools
 from fminimax.compiler.data.iteration import review_lists
 from fminimax.compiler.data.sharing import Sharing
-from fminimax.compiler.ir.context import Cause, Context, Dead, Hints, Place, Refusal, TooNarrow
+from fminimax.compiler.ir.context import Cause, Context, Dead, Place, Refusal, TooNarrow
+from fminimax.compiler.ir.hints import Hints
 from fminimax.compiler.ir.values import Known, Num
 from fminimax.compiler.output import output
 from fminimax.compiler.syntax import calls
